@@ -1,0 +1,75 @@
+cmake_minimum_required(VERSION 3.25)
+project(silt VERSION 0.1.0 LANGUAGES C CXX)
+
+set(SILT_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
+
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/bin)
+set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g -ftree-vectorize")
+set(CMAKE_CXX_FLAGS_RELWITHDEBINFO "-O2 -g1 -ftree-vectorize -DNDEBUG")
+set(CMAKE_C_FLAGS_DEBUG "-O1 -g")
+set(CMAKE_CXX_FLAGS_DEBUG "-O1 -g1 -DNDEBUG")
+
+if(SILT_SANITIZE)
+  add_compile_options(-fsanitize=${SILT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+  add_link_options(-fsanitize=${SILT_SANITIZE})
+endif()
+
+find_package(Threads REQUIRED)
+find_package(PkgConfig REQUIRED)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libzstd zlib libpcre2-8)
+pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_library(SNAPPY snappy REQUIRED)
+find_library(ARROW arrow REQUIRED)
+find_library(PARQUET parquet REQUIRED)
+find_library(MARIADB mariadb PATH_SUFFIXES mariadb REQUIRED)
+find_path(MARIADB_INCLUDE mysql.h PATH_SUFFIXES mariadb REQUIRED)
+find_path(ZONEINFO UTC PATH_SUFFIXES share/zoneinfo PATHS /usr REQUIRED)
+# Not linked: DuckDB is loaded when SQL first needs it.
+find_library(DUCKDB duckdb REQUIRED)
+
+set(WARNINGS -Wall -Wextra -Wconversion -Wshadow -Werror)
+
+file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c src/*.cc)
+file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+list(REMOVE_ITEM CORE_SOURCES ${CLI_SOURCES})
+
+add_library(silt_core STATIC ${CORE_SOURCES})
+target_include_directories(silt_core PUBLIC src)
+target_include_directories(silt_core SYSTEM PUBLIC ${MARIADB_INCLUDE})
+target_compile_definitions(silt_core PUBLIC
+  _GNU_SOURCE
+  SILT_VERSION="${PROJECT_VERSION}"
+  SILT_ZONEINFO_DIR="${ZONEINFO}"
+  SILT_DUCKDB_LIBRARY="${DUCKDB}")
+target_compile_options(silt_core PRIVATE ${WARNINGS})
+target_link_libraries(silt_core PUBLIC
+  PkgConfig::LIBS ${SNAPPY} ${PARQUET} ${ARROW} ${MARIADB} Threads::Threads ${CMAKE_DL_LIBS} m)
+target_link_options(silt_core PUBLIC LINKER:--as-needed)
+
+add_executable(silt ${CLI_SOURCES})
+target_compile_options(silt PRIVATE ${WARNINGS})
+target_link_libraries(silt PRIVATE silt_core)
+
+# Each tests/unit/test_NAME.c is a program; the folder's other files are shared helpers.
+enable_testing()
+file(GLOB UNIT_TESTS CONFIGURE_DEPENDS tests/unit/test_*.c)
+file(GLOB UNIT_HELPERS CONFIGURE_DEPENDS tests/unit/*.c)
+list(FILTER UNIT_HELPERS EXCLUDE REGEX "/test_[^/]*$")
+add_library(unit_helpers STATIC EXCLUDE_FROM_ALL ${UNIT_HELPERS})
+target_link_libraries(unit_helpers PUBLIC silt_core PkgConfig::CMOCKA)
+add_custom_target(unit_tests)
+foreach(source ${UNIT_TESTS})
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source})
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+  target_link_libraries(${name} PRIVATE unit_helpers)
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()

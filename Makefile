@@ -1,0 +1,43 @@
+# A thin front for CMake. Every target sets up the tools that it needs: see docs/development.md.
+
+JOBS ?= $(shell nproc)
+RUN := scripts/run.sh build
+PYTEST := $(RUN) python -m pytest -n $(JOBS) $(PYTEST_ARGS)
+
+.PHONY: all sanitized test test-release test-sanitized interop demo bench lint format clean
+
+all:
+	@scripts/build.sh build silt
+
+sanitized:
+	@scripts/build.sh build/asan silt
+
+test: test-release test-sanitized
+
+test-release:
+	@scripts/build.sh build silt unit_tests
+	$(RUN) ctest --test-dir build --output-on-failure --parallel $(JOBS)
+	$(PYTEST) tests/e2e
+
+test-sanitized:
+	@scripts/build.sh build/asan silt unit_tests
+	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
+	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) tests/e2e
+
+interop: all
+	$(PYTEST) tests/interop
+
+demo: all
+	@$(RUN) python -m tools.demo
+
+bench: all
+	@$(RUN) python -m tools.bench $(BENCH_ARGS)
+
+lint:
+	@scripts/lint.sh
+
+format:
+	@scripts/lint.sh --fix
+
+clean:
+	rm -rf build

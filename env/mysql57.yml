@@ -1,0 +1,3 @@
+channels: [conda-forge, nodefaults]
+dependencies:
+  - mysql=5.7.20

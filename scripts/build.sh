@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Configures a build directory if need be, and builds targets in it. The directory's name picks the
+# sanitizers: asan (address and undefined behaviour), tsan (threads), or none.
+#
+#   scripts/build.sh DIRECTORY [TARGET]...
+set -euo pipefail
+
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+directory=$1
+shift
+prefix=$(scripts/env.sh build)
+export PATH=$prefix/bin:$PATH
+
+case $directory in
+*asan) settings=(-DCMAKE_BUILD_TYPE=Debug "-DSILT_SANITIZE=address,undefined") ;;
+*tsan) settings=(-DCMAKE_BUILD_TYPE=Debug -DSILT_SANITIZE=thread) ;;
+*) settings=(-DCMAKE_BUILD_TYPE=RelWithDebInfo) ;;
+esac
+
+if [ ! -f "$directory/build.ninja" ] || ! grep -qF "$prefix" "$directory/CMakeCache.txt"; then
+    CC=$prefix/bin/gcc CXX=$prefix/bin/g++ CFLAGS='' CXXFLAGS='' LDFLAGS='' \
+        cmake --fresh -S . -B "$directory" -G Ninja --log-level=WARNING \
+        "-DCMAKE_PREFIX_PATH=$prefix" "${settings[@]}" >/dev/null
+fi
+[ $# -eq 0 ] || cmake --build "$directory" --parallel "${JOBS:-$(nproc)}" --target "$@"

@@ -1,0 +1,28 @@
+#include "base/log.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+/* Recursive, so that a sink that fails an assertion can still report it. */
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+static silt_log_sink *current_sink;
+static void *current_context;
+
+void silt_log_set_sink(silt_log_sink *sink, void *context) {
+    pthread_mutex_lock(&lock);
+    current_sink = sink;
+    current_context = context;
+    pthread_mutex_unlock(&lock);
+}
+
+void silt_log(silt_log_level level, const char *format, ...) {
+    char message[4096];
+    va_list args;
+    va_start(args, format);
+    vsnprintf(message, sizeof message, format, args);
+    va_end(args);
+    pthread_mutex_lock(&lock);
+    if (current_sink) current_sink(current_context, level, message);
+    pthread_mutex_unlock(&lock);
+}

@@ -1,0 +1,46 @@
+/* What the commands share. Results go to standard output, everything else to standard error. */
+#pragma once
+
+#include "base/options.h"
+
+/* A flag, as `--name VALUE`, `--name=VALUE` or `-s VALUE`. In names, '_' and '-' are the same.
+ * Exactly one of the destinations is set. */
+typedef struct {
+    const char *name;
+    char letter;            /* or 0 */
+    const char *value_name; /* for the help; NULL for a switch */
+    const char *help;
+    bool *is_on;
+    const char **value;
+    silt_strings *values; /* may repeat */
+    silt_options *pairs;  /* KEY=VALUE; may repeat */
+} silt_flag;
+
+typedef struct {
+    const char *usage; /* what follows "silt " */
+    const char *about;
+    const silt_flag *flags;
+    size_t flag_count;
+    const char **operands; /* receives exactly `operand_count` arguments */
+    size_t operand_count;
+} silt_usage;
+
+/* `argv` starts after the command's name. Fails with SILT_EUSAGE; on --help it prints the help and
+ * exits. No message repeats a value, which could be a password. */
+SILT_CHECKED silt_status silt_cli_parse(const silt_usage *usage, int argc, char **argv,
+                                        silt_error *err);
+
+/* From now on SIGINT and SIGTERM ask for a stop instead of ending the process; a second one ends
+ * it. */
+void silt_cli_catch_signals(void);
+bool silt_cli_stop_requested(void);
+
+/* A line at the foot of a terminal, which log lines scroll above. NULL ends it, leaving it shown.
+ */
+bool silt_cli_has_terminal(void);
+size_t silt_cli_terminal_width(void);
+void silt_cli_set_status_line(const char *line);
+
+/* Sends the library's log to standard error. */
+void silt_cli_start_log(void);
+void silt_cli_print_error(const silt_error *err);

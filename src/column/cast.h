@@ -1,0 +1,21 @@
+/* Conversions between types, with the results of Paimon's schema evolution. */
+#pragma once
+
+#include "base/zone.h"
+#include "column/batch.h"
+
+/* Every value of `from` has an equal one in `to`, within one family of types. */
+bool silt_type_widens_to(const silt_type *from, const silt_type *to);
+bool silt_cast_exists(const silt_type *from, const silt_type *to);
+
+/* A value that `to` cannot hold is an error, except that text and binary are cut to length and
+ * fractions are dropped as in SQL. Nullability is not checked. The fields of rows match by
+ * position. Values that need no change are shared, not copied, so the result's own type may differ
+ * from `to` in all that silt_type_same_values ignores. */
+SILT_CHECKED silt_status silt_column_cast(const silt_column *column, const silt_type *to,
+                                          const silt_zone *zone, silt_column **out,
+                                          silt_error *err);
+
+/* Casts column i to field i of `schema`. */
+SILT_CHECKED silt_status silt_batch_cast(const silt_batch *batch, const silt_type *schema,
+                                         const silt_zone *zone, silt_batch **out, silt_error *err);

@@ -1,0 +1,87 @@
+/* Writes change batches to a table and commits them.
+ *
+ * Nothing is visible before a commit; a commit is atomic and durable. Rows are sorted, encoded and
+ * compacted on background threads. After any error a writer can only be freed. */
+#pragma once
+
+#include "column/batch.h"
+#include "table/table.h"
+
+/* The memory and threads that all writers of a job share. A group and its writers are used from
+ * one thread, and the group outlives them. */
+typedef struct silt_write_group silt_write_group;
+
+#define SILT_DEFAULT_WRITE_MEMORY (128 * SILT_MIB)
+
+SILT_FRESH silt_write_group *silt_write_group_new(size_t memory_bytes);
+void silt_write_group_free(silt_write_group *group);
+SILT_DEFINE_AUTO(silt_write_group);
+
+typedef struct silt_writer silt_writer;
+
+/* Writes nothing yet. A table that Silt could damage is refused by name. The table outlives the
+ * writer. */
+SILT_CHECKED silt_status silt_writer_open(silt_table *table, silt_write_group *group,
+                                          silt_writer **out, silt_error *err);
+
+/* Discards what is not committed, with its files. */
+void silt_writer_free(silt_writer *writer);
+SILT_DEFINE_AUTO(silt_writer);
+
+/* The batch has the columns of silt_table_schema, in order, each of the same storage and scale;
+ * the writer shares them. Of the rows with one key the last wins, so -U rows may be left out
+ * unless the key or partition changes. Retractions carry all NOT NULL columns too. Waits while
+ * the group's memory is full. */
+SILT_CHECKED silt_status silt_writer_write(silt_writer *writer, const silt_batch *batch,
+                                           silt_error *err);
+
+/* Changes the schema at once. Rows written before keep their meaning and stay uncommitted. */
+SILT_CHECKED silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *alterations,
+                                           size_t count, silt_error *err);
+
+/* Starts a key table over: forgets uncommitted rows, and makes the rows written from here to the
+ * next commit the table's whole contents. That commit stores the difference from the old contents
+ * as ordinary changes, so streaming readers follow it. */
+SILT_CHECKED silt_status silt_writer_replace(silt_writer *writer, silt_error *err);
+
+/* Whether a commit would store anything: rows, a replacement or a finished compaction. */
+bool silt_writer_has_changes(silt_writer *writer);
+
+typedef struct {
+    /* The job's state, stored with the rows; only after silt_writer_claim. NULL keeps the last.
+     * A state that differs from the last one makes a snapshot even without rows. */
+    const char *state;
+    /* Wait for the compactions that are due, and commit them too. */
+    bool finish_compaction;
+} silt_commit_request;
+
+/* SILT_ECONFLICT: another writer changed the same bucket, and nothing was committed.
+ * SILT_EFENCED: a newer run has claimed the table. */
+SILT_CHECKED silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
+                                            silt_error *err);
+
+/* Exactly once. A job owns a table and keeps its state, an opaque UTF-8 text, in the table's
+ * snapshots. It survives expiry and other writers' commits, and a rollback rolls it back. */
+
+typedef struct {
+    char *state;         /* NULL if no job has committed one */
+    bool has_rows;       /* the latest snapshot has data files */
+    int64_t snapshot_id; /* the latest; 0 if there is none */
+} silt_ownership;
+
+void silt_ownership_clear(silt_ownership *ownership);
+
+/* Looks without writing, for checks that come before anything is written. */
+SILT_CHECKED silt_status silt_table_ownership(silt_table *table, silt_ownership *out,
+                                              silt_error *err);
+
+/* Takes the table from any earlier run, by a commit with a higher epoch, and gives the state to
+ * resume from. Call it before writing. */
+SILT_CHECKED silt_status silt_writer_claim(silt_writer *writer, silt_ownership *out,
+                                           silt_error *err);
+
+/* For a job with nothing to commit: SILT_EFENCED if a newer run has claimed the table. Cheap. */
+SILT_CHECKED silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err);
+
+/* At a clean stop: saves the committed state outside the snapshots and lets them expire. */
+SILT_CHECKED silt_status silt_writer_release(silt_writer *writer, silt_error *err);

@@ -1,0 +1,77 @@
+"""Drives the silt program as a user would."""
+
+import json
+import os
+import subprocess
+import time
+
+from tools.environment import SILT
+
+# Sanitizers end the program with a status that no command uses.
+ENVIRONMENT = {
+    "TZ": "UTC",
+    "ASAN_OPTIONS": "exitcode=99",
+    "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
+}
+
+
+def environment(extra=None):
+    return {**os.environ, **ENVIRONMENT, **(extra or {})}
+
+
+def silt(*args, status=0, env=None, stdin=None, timeout=120):
+    """Runs a command to its end and checks its exit status."""
+    result = subprocess.run(
+        [SILT, *map(str, args)],
+        input=stdin or "",
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env=environment(env),
+        timeout=timeout,
+    )
+    assert result.returncode == status, result.stderr
+    return result
+
+
+def parse_lines(text):
+    return [json.loads(line) for line in text.split("\n") if line]
+
+
+class Lake:
+    """A warehouse, seen through `silt sql`."""
+
+    def __init__(self, path):
+        self.path = path
+
+    def sql(self, script, *args, **options):
+        return silt("sql", "--warehouse", self.path, *args, "-e", script, **options)
+
+    def rows(self, script, **options):
+        """The result rows, as dictionaries."""
+        return parse_lines(self.sql(script, "--format", "jsonl", **options).stdout)
+
+    def values(self, script, **options):
+        """The result rows, as tuples."""
+        return [tuple(row.values()) for row in self.rows(script, **options)]
+
+    def error(self, script, **options):
+        """The message of a script that must fail."""
+        return self.sql(script, status=1, **options).stderr
+
+    def table_path(self, table, database="default"):
+        return self.path / f"{database}.db" / table
+
+    def snapshots(self, table, database="default"):
+        """The table's retained snapshots, oldest first."""
+        files = (self.table_path(table, database) / "snapshot").glob("snapshot-*")
+        return sorted((json.loads(file.read_text()) for file in files), key=lambda s: s["id"])
+
+
+def wait_for(condition, what, timeout=60):
+    """Polls until `condition` gives a true value, and returns that."""
+    deadline = time.monotonic() + timeout
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"timed out waiting for {what}"
+        time.sleep(0.02)
+    return value

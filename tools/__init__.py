@@ -1,0 +1,1 @@
+"""The demo, the benchmarks, and what they share with the tests."""
