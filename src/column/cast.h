@@ -8,10 +8,13 @@
 bool silt_type_widens_to(const silt_type *from, const silt_type *to);
 bool silt_cast_exists(const silt_type *from, const silt_type *to);
 
-/* A value that `to` cannot hold is an error, except that text and binary are cut to length and
- * fractions are dropped as in SQL. Nullability is not checked. The fields of rows match by
- * position. Values that need no change are shared, not copied, so the result's own type may differ
- * from `to` in all that silt_type_same_values ignores. */
+/* Whether an integer type, or a DECIMAL at its own scale, has room for the value. */
+bool silt_type_holds(const silt_type *type, silt_i128 unscaled);
+
+/* A value that `to` cannot hold is an error, except that text and binary are cut to length, CHAR
+ * and BINARY are padded to it, and fractions are dropped as in SQL. Nullability is not checked. The
+ * fields of rows match by position. Values that need no change are shared, not copied, so the
+ * result's own type may differ from `to` in all that silt_type_same_values ignores. */
 SILT_CHECKED silt_status silt_column_cast(const silt_column *column, const silt_type *to,
                                           const silt_zone *zone, silt_column **out,
                                           silt_error *err);

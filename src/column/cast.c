@@ -1,0 +1,256 @@
+#include "column/cast.h"
+
+#include <math.h>
+
+#include "base/calendar.h"
+#include "base/utf8.h"
+#include "column/text.h"
+
+static bool is_exact(const silt_type *type) {
+    return silt_type_is_integer(type) || type->kind == SILT_DECIMAL;
+}
+
+static bool is_number(const silt_type *type) {
+    return is_exact(type) || silt_type_is_float(type);
+}
+
+bool silt_type_holds(const silt_type *type, silt_i128 unscaled) {
+    if (type->kind == SILT_DECIMAL) {
+        silt_i128 limit = silt_pow10(type->precision);
+        return unscaled > -limit && unscaled < limit;
+    }
+    silt_i128 limit = (silt_i128)1 << (silt_storage_width(type->storage) * 8 - 1);
+    return unscaled >= -limit && unscaled < limit;
+}
+
+static bool parts_relate(const silt_type *from, const silt_type *to,
+                         bool (*relate)(const silt_type *, const silt_type *)) {
+    if (from->kind != to->kind || from->field_count != to->field_count) return false;
+    for (size_t i = 0; i < from->field_count; i++) {
+        if (!relate(from->fields[i].type, to->fields[i].type)) return false;
+    }
+    return !from->element || relate(from->element, to->element);
+}
+
+bool silt_type_widens_to(const silt_type *from, const silt_type *to) {
+    if (silt_type_is_nested(from)) return parts_relate(from, to, silt_type_widens_to);
+    if (silt_type_is_integer(from)) return silt_type_is_integer(to) && from->kind <= to->kind;
+    if (silt_type_is_float(from)) return silt_type_is_float(to) && from->kind <= to->kind;
+    bool loosens = (from->kind == SILT_CHAR && to->kind == SILT_VARCHAR) ||
+                   (from->kind == SILT_BINARY && to->kind == SILT_VARBINARY);
+    return (from->kind == to->kind || loosens) && from->scale <= to->scale &&
+           from->precision - from->scale <= to->precision - to->scale;
+}
+
+/* Appends the converted value of a row that is not NULL. False if it does not fit. */
+typedef bool converter(const silt_column *from, size_t row, const silt_zone *zone, silt_column *to);
+
+static bool add_if_held(silt_column *to, silt_i128 value) {
+    if (!silt_type_holds(to->type, value)) return false;
+    silt_column_add_int(to, value);
+    return true;
+}
+
+static bool exact_to_exact(const silt_column *from, size_t row, const silt_zone *zone,
+                           silt_column *to) {
+    (void)zone;
+    silt_i128 value = silt_column_int(from, row);
+    int32_t shift = to->type->scale - from->type->scale;
+    if (shift >= 0) {
+        return !__builtin_mul_overflow(value, silt_pow10(shift), &value) && add_if_held(to, value);
+    }
+    silt_i128 unit = silt_pow10(-shift);
+    silt_i128 carry = to->type->kind == SILT_DECIMAL ? value % unit / (unit / 2) : 0;
+    return add_if_held(to, value / unit + carry);
+}
+
+static bool to_boolean(const silt_column *from, size_t row, const silt_zone *zone,
+                       silt_column *to) {
+    (void)zone;
+    silt_column_add_int(to, silt_column_int(from, row) != 0);
+    return true;
+}
+
+/* Through the digits, which rounds once and as Java does. */
+static bool through_text(const silt_column *from, size_t row, const silt_zone *zone,
+                         silt_column *to) {
+    SILT_LOCAL(silt_buf) text = {0};
+    if (silt_type_is_float(from->type)) {
+        silt_print_double(silt_column_float(from, row), &text);
+    } else {
+        silt_value_print(from, row, zone, &text);
+    }
+    silt_error ignored;
+    return silt_value_parse(to, silt_buf_slice(&text), zone, &ignored) == SILT_OK;
+}
+
+static bool to_float(const silt_column *from, size_t row, const silt_zone *zone, silt_column *to) {
+    (void)zone;
+    if (to->type->kind == SILT_FLOAT && !silt_type_is_float(from->type)) {
+        SILT_APPEND(float, to, (float)(int64_t)silt_column_int(from, row));
+    } else {
+        silt_column_add_float(to, silt_column_float(from, row));
+    }
+    return true;
+}
+
+static bool float_to_integer(const silt_column *from, size_t row, const silt_zone *zone,
+                             silt_column *to) {
+    (void)zone;
+    double value = silt_column_float(from, row);
+    return fabs(value) < 1e19 && add_if_held(to, (silt_i128)value);
+}
+
+static bool to_bytes(const silt_column *from, size_t row, const silt_zone *zone, silt_column *to) {
+    silt_buf *bytes = &to->bytes;
+    size_t start = bytes->size, length = (size_t)to->type->precision;
+    if (from->type->kind == SILT_BOOLEAN) {
+        silt_buf_add_text(bytes, silt_column_int(from, row) ? "true" : "false");
+    } else {
+        silt_value_print(from, row, zone, bytes);
+    }
+    silt_slice value = {bytes->data + start, bytes->size - start};
+    bool is_text = silt_type_is_text(to->type);
+    value.size = is_text ? silt_utf8_prefix(value, length).size : SILT_MIN(value.size, length);
+    bytes->size = start + value.size;
+    if (to->type->kind == SILT_CHAR || to->type->kind == SILT_BINARY) {
+        size_t padding = length - (is_text ? silt_utf8_length(value) : value.size);
+        memset(silt_buf_extend(bytes, padding), is_text ? ' ' : 0, padding);
+    }
+    silt_column_end_value(to);
+    return true;
+}
+
+static bool between_times(const silt_column *from, size_t row, const silt_zone *zone,
+                          silt_column *to) {
+    silt_kind from_kind = from->type->kind, to_kind = to->type->kind;
+    silt_moment moment = {0};
+    if (from_kind == SILT_DATE) {
+        moment.seconds = SILT_VALUES(int32_t, from)[row] * SILT_DAY_SECONDS;
+    } else if (from_kind == SILT_TIME) {
+        int32_t millis = SILT_VALUES(int32_t, from)[row];
+        moment = (silt_moment){millis / 1000, millis % 1000 * 1000000};
+    } else {
+        moment = silt_column_moment(from, row);
+    }
+    if (from_kind == SILT_TIMESTAMP_LTZ && to_kind != SILT_TIMESTAMP_LTZ) {
+        moment.seconds += silt_zone_offset(zone, moment.seconds);
+    } else if (from_kind != SILT_TIMESTAMP_LTZ && to_kind == SILT_TIMESTAMP_LTZ) {
+        moment.seconds = silt_zone_instant(zone, moment.seconds);
+    }
+    if (to_kind == SILT_DATE) {
+        silt_column_add_int(to, silt_floor_div(moment.seconds, SILT_DAY_SECONDS));
+    } else if (to_kind == SILT_TIME) {
+        int64_t second_of_day = silt_floor_mod(moment.seconds, SILT_DAY_SECONDS);
+        silt_column_add_int(to, second_of_day * 1000 + moment.nanos / 1000000);
+    } else {
+        silt_column_add_moment(to, moment);
+    }
+    return true;
+}
+
+static converter *find_number_converter(const silt_type *from, const silt_type *to) {
+    if (to->kind == SILT_BOOLEAN) return silt_type_is_integer(from) ? to_boolean : NULL;
+    if (silt_type_is_float(to)) return from->kind == SILT_DECIMAL ? through_text : to_float;
+    if (!is_exact(to)) return NULL;
+    if (!silt_type_is_float(from)) return exact_to_exact;
+    return to->kind == SILT_DECIMAL ? through_text : float_to_integer;
+}
+
+static converter *find_converter(const silt_type *from, const silt_type *to) {
+    if (silt_type_is_nested(from) || silt_type_is_nested(to)) return NULL;
+    if (silt_type_is_text(to)) return to_bytes;
+    if (silt_type_is_binary(to)) return from->storage == SILT_BYTES ? to_bytes : NULL;
+    if (silt_type_is_text(from)) return through_text;
+    if (is_number(from) || from->kind == SILT_BOOLEAN) return find_number_converter(from, to);
+    if (from->kind < SILT_DATE || to->kind < SILT_DATE) return NULL;
+    bool shares_a_part =
+        from->kind == to->kind || silt_type_is_timestamp(from) || silt_type_is_timestamp(to);
+    return shares_a_part ? between_times : NULL;
+}
+
+bool silt_cast_exists(const silt_type *from, const silt_type *to) {
+    if (silt_type_is_nested(from)) return parts_relate(from, to, silt_cast_exists);
+    return silt_type_same_values(from, to) || find_converter(from, to);
+}
+
+/* A column of another type with the same values, offsets and NULLs; children are left empty. */
+static silt_column *copy_frame(const silt_column *from, const silt_type *type) {
+    silt_column *to = silt_column_new(type, from->length);
+    bool has_offsets = type->storage == SILT_BYTES || type->storage == SILT_LIST;
+    memcpy(to->values, from->values,
+           (from->length + has_offsets) * silt_storage_width(type->storage));
+    silt_buf_add_slice(&to->bytes, silt_buf_slice(&from->bytes));
+    to->length = from->length;
+    for (size_t row = 0; from->validity && row < from->length; row++) {
+        if (silt_column_is_null(from, row)) silt_column_set_null(to, row);
+    }
+    return to;
+}
+
+static silt_status cast_nested(const silt_column *column, const silt_type *to,
+                               const silt_zone *zone, silt_column **out, silt_error *err) {
+    SILT_AUTO(silt_column) result = copy_frame(column, to);
+    for (size_t i = 0; i < silt_column_child_count(result); i++) {
+        silt_column_free(SILT_TAKE(result->children[i]));
+        SILT_TRY(silt_column_cast(column->children[i],
+                                  to->element ? to->element : to->fields[i].type, zone,
+                                  &result->children[i], err));
+    }
+    *out = SILT_TAKE(result);
+    return SILT_OK;
+}
+
+static bool keeps_bits(const silt_type *from, const silt_type *to) {
+    return silt_type_widens_to(from, to) && from->storage == to->storage &&
+           from->scale == to->scale && to->kind != SILT_CHAR && to->kind != SILT_BINARY &&
+           (to->storage != SILT_BYTES || to->precision == SILT_UNBOUNDED);
+}
+
+silt_status silt_column_cast(const silt_column *column, const silt_type *to, const silt_zone *zone,
+                             silt_column **out, silt_error *err) {
+    const silt_type *from = column->type;
+    if (from == to || (!silt_type_is_nested(to) && silt_type_same_values(from, to))) {
+        *out = silt_column_ref(column);
+        return SILT_OK;
+    }
+    if (!silt_cast_exists(from, to)) {
+        return silt_fail(err, SILT_EUNSUPPORTED, "there is no cast from %s to %s",
+                         silt_type_name(from), silt_type_name(to));
+    }
+    if (silt_type_is_nested(to)) return cast_nested(column, to, zone, out, err);
+    if (keeps_bits(from, to)) {
+        *out = copy_frame(column, to);
+        return SILT_OK;
+    }
+    converter *convert = find_converter(from, to);
+    SILT_AUTO(silt_column) result = silt_column_new(to, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        if (silt_column_is_null(column, row)) {
+            silt_column_add_null(result);
+        } else if (!convert(column, row, zone, result)) {
+            SILT_LOCAL(silt_buf) text = {0};
+            silt_value_print(column, row, zone, &text);
+            silt_slice shown = silt_utf8_prefix(silt_buf_slice(&text), 100);
+            return silt_fail(err, SILT_EINVALID, "'%.*s' does not fit the type %s",
+                             SILT_SLICE_ARGS(shown), silt_type_name(to));
+        }
+    }
+    *out = SILT_TAKE(result);
+    return SILT_OK;
+}
+
+silt_status silt_batch_cast(const silt_batch *batch, const silt_type *schema, const silt_zone *zone,
+                            silt_batch **out, silt_error *err) {
+    SILT_ASSERT(batch->schema->field_count == schema->field_count);
+    SILT_AUTO(silt_batch) result = silt_batch_shell(schema, batch->rows);
+    result->changes = silt_column_ref(batch->changes);
+    for (size_t i = 0; i < schema->field_count; i++) {
+        const silt_field *field = &schema->fields[i];
+        SILT_TRY_CTX(
+            silt_column_cast(batch->columns[i], field->type, zone, &result->columns[i], err), err,
+            "column '%s'", field->name);
+    }
+    *out = SILT_TAKE(result);
+    return SILT_OK;
+}
