@@ -23,7 +23,7 @@ on_files() {
 }
 
 if $fix; then
-    on_files '.*\.(c|cc|h|java)' clang-format -i
+    on_files '.*\.(c|cc|h|hh|java)' clang-format -i
     on_files '.*\.py' ruff check --quiet --select I --fix
     on_files '.*\.py' ruff format --quiet
     exit
@@ -41,7 +41,7 @@ check_layers() {
 }
 
 check_layers
-on_files '.*\.(c|cc|h|java)' clang-format --dry-run --Werror
+on_files '.*\.(c|cc|h|hh|java)' clang-format --dry-run --Werror
 on_files '.*\.sh|\.ci/run' shellcheck
 on_files '.*\.py' ruff check --quiet
 on_files '.*\.py' ruff format --quiet --check

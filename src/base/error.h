@@ -35,7 +35,8 @@ void silt_error_format_errno(silt_error *err, int code, const char *format, ...)
 silt_status silt_status_of_errno(int code);
 
 /* States the cause and yields `status`:  return silt_fail(err, SILT_EINVALID, "...", ...); */
-#define silt_fail(err, status, ...) (silt_error_format((err), (status), __VA_ARGS__), (status))
+#define silt_fail(err, status, ...)                                                                \
+    (silt_error_format((err), (status), __VA_ARGS__), (silt_status)(status))
 
 /* The same with advice, which is plain text; silt_error_cure formats it. */
 #define silt_fail_cure(err, status, cure, ...)                                                     \

@@ -23,6 +23,13 @@ __extension__ typedef unsigned __int128 silt_u128;
 #define SILT_KIB ((size_t)1 << 10)
 #define SILT_MIB ((size_t)1 << 20)
 
+#define SILT_SWAP(a, b)                                                                            \
+    do {                                                                                           \
+        __typeof__(a) swapped = (a);                                                               \
+        (a) = (b);                                                                                 \
+        (b) = swapped;                                                                             \
+    } while (0)
+
 #define SILT_FRESH __attribute__((returns_nonnull, warn_unused_result))
 
 SILT_FRESH void *silt_alloc(size_t count, size_t size); /* zeroed */

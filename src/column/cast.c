@@ -240,6 +240,39 @@ silt_status silt_column_cast(const silt_column *column, const silt_type *to, con
     return SILT_OK;
 }
 
+static silt_status evolve(const silt_column *column, const silt_type *from, const silt_type *to,
+                          bool is_map_entry, const silt_zone *zone, silt_column **out,
+                          silt_error *err) {
+    if (from == to || from->kind != to->kind || !silt_type_is_nested(to)) {
+        return silt_column_cast(column, to, zone, out, err);
+    }
+    SILT_AUTO(silt_column) result = copy_frame(column, to);
+    for (size_t i = 0; i < silt_column_child_count(result); i++) {
+        silt_column **child = &result->children[i];
+        silt_column_free(SILT_TAKE(*child));
+        if (to->element) {
+            SILT_TRY(evolve(column->children[0], from->element, to->element, to->kind != SILT_ARRAY,
+                            zone, child, err));
+            continue;
+        }
+        ssize_t old = is_map_entry ? (ssize_t)i : silt_type_find_field_id(from, to->fields[i].id);
+        if (old < 0) {
+            *child = silt_column_nulls(to->fields[i].type, column->length);
+        } else {
+            SILT_TRY(evolve(column->children[old], from->fields[old].type, to->fields[i].type,
+                            false, zone, child, err));
+        }
+    }
+    *out = SILT_TAKE(result);
+    return SILT_OK;
+}
+
+silt_status silt_column_evolve(const silt_column *column, const silt_type *from,
+                               const silt_type *to, const silt_zone *zone, silt_column **out,
+                               silt_error *err) {
+    return evolve(column, from, to, false, zone, out, err);
+}
+
 silt_status silt_batch_cast(const silt_batch *batch, const silt_type *schema, const silt_zone *zone,
                             silt_batch **out, silt_error *err) {
     SILT_ASSERT(batch->schema->field_count == schema->field_count);

@@ -19,6 +19,12 @@ SILT_CHECKED silt_status silt_column_cast(const silt_column *column, const silt_
                                           const silt_zone *zone, silt_column **out,
                                           silt_error *err);
 
+/* The same for a column that was stored as `from`, matching the fields of rows by their ids. A
+ * field that `from` lacks is NULL. */
+SILT_CHECKED silt_status silt_column_evolve(const silt_column *column, const silt_type *from,
+                                            const silt_type *to, const silt_zone *zone,
+                                            silt_column **out, silt_error *err);
+
 /* Casts column i to field i of `schema`. */
 SILT_CHECKED silt_status silt_batch_cast(const silt_batch *batch, const silt_type *schema,
                                          const silt_zone *zone, silt_batch **out, silt_error *err);

@@ -38,7 +38,16 @@ silt_column *silt_column_new(const silt_type *type, size_t capacity) {
 
 silt_column *silt_column_nulls(const silt_type *type, size_t length) {
     silt_column *column = silt_column_new(type, length);
-    for (size_t i = 0; i < length; i++) silt_column_add_null(column);
+    memset(column->values, 0, values_size(column));
+    column->length = column->null_count = length;
+    for (size_t i = 0; i < type->field_count; i++) {
+        silt_column_free(column->children[i]);
+        column->children[i] = silt_column_nulls(type->fields[i].type, length);
+    }
+    if (length == 0) return column;
+    column->validity = silt_alloc(validity_size(length), 1);
+    memset(column->validity + length / 8, 0xff, validity_size(length) - length / 8);
+    column->validity[length / 8] = (uint8_t)(0xff << (length % 8));
     return column;
 }
 

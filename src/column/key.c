@@ -66,13 +66,13 @@ static silt_column *encode_whole(const silt_batch *batch, const size_t *columns,
     size_t rows = batch->rows;
     SILT_AUTO_FREE uint64_t *bits = silt_realloc(NULL, count * rows, sizeof *bits);
     for (size_t k = 0; k < count; k++) {
-        const silt_column *column = batch->columns[columns[k]];
+        const silt_column *column = batch->columns[columns ? columns[k] : k];
         if (is_narrow(column)) order_preserving_bits(column, bits + k * rows);
     }
     silt_column *whole = silt_column_new(silt_type_of(SILT_VARBINARY), rows);
     for (size_t row = 0; row < rows; row++) {
         for (size_t k = 0; k < count; k++) {
-            const silt_column *column = batch->columns[columns[k]];
+            const silt_column *column = batch->columns[columns ? columns[k] : k];
             silt_storage storage = column->type->storage;
             if (is_narrow(column)) {
                 add_big_endian(&whole->bytes, bits[k * rows + row], silt_storage_width(storage));
@@ -97,7 +97,7 @@ static void pack_heads(const silt_batch *batch, const size_t *columns, size_t co
     memset(heads, 0, batch->rows * sizeof *heads);
     size_t shift = 64;
     for (size_t k = 0; k < count; k++) {
-        const silt_column *column = batch->columns[columns[k]];
+        const silt_column *column = batch->columns[columns ? columns[k] : k];
         shift -= silt_storage_width(column->type->storage) * 8;
         order_preserving_bits(column, bits);
         for (size_t i = 0; i < batch->rows; i++) heads[i] |= bits[i] << shift;
@@ -108,14 +108,14 @@ void silt_keys_build(const silt_batch *batch, const size_t *columns, size_t coun
     *out = (silt_keys){.heads = silt_realloc(NULL, batch->rows, sizeof *out->heads)};
     size_t width = 0;
     for (size_t k = 0; k < count; k++) {
-        const silt_column *column = batch->columns[columns[k]];
+        const silt_column *column = batch->columns[columns ? columns[k] : k];
         width += is_narrow(column) ? silt_storage_width(column->type->storage) : 16;
     }
     if (width <= 8) {
         pack_heads(batch, columns, count, out->heads);
         return;
     }
-    const silt_column *first = batch->columns[columns[0]];
+    const silt_column *first = batch->columns[columns ? columns[0] : 0];
     bool is_own_key = count == 1 && first->type->storage == SILT_BYTES;
     out->whole = is_own_key ? silt_column_ref(first) : encode_whole(batch, columns, count);
     for (size_t i = 0; i < batch->rows; i++) {
@@ -207,7 +207,7 @@ static void sort_range(silt_sort_entry *entries, size_t count, silt_sort_entry *
     }
 }
 
-void silt_sort_entries(silt_sort_entry *entries, size_t count, const silt_keys *keys) {
+void silt_sort_by_key(silt_sort_entry *entries, size_t count, const silt_keys *keys) {
     size_t ordered = 1;
     while (ordered < count &&
            compare_entries(&entries[ordered - 1], &entries[ordered], keys) <= 0) {

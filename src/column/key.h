@@ -11,7 +11,7 @@ typedef struct {
 } silt_keys;
 
 /* Keys compare with each other when their columns have the same types. The columns hold no NULL
- * and are not nested. */
+ * and are not nested. NULL for `columns` means the first `count`. */
 void silt_keys_build(const silt_batch *batch, const size_t *columns, size_t count, silt_keys *out);
 void silt_keys_clear(silt_keys *keys);
 
@@ -34,4 +34,4 @@ typedef struct {
 
 /* Sorts by key, keeping the order of equal keys. `keys` is indexed by `at.source`. Entries that
  * are in order already cost one pass. */
-void silt_sort_entries(silt_sort_entry *entries, size_t count, const silt_keys *keys);
+void silt_sort_by_key(silt_sort_entry *entries, size_t count, const silt_keys *keys);

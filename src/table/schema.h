@@ -1,7 +1,7 @@
 /* A table's schema, as stored in schema/schema-N, and the changes that lead to the next one. */
 #pragma once
 
-#include "base/options.h"
+#include "base/json.h"
 #include "column/type.h"
 
 typedef struct {
@@ -20,6 +20,12 @@ void silt_schema_copy(silt_schema *to, const silt_schema *from);
 SILT_CHECKED silt_status silt_schema_parse(silt_slice json, silt_schema *out, silt_error *err);
 SILT_CHECKED silt_status silt_schema_print(const silt_schema *schema, silt_buf *out,
                                            silt_error *err);
+
+json_t *silt_schema_fields_json(const silt_type *row); /* NULL if a text is not UTF-8 */
+
+/* Fails with a suggestion if there is no such column. */
+SILT_CHECKED silt_status silt_schema_find_column(const silt_type *row, const char *name,
+                                                 size_t *out, silt_error *err);
 
 /* Turns a definition (row, keys, options, comment) into a table's first schema: gives out field
  * ids, makes key columns NOT NULL, and checks it. */

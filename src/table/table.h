@@ -13,6 +13,9 @@ SILT_CHECKED silt_status silt_table_open(silt_store *store, const char *path, co
                                          const silt_options *overrides, silt_table **out,
                                          silt_error *err);
 
+SILT_CHECKED silt_status silt_table_exists(silt_store *store, const char *path, bool *out,
+                                           silt_error *err);
+
 /* Fails with SILT_EEXISTS if there is a table. See silt_schema_first for `definition`. */
 SILT_CHECKED silt_status silt_table_create(silt_store *store, const char *path, const char *name,
                                            const silt_schema *definition, silt_error *err);

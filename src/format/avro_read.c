@@ -1,0 +1,297 @@
+#include <snappy-c.h>
+#include <zlib.h>
+#include <zstd.h>
+
+#include "base/json.h"
+#include "format/avro.h"
+
+#define MAX_BLOCK_SIZE (256 * SILT_MIB)
+enum { MAX_DEPTH = 32, MARKER_SIZE = 16, MAX_RECORD_VALUES = 4 << 20 };
+
+typedef struct node {
+    enum {
+        NODE_NULL,
+        NODE_VARINT,
+        NODE_BOOLEAN,
+        NODE_FIXED,
+        NODE_SIZED,
+        NODE_ARRAY,
+        NODE_RECORD,
+        NODE_UNION
+    } kind;
+    const char *name; /* as a field */
+    struct node *parts;
+    size_t count; /* of parts, or of a fixed type's bytes */
+} node;
+
+static bool compile(const json_t *schema, int depth, silt_arena *arena, node *out);
+
+static bool compile_parts(const json_t *list, int depth, silt_arena *arena, node *out) {
+    out->count = json_array_size(list);
+    out->parts = SILT_ARENA_NEW(arena, node, out->count);
+    for (size_t i = 0; i < out->count; i++) {
+        const json_t *part = json_array_get(list, i);
+        if (out->kind == NODE_RECORD) {
+            out->parts[i].name = silt_json_text(part, "name");
+            if (!out->parts[i].name) return false;
+            part = json_object_get(part, "type");
+        }
+        if (!compile(part, depth + 1, arena, &out->parts[i])) return false;
+    }
+    return out->count > 0;
+}
+
+static bool compile(const json_t *schema, int depth, silt_arena *arena, node *out) {
+    static const node primitives[] = {
+        {NODE_NULL, "null", NULL, 0},   {NODE_VARINT, "int", NULL, 0},
+        {NODE_VARINT, "long", NULL, 0}, {NODE_BOOLEAN, "boolean", NULL, 0},
+        {NODE_FIXED, "float", NULL, 4}, {NODE_FIXED, "double", NULL, 8},
+        {NODE_SIZED, "bytes", NULL, 0}, {NODE_SIZED, "string", NULL, 0},
+    };
+    if (depth > MAX_DEPTH) return false;
+    if (json_is_array(schema)) {
+        out->kind = NODE_UNION;
+        return compile_parts(schema, depth, arena, out);
+    }
+    const char *type =
+        json_is_object(schema) ? silt_json_text(schema, "type") : json_string_value(schema);
+    if (!type) return false;
+    if (strcmp(type, "record") == 0) {
+        out->kind = NODE_RECORD;
+        return compile_parts(json_object_get(schema, "fields"), depth, arena, out);
+    }
+    if (strcmp(type, "array") == 0) {
+        out->kind = NODE_ARRAY;
+        out->parts = SILT_ARENA_NEW(arena, node, 1);
+        return compile(json_object_get(schema, "items"), depth + 1, arena, out->parts);
+    }
+    for (size_t i = 0; i < SILT_COUNT(primitives); i++) {
+        if (strcmp(type, primitives[i].name) != 0) continue;
+        out->kind = primitives[i].kind;
+        out->count = primitives[i].count;
+        return true;
+    }
+    return false;
+}
+
+static bool take(silt_slice *input, size_t size, silt_slice *out) {
+    if (size > input->size) return false;
+    *out = (silt_slice){input->data, size};
+    *input = (silt_slice){input->data + size, input->size - size};
+    return true;
+}
+
+static bool take_long(silt_slice *input, int64_t *out) {
+    uint64_t zigzag = 0;
+    silt_slice byte;
+    for (int shift = 0; shift < 64 && take(input, 1, &byte); shift += 7) {
+        zigzag |= (uint64_t)(*byte.data & 0x7f) << shift;
+        if (*byte.data & 0x80) continue;
+        *out = (int64_t)(zigzag >> 1) ^ -(int64_t)(zigzag & 1);
+        return true;
+    }
+    return false;
+}
+
+static bool take_sized(silt_slice *input, silt_slice *out) {
+    int64_t size = 0;
+    return take_long(input, &size) && take(input, (size_t)size, out);
+}
+
+/* The number of items in the next block of an array or map; 0 at its end. */
+static bool take_count(silt_slice *input, size_t *out) {
+    int64_t count = 0, size = 0;
+    if (!take_long(input, &count) || (count < 0 && !take_long(input, &size))) return false;
+    *out = count < 0 ? -(size_t)count : (size_t)count;
+    return *out <= input->size;
+}
+
+typedef struct {
+    silt_slice input;
+    silt_arena arena;
+    size_t values_left;
+} decoder;
+
+static bool decode(decoder *self, const node *type, silt_avro_value *out);
+
+static bool decode_array(decoder *self, const node *item, silt_avro_value *out) {
+    SILT_AUTO_VEC SILT_VEC(silt_avro_value) items = {0};
+    for (size_t count = 1; count;) {
+        if (!take_count(&self->input, &count)) return false;
+        for (size_t i = 0; i < count; i++) {
+            silt_avro_value value = {0};
+            if (!decode(self, item, &value)) return false;
+            SILT_PUSH(&items, value);
+        }
+    }
+    out->kind = SILT_AVRO_ARRAY;
+    out->count = items.count;
+    out->items = (void *)silt_arena_copy(&self->arena, items.items, items.count * sizeof *out);
+    return true;
+}
+
+static bool decode(decoder *self, const node *type, silt_avro_value *out) {
+    if (self->values_left-- == 0) return false;
+    int64_t branch = 0;
+    switch (type->kind) {
+    case NODE_NULL: return true;
+    case NODE_VARINT: out->kind = SILT_AVRO_INTEGER; return take_long(&self->input, &out->integer);
+    case NODE_BOOLEAN:
+        if (!take(&self->input, 1, &out->bytes)) return false;
+        out->kind = SILT_AVRO_INTEGER;
+        out->integer = *out->bytes.data != 0;
+        return true;
+    case NODE_FIXED:
+        out->kind = SILT_AVRO_BYTES;
+        return take(&self->input, type->count, &out->bytes);
+    case NODE_SIZED: out->kind = SILT_AVRO_BYTES; return take_sized(&self->input, &out->bytes);
+    case NODE_ARRAY: return decode_array(self, type->parts, out);
+    case NODE_UNION:
+        return take_long(&self->input, &branch) && (size_t)branch < type->count &&
+               decode(self, &type->parts[branch], out);
+    case NODE_RECORD:
+        out->kind = SILT_AVRO_RECORD;
+        out->count = type->count;
+        out->items = SILT_ARENA_NEW(&self->arena, silt_avro_value, type->count);
+        for (size_t i = 0; i < type->count; i++) {
+            out->items[i].name = type->parts[i].name;
+            if (!decode(self, &type->parts[i], &out->items[i])) return false;
+        }
+        return true;
+    }
+    return false;
+}
+
+const silt_avro_value *silt_avro_field(const silt_avro_value *record, const char *name) {
+    static const silt_avro_value null = {0};
+    for (size_t i = 0; record->kind == SILT_AVRO_RECORD && i < record->count; i++) {
+        if (strcmp(record->items[i].name, name) == 0) return &record->items[i];
+    }
+    return &null;
+}
+
+typedef bool unpacker(silt_slice packed, silt_buf *out);
+
+static bool unpack_null(silt_slice packed, silt_buf *out) {
+    silt_buf_add_slice(out, packed);
+    return true;
+}
+
+static bool unpack_zstd(silt_slice packed, silt_buf *out) {
+    ZSTD_DCtx *zstd = ZSTD_createDCtx();
+    SILT_ASSERT(zstd);
+    ZSTD_inBuffer input = {packed.data, packed.size, 0};
+    size_t hint = 1;
+    for (bool stuck = false; (hint || input.pos < input.size) && !stuck;) {
+        size_t room = SILT_MAX(out->size, 16 * SILT_KIB);
+        ZSTD_outBuffer output = {silt_buf_reserve(out, room), room, 0};
+        hint = ZSTD_decompressStream(zstd, &output, &input);
+        out->size += output.pos;
+        stuck = ZSTD_isError(hint) || out->size > MAX_BLOCK_SIZE ||
+                (input.pos == input.size && output.pos < room);
+    }
+    ZSTD_freeDCtx(zstd);
+    return hint == 0 && input.pos == input.size;
+}
+
+static bool unpack_deflate(silt_slice packed, silt_buf *out) {
+    z_stream stream = {.next_in = (Bytef *)packed.data, .avail_in = (uInt)packed.size};
+    int result = inflateInit2(&stream, -MAX_WBITS);
+    while (result == Z_OK && out->size <= MAX_BLOCK_SIZE) {
+        stream.avail_out = (uInt)(out->size + 16 * SILT_KIB);
+        stream.next_out = (Bytef *)silt_buf_reserve(out, stream.avail_out);
+        result = inflate(&stream, Z_NO_FLUSH);
+        out->size = stream.total_out;
+    }
+    inflateEnd(&stream);
+    return result == Z_STREAM_END;
+}
+
+/* A snappy block is followed by the big-endian CRC-32 of its contents. */
+static bool unpack_snappy(silt_slice packed, silt_buf *out) {
+    if (packed.size < 4) return false;
+    packed.size -= 4;
+    uint32_t checksum = 0;
+    memcpy(&checksum, packed.data + packed.size, 4);
+    size_t size = 0;
+    return snappy_uncompressed_length(packed.data, packed.size, &size) == SNAPPY_OK &&
+           size <= MAX_BLOCK_SIZE &&
+           snappy_uncompress(packed.data, packed.size, silt_buf_extend(out, size), &size) ==
+               SNAPPY_OK &&
+           crc32_z(0, (const Bytef *)out->data, size) == __builtin_bswap32(checksum);
+}
+
+typedef struct {
+    silt_slice schema, codec, marker;
+} header;
+
+static bool take_header(silt_slice *file, header *out) {
+    silt_slice magic, key, value;
+    if (!take(file, 4, &magic) || memcmp(magic.data, "Obj\1", 4) != 0) return false;
+    *out = (header){.schema = silt_slice_of(""), .codec = silt_slice_of("null")};
+    for (size_t count = 1; count;) {
+        if (!take_count(file, &count)) return false;
+        for (size_t i = 0; i < count; i++) {
+            if (!take_sized(file, &key) || !take_sized(file, &value)) return false;
+            if (silt_slice_is_word(key, "avro.schema")) out->schema = value;
+            if (silt_slice_is_word(key, "avro.codec")) out->codec = value;
+        }
+    }
+    return take(file, MARKER_SIZE, &out->marker);
+}
+
+static unpacker *find_unpacker(silt_slice codec) {
+    if (silt_slice_is_word(codec, "zstandard")) return unpack_zstd;
+    if (silt_slice_is_word(codec, "deflate")) return unpack_deflate;
+    if (silt_slice_is_word(codec, "snappy")) return unpack_snappy;
+    return silt_slice_is_word(codec, "null") ? unpack_null : NULL;
+}
+
+static silt_status read_block(silt_slice block, int64_t records, const node *type,
+                              silt_avro_visitor *visit, void *context, silt_error *err) {
+    for (int64_t i = 0; i < records; i++) {
+        decoder self = {.input = block, .values_left = MAX_RECORD_VALUES};
+        silt_avro_value value = {0};
+        silt_status status = decode(&self, type, &value) && self.input.size < block.size
+                                 ? visit(context, &value, err)
+                                 : silt_fail(err, SILT_ECORRUPT, "a record breaks its Avro schema");
+        silt_arena_clear(&self.arena);
+        SILT_TRY(status);
+        block = self.input;
+    }
+    if (block.size) return silt_fail(err, SILT_ECORRUPT, "an Avro block has bytes left over");
+    return SILT_OK;
+}
+
+silt_status silt_avro_read(silt_slice file, silt_avro_visitor *visit, void *context,
+                           silt_error *err) {
+    header head;
+    if (!take_header(&file, &head)) {
+        return silt_fail(err, SILT_ECORRUPT, "not an Avro file, or its header is damaged");
+    }
+    SILT_AUTO(json_t) schema = json_loadb(head.schema.data, head.schema.size, 0, NULL);
+    SILT_LOCAL(silt_arena) arena = {0};
+    node type = {0};
+    if (!compile(schema, 0, &arena, &type)) {
+        return silt_fail(err, SILT_ECORRUPT, "the Avro schema is damaged, or is not a manifest's");
+    }
+    unpacker *unpack = find_unpacker(head.codec);
+    if (!unpack) {
+        head.codec.size = SILT_MIN(head.codec.size, 40);
+        return silt_fail(err, SILT_EUNSUPPORTED, "the Avro codec '%.*s' is not supported",
+                         SILT_SLICE_ARGS(head.codec));
+    }
+    SILT_LOCAL(silt_buf) block = {0};
+    while (file.size) {
+        int64_t records = 0;
+        silt_slice packed, marker;
+        block.size = 0;
+        if (!take_long(&file, &records) || !take_sized(&file, &packed) ||
+            !take(&file, MARKER_SIZE, &marker) || !silt_slice_equal(marker, head.marker) ||
+            !unpack(packed, &block)) {
+            return silt_fail(err, SILT_ECORRUPT, "an Avro block is damaged or cut short");
+        }
+        SILT_TRY(read_block(silt_buf_slice(&block), records, &type, visit, context, err));
+    }
+    return SILT_OK;
+}

@@ -1,0 +1,64 @@
+#include "format/data_file.h"
+
+#include "format/parquet/parquet.h"
+
+/* A file up to this size is read in one request, and holds no descriptor while it is merged. */
+#define SMALL_FILE (256 * SILT_KIB)
+
+const char *silt_file_format_name(silt_file_format format) {
+    return format == SILT_ORC ? "orc" : "parquet";
+}
+
+silt_status silt_file_format_of(const char *file_name, silt_file_format *out, silt_error *err) {
+    *out = SILT_PARQUET;
+    if (silt_ends_with(file_name, ".parquet")) return SILT_OK;
+    return silt_fail(err, SILT_EUNSUPPORTED, "the format of the data file %s is not supported",
+                     file_name);
+}
+
+silt_status silt_file_writer_open(silt_output *output, const silt_encoding *encoding,
+                                  const silt_batch *sample, silt_file_writer **out,
+                                  silt_error *err) {
+    return silt_parquet_writer_open(output, encoding, sample, out, err);
+}
+
+void silt_file_writer_free(silt_file_writer *writer) {
+    if (writer) writer->destroy(writer);
+}
+
+typedef struct {
+    silt_input input;
+    char bytes[];
+} loaded_input;
+
+static silt_status loaded_read(silt_input *input, int64_t offset, void *bytes, size_t size,
+                               silt_error *err) {
+    if (offset < 0 || offset > input->size || size > (size_t)(input->size - offset)) {
+        return silt_fail(err, SILT_ECORRUPT, "%s is cut short", input->location);
+    }
+    if (size) memcpy(bytes, ((loaded_input *)input)->bytes + offset, size);
+    return SILT_OK;
+}
+
+static void loaded_destroy(silt_input *input) {
+    free(input->location);
+    free(input);
+}
+
+static silt_status load(silt_input **input, silt_error *err) {
+    SILT_AUTO(silt_input) file = *input;
+    loaded_input *loaded = silt_realloc(NULL, 1, sizeof *loaded + (size_t)file->size);
+    loaded->input =
+        (silt_input){loaded_read, loaded_destroy, file->size, silt_strdup(file->location)};
+    *input = &loaded->input;
+    return file->read(file, 0, loaded->bytes, (size_t)file->size, err);
+}
+
+silt_status silt_file_read(silt_input *input, silt_file_format format,
+                           const silt_file_request *request, silt_file_iter **out,
+                           silt_error *err) {
+    (void)format;
+    SILT_AUTO(silt_input) owned = input;
+    if ((size_t)owned->size <= SMALL_FILE) SILT_TRY(load(&owned, err));
+    return silt_parquet_read(SILT_TAKE(owned), request, out, err);
+}

@@ -1,0 +1,66 @@
+/* Columnar data files, in Paimon's physical types. */
+#pragma once
+
+#include "column/batch.h"
+#include "store/store.h"
+
+typedef enum { SILT_PARQUET, SILT_ORC } silt_file_format;
+
+typedef enum {
+    SILT_UNCOMPRESSED,
+    SILT_ZSTD,
+    SILT_SNAPPY,
+    SILT_LZ4,
+    SILT_GZIP,
+} silt_codec;
+
+const char *silt_file_format_name(silt_file_format format); /* also its extension */
+
+/* By extension; SILT_EUNSUPPORTED for any other. */
+SILT_CHECKED silt_status silt_file_format_of(const char *file_name, silt_file_format *out,
+                                             silt_error *err);
+
+typedef struct {
+    silt_file_format format;
+    silt_codec codec;
+    int zstd_level;
+    int64_t block_bytes; /* of a row group or stripe, which is held in memory, compressed */
+} silt_encoding;
+
+typedef struct silt_file_writer silt_file_writer;
+
+struct silt_file_writer {
+    silt_status (*write)(silt_file_writer *self, const silt_batch *batch, silt_error *err);
+    /* Moves what is held in memory to the output. */
+    silt_status (*end_block)(silt_file_writer *self, silt_error *err);
+    int64_t (*size)(silt_file_writer *self); /* estimated, were it finished now */
+    silt_status (*finish)(silt_file_writer *self, silt_error *err);
+    void (*destroy)(silt_file_writer *self);
+};
+
+/* `sample` gives the schema and guides the choice of encodings; it is not written. The output is
+ * borrowed, and the caller's to finish. */
+SILT_CHECKED silt_status silt_file_writer_open(silt_output *output, const silt_encoding *encoding,
+                                               const silt_batch *sample, silt_file_writer **out,
+                                               silt_error *err);
+void silt_file_writer_free(silt_file_writer *writer);
+SILT_DEFINE_AUTO(silt_file_writer);
+
+typedef struct {
+    const silt_type *schema; /* the columns to read, found by name */
+    /* For each column NULL, or the name to try when the file lacks the first. May be NULL. */
+    const char *const *other_names;
+    /* Only the blocks that start in this range of rows; an end of 0 means no end. */
+    int64_t first_row, end_row;
+} silt_file_request;
+
+typedef struct {
+    silt_iter iter;
+    int64_t file_rows;
+    int64_t position; /* in the file, of the first row of the last batch */
+} silt_file_iter;
+
+/* Takes the input. Errors name the file. */
+SILT_CHECKED silt_status silt_file_read(silt_input *input, silt_file_format format,
+                                        const silt_file_request *request, silt_file_iter **out,
+                                        silt_error *err);

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <parquet/schema.h>
+
+#include "format/bridge.hh"
+
+namespace silt {
+
+constexpr int64_t kJulianEpochDay = 2440588;
+constexpr int64_t kDayNanos = SILT_DAY_SECONDS * SILT_SECOND_NANOS;
+
+// The schema that Paimon's ParquetSchemaConverter gives for a ROW.
+std::shared_ptr<parquet::schema::GroupNode> parquet_schema(const silt_type *row);
+
+} // namespace silt

@@ -1,0 +1,71 @@
+/* What follows from a schema and its options: which columns play which part, and where files go.
+ * A layout is immutable and lives as long as its table handle. */
+#pragma once
+
+#include "column/batch.h"
+#include "store/store.h"
+#include "table/config.h"
+#include "table/table.h"
+
+typedef SILT_VEC(size_t) silt_columns;
+
+ssize_t silt_columns_find(const silt_columns *columns, size_t column); /* -1 if absent */
+
+#define SILT_KEY_PREFIX "_KEY_"
+#define SILT_SEQUENCE_COLUMN "_SEQUENCE_NUMBER"
+#define SILT_CHANGE_COLUMN "_VALUE_KIND"
+
+/* How much of a column's statistics is kept: this many characters of its bounds, or one of: */
+enum { SILT_STATS_NONE = -1, SILT_STATS_COUNTS = 0, SILT_STATS_FULL = INT32_MAX };
+
+typedef struct {
+    silt_table *table; /* for older schemas */
+    silt_store *store;
+    const char *path;
+    const silt_schema *schema;
+    silt_options options; /* the schema's, then the handle's overrides */
+    silt_config config;
+    bool has_key;
+    silt_columns key; /* the primary key without the partition columns; what files are sorted by */
+    silt_columns partition, bucket_key;
+    const silt_type *key_type, *partition_type;
+    const silt_type *file_type; /* for a key table: keys, sequence, change, then every column */
+    int32_t *stats_lengths;     /* per column */
+} silt_layout;
+
+/* Fills in all but the first three members. The schema must outlive the layout. */
+SILT_CHECKED silt_status silt_layout_derive(silt_layout *layout, const silt_schema *schema,
+                                            const silt_options *options, silt_error *err);
+void silt_layout_clear(silt_layout *layout);
+
+/* Refuses what Silt would misread or damage. */
+SILT_CHECKED silt_status silt_layout_check(const silt_layout *layout, silt_purpose purpose,
+                                           silt_error *err);
+
+static inline bool silt_layout_has_dynamic_buckets(const silt_layout *layout) {
+    return layout->has_key && layout->config.buckets == SILT_DYNAMIC_BUCKETS;
+}
+
+/* A path inside the table, for the store. */
+SILT_FRESH char *silt_layout_path(const silt_layout *layout, const char *format, ...)
+    SILT_PRINTF(2, 3);
+
+/* "k=v/" for each column of a serialized partition, spelled and escaped as Java does. */
+SILT_CHECKED silt_status silt_layout_partition_name(const silt_layout *layout, silt_slice partition,
+                                                    silt_buf *out, silt_error *err);
+
+/* The path of a bucket's directory. */
+SILT_CHECKED silt_status silt_layout_bucket_path(const silt_layout *layout, silt_slice partition,
+                                                 int32_t bucket, char **out, silt_error *err);
+
+/* The table's own parts, for the rest of this folder. */
+
+const silt_layout *silt_table_layout(const silt_table *table); /* of silt_table_schema */
+SILT_CHECKED silt_status silt_table_schema_at(silt_table *table, int64_t id,
+                                              const silt_schema **out, silt_error *err);
+SILT_CHECKED silt_status silt_table_layout_at(silt_table *table, int64_t schema_id,
+                                              const silt_layout **out, silt_error *err);
+
+/* Looks in the store, and leaves silt_table_schema as it is. */
+SILT_CHECKED silt_status silt_table_newest_layout(silt_table *table, const silt_layout **out,
+                                                  silt_error *err);

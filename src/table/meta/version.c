@@ -1,0 +1,90 @@
+#include "table/meta/version.h"
+
+void silt_version_clear(silt_version *version) {
+    silt_snapshot_clear(&version->snapshot);
+    silt_manifests_clear(&version->manifests);
+    SILT_EACH(bucket, &version->buckets.entries) {
+        silt_files_clear(bucket->value);
+        free(bucket->value);
+    }
+    silt_map_clear(&version->buckets);
+    silt_index_clear(&version->index);
+}
+
+void silt_version_apply(silt_version *version, const silt_entries *entries) {
+    SILT_LOCAL(silt_buf) id = {0};
+    SILT_EACH(entry, entries) {
+        const silt_file *file = entry->file;
+        silt_map_entry *bucket = silt_map_entry_for(
+            &version->buckets, silt_bucket_id(file->partition, file->bucket, &id));
+        if (!bucket->value) bucket->value = SILT_NEW(silt_files);
+        if (entry->is_removal) {
+            bool was_live = silt_files_remove(bucket->value, file);
+            SILT_ASSERT(was_live);
+        } else {
+            silt_files_add(bucket->value, file);
+        }
+    }
+}
+
+/* Before Paimon 1.1 a list has no recorded size, so only this shows that it lost its records. */
+static silt_status read_list(const silt_layout *layout, silt_list_ref list, bool holds_rows,
+                             silt_manifests *out, silt_error *err) {
+    size_t before = out->count;
+    SILT_TRY(silt_manifest_list_read(layout, list, out, err));
+    if (out->count > before || !holds_rows || list.size >= 0) return SILT_OK;
+    return silt_fail(err, SILT_ECORRUPT, "%s/%s/manifest/%s is cut short", layout->store->root,
+                     layout->path, list.name);
+}
+
+silt_status silt_version_load(const silt_layout *layout, const silt_snapshot *snapshot,
+                              silt_version *out, silt_error *err) {
+    SILT_LOCAL(silt_version) version = {0};
+    silt_snapshot_copy(&version.snapshot, snapshot);
+    SILT_TRY(read_list(layout, snapshot->base,
+                       snapshot->total_rows > SILT_MAX(snapshot->delta_rows, 0), &version.manifests,
+                       err));
+    SILT_TRY(
+        read_list(layout, snapshot->delta, snapshot->delta_rows != 0, &version.manifests, err));
+    SILT_TRY(silt_index_read(layout, snapshot->index_manifest, &version.index, err));
+    SILT_LOCAL(silt_entries) entries = {0};
+    SILT_EACH(manifest, &version.manifests) {
+        SILT_TRY(silt_manifest_read(layout, manifest, &entries, err));
+    }
+    SILT_TRY(silt_entries_merge(&entries, err));
+    SILT_EACH(entry, &entries) {
+        if (!entry->is_removal) continue;
+        return silt_fail(
+            err, SILT_ECORRUPT,
+            "the manifests of %s/%s/snapshot/snapshot-%ld remove the file %s, which they never add",
+            layout->store->root, layout->path, snapshot->id, entry->file->name);
+    }
+    silt_version_apply(&version, &entries);
+    silt_version_clear(out);
+    *out = version;
+    version = (silt_version){0};
+    return SILT_OK;
+}
+
+silt_status silt_version_load_latest(const silt_layout *layout, silt_version *out, bool *changed,
+                                     silt_error *err) {
+    SILT_LOCAL(silt_snapshot) latest = {0};
+    silt_status status = SILT_ENOTFOUND;
+    for (int tries = 0; status == SILT_ENOTFOUND && tries < 5;
+         tries++) { /* it may expire meanwhile */
+        SILT_TRY(silt_snapshot_read_latest(layout, &latest, err));
+        bool same = silt_snapshot_same(&latest, &out->snapshot);
+        if (changed) *changed = !same;
+        status = same ? SILT_OK : silt_version_load(layout, &latest, out, err);
+    }
+    return status;
+}
+
+const silt_files *silt_version_files(const silt_version *version, silt_slice partition,
+                                     int32_t bucket) {
+    static const silt_files none = {0};
+    SILT_LOCAL(silt_buf) id = {0};
+    const silt_files *files =
+        silt_map_get(&version->buckets, silt_bucket_id(partition, bucket, &id));
+    return files ? files : &none;
+}

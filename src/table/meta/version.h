@@ -1,0 +1,30 @@
+/* One snapshot, resolved: its live files by bucket, its manifests and its index. */
+#pragma once
+
+#include "base/map.h"
+#include "table/meta/index.h"
+#include "table/meta/manifest.h"
+
+typedef struct {
+    silt_snapshot snapshot;
+    silt_manifests manifests; /* the base, then the delta */
+    silt_map buckets;         /* from silt_bucket_id to silt_files, which may be empty */
+    silt_index index;
+} silt_version;
+
+void silt_version_clear(silt_version *version);
+
+/* These replace what `out` holds. */
+SILT_CHECKED silt_status silt_version_load(const silt_layout *layout, const silt_snapshot *snapshot,
+                                           silt_version *out, silt_error *err);
+
+/* Keeps `out` if it is the latest already, and says so in `changed` (or NULL). */
+SILT_CHECKED silt_status silt_version_load_latest(const silt_layout *layout, silt_version *out,
+                                                  bool *changed, silt_error *err);
+
+/* Never NULL. */
+const silt_files *silt_version_files(const silt_version *version, silt_slice partition,
+                                     int32_t bucket);
+
+/* Follows a commit. */
+void silt_version_apply(silt_version *version, const silt_entries *entries);

@@ -1,0 +1,205 @@
+#include "table/table.h"
+
+#include "base/thread.h"
+#include "table/layout.h"
+#include "table/meta/snapshot.h"
+
+struct silt_table {
+    silt_store *store;
+    char *path, *name;
+    silt_options overrides;
+    const silt_layout *current;
+    /* Everything ever loaded stays, because background work may still be using it. */
+    pthread_mutex_t lock;
+    SILT_VEC(silt_schema *) schemas;
+    SILT_VEC(silt_layout *) layouts;
+};
+
+static silt_status load_schema(silt_table *table, int64_t id, silt_schema *out, silt_error *err) {
+    SILT_AUTO_FREE char *path = silt_sprintf("%s/schema/schema-%ld", table->path, id);
+    SILT_LOCAL(silt_buf) text = {0};
+    SILT_TRY(silt_store_read(table->store, path, &text, err));
+    silt_status status = silt_schema_parse(silt_buf_slice(&text), out, err);
+    if (status == SILT_OK && out->id != id) {
+        status = silt_fail(err, SILT_ECORRUPT, "it holds schema %ld", out->id);
+    }
+    SILT_TRY_CTX(status, err, "%s/%s", table->store->root, path);
+    return SILT_OK;
+}
+
+silt_status silt_table_schema_at(silt_table *table, int64_t id, const silt_schema **out,
+                                 silt_error *err) {
+    SILT_LOCK(&table->lock);
+    SILT_EACH(known, &table->schemas) {
+        *out = *known;
+        if ((*out)->id == id) return SILT_OK;
+    }
+    SILT_LOCAL(silt_schema) loaded = {0};
+    SILT_TRY(load_schema(table, id, &loaded, err));
+    silt_schema *kept = SILT_NEW(silt_schema);
+    silt_schema_copy(kept, &loaded);
+    SILT_PUSH(&table->schemas, kept);
+    *out = kept;
+    return SILT_OK;
+}
+
+static silt_status list_schemas(silt_store *store, const char *path, silt_ids *out,
+                                silt_error *err) {
+    SILT_AUTO_FREE char *directory = silt_sprintf("%s/schema", path);
+    return silt_store_list_ids(store, directory, "schema-", out, err);
+}
+
+silt_status silt_table_exists(silt_store *store, const char *path, bool *out, silt_error *err) {
+    SILT_AUTO_VEC silt_ids ids = {0};
+    SILT_TRY(list_schemas(store, path, &ids, err));
+    *out = ids.count > 0;
+    return SILT_OK;
+}
+
+silt_status silt_table_layout_at(silt_table *table, int64_t schema_id, const silt_layout **out,
+                                 silt_error *err) {
+    const silt_schema *schema = NULL;
+    SILT_TRY(silt_table_schema_at(table, schema_id, &schema, err));
+    SILT_LOCK(&table->lock);
+    SILT_EACH(known, &table->layouts) {
+        *out = *known;
+        if ((*out)->schema == schema) return SILT_OK;
+    }
+    SILT_LOCAL(silt_options) options = {0};
+    silt_options_set_all(&options, &schema->options);
+    silt_options_set_all(&options, &table->overrides);
+    SILT_LOCAL(silt_layout) layout = {.table = table, .store = table->store, .path = table->path};
+    SILT_TRY_CTX(silt_layout_derive(&layout, schema, &options, err), err, "table %s", table->name);
+    silt_layout *kept = SILT_NEW(silt_layout);
+    *kept = layout;
+    layout = (silt_layout){0};
+    SILT_PUSH(&table->layouts, kept);
+    *out = kept;
+    return SILT_OK;
+}
+
+silt_status silt_table_newest_layout(silt_table *table, const silt_layout **out, silt_error *err) {
+    SILT_AUTO_VEC silt_ids ids = {0};
+    SILT_TRY(list_schemas(table->store, table->path, &ids, err));
+    if (ids.count == 0) return silt_fail(err, SILT_ENOTFOUND, "there is no table %s", table->name);
+    return silt_table_layout_at(table, ids.items[ids.count - 1], out, err);
+}
+
+silt_status silt_table_refresh(silt_table *table, silt_error *err) {
+    const silt_layout *newest = NULL;
+    SILT_TRY(silt_table_newest_layout(table, &newest, err));
+    table->current = newest;
+    return SILT_OK;
+}
+
+silt_status silt_table_open(silt_store *store, const char *path, const char *name,
+                            const silt_options *overrides, silt_table **out, silt_error *err) {
+    SILT_AUTO(silt_table) table = SILT_NEW(silt_table);
+    table->store = store;
+    table->path = silt_strdup(path);
+    table->name = silt_strdup(name);
+    pthread_mutex_init(&table->lock, NULL);
+    if (overrides) silt_options_set_all(&table->overrides, overrides);
+    SILT_EACH(option, &table->overrides) {
+        if (!silt_option_is_immutable(option->key)) continue;
+        return silt_fail(err, SILT_EINVALID,
+                         "the option '%s' cannot be overridden: stored files depend on it",
+                         option->key);
+    }
+    silt_options_warn_unused(&table->overrides);
+    SILT_TRY(silt_table_refresh(table, err));
+    *out = SILT_TAKE(table);
+    return SILT_OK;
+}
+
+void silt_table_free(silt_table *table) {
+    if (!table) return;
+    SILT_EACH(layout, &table->layouts) {
+        silt_layout_clear(*layout);
+        free(*layout);
+    }
+    SILT_EACH(schema, &table->schemas) {
+        silt_schema_clear(*schema);
+        free(*schema);
+    }
+    free(table->layouts.items);
+    free(table->schemas.items);
+    silt_options_clear(&table->overrides);
+    pthread_mutex_destroy(&table->lock);
+    free(table->path);
+    free(table->name);
+    free(table);
+}
+
+const char *silt_table_name(const silt_table *table) {
+    return table->name;
+}
+
+const silt_schema *silt_table_schema(const silt_table *table) {
+    return table->current->schema;
+}
+
+const silt_layout *silt_table_layout(const silt_table *table) {
+    return table->current;
+}
+
+static silt_status check_schema(const silt_schema *schema, silt_purpose purpose, silt_error *err) {
+    SILT_LOCAL(silt_layout) layout = {0};
+    SILT_TRY(silt_layout_derive(&layout, schema, &schema->options, err));
+    return silt_layout_check(&layout, purpose, err);
+}
+
+static silt_status store_schema(silt_store *store, const char *table_path,
+                                const silt_schema *schema, silt_error *err) {
+    SILT_LOCAL(silt_buf) text = {0};
+    SILT_TRY(silt_schema_print(schema, &text, err));
+    SILT_AUTO_FREE char *path = silt_sprintf("%s/schema/schema-%ld", table_path, schema->id);
+    return silt_store_put(store, path, silt_buf_slice(&text), SILT_PUT_NEW, err);
+}
+
+silt_status silt_table_check_definition(const silt_schema *definition, silt_error *err) {
+    SILT_LOCAL(silt_schema) schema = {0};
+    SILT_TRY(silt_schema_first(definition, &schema, err));
+    return check_schema(&schema, SILT_FOR_WRITING, err);
+}
+
+silt_status silt_table_create(silt_store *store, const char *path, const char *name,
+                              const silt_schema *definition, silt_error *err) {
+    SILT_LOCAL(silt_schema) schema = {0};
+    SILT_TRY_CTX(silt_schema_first(definition, &schema, err), err, "table %s", name);
+    SILT_TRY_CTX(check_schema(&schema, SILT_FOR_WRITING, err), err, "table %s", name);
+    silt_status status = store_schema(store, path, &schema, err);
+    if (status == SILT_EEXISTS) return silt_fail(err, status, "the table %s already exists", name);
+    if (status == SILT_OK) silt_options_warn_unused(&schema.options);
+    return status;
+}
+
+static silt_status try_alter(silt_table *table, const silt_alteration *alterations, size_t count,
+                             silt_error *err) {
+    SILT_TRY(silt_table_refresh(table, err));
+    int64_t latest = 0;
+    SILT_TRY(silt_snapshot_latest_id(table->current, &latest, err));
+    SILT_LOCAL(silt_schema) next = {0};
+    SILT_TRY(silt_schema_next(table->current->schema, alterations, count, latest > 0, &next, err));
+    /* A table that Silt could write must stay so. */
+    bool was_writable = silt_layout_check(table->current, SILT_FOR_WRITING, err) == SILT_OK;
+    SILT_TRY(check_schema(&next, was_writable ? SILT_FOR_WRITING : SILT_FOR_READING, err));
+    return store_schema(table->store, table->path, &next, err);
+}
+
+silt_status silt_table_alter(silt_table *table, const silt_alteration *alterations, size_t count,
+                             silt_error *err) {
+    /* Losing the race for a schema's number means that someone else has made progress. */
+    silt_status status = SILT_EEXISTS;
+    for (int tries = 0; status == SILT_EEXISTS && tries < 100; tries++) {
+        status = try_alter(table, alterations, count, err);
+    }
+    SILT_TRY_CTX(status, err, "alter table %s", table->name);
+    SILT_LOCAL(silt_options) given = {0};
+    for (size_t i = 0; i < count; i++) {
+        if (alterations[i].kind != SILT_SET_OPTION) continue;
+        silt_options_set(&given, alterations[i].name, alterations[i].text);
+    }
+    silt_options_warn_unused(&given);
+    return silt_table_refresh(table, err);
+}

@@ -1,0 +1,235 @@
+#include "table/write/bucket.h"
+
+#include "table/write/rewrite.h"
+
+silt_bucket *silt_bucket_new(silt_slice partition, int32_t number, const silt_files *committed) {
+    silt_bucket *bucket = SILT_NEW(silt_bucket);
+    bucket->partition = partition;
+    bucket->number = number;
+    bucket->next_sequence = silt_files_next_sequence(committed);
+    silt_files_add_all(&bucket->committed, committed);
+    silt_files_add_all(&bucket->live, committed);
+    return bucket;
+}
+
+static silt_destination level_zero(const silt_bucket *bucket, const silt_layout *layout) {
+    return (silt_destination){layout, bucket->partition, bucket->number, 0, SILT_FROM_WRITE};
+}
+
+/* Keeps the files whose names are in one of the lists, or with `wanted` false, the others. */
+static void keep_named(silt_files *files, const silt_files *a, const silt_files *b, bool wanted,
+                       silt_files *rest) {
+    size_t kept = 0;
+    SILT_EACH(file, files) {
+        bool named =
+            silt_files_has_name(a, (*file)->name) || (b && silt_files_has_name(b, (*file)->name));
+        if (named == wanted) {
+            files->items[kept++] = *file;
+        } else {
+            SILT_PUSH(rest, *file);
+        }
+    }
+    files->count = kept;
+}
+
+static void discard_unused(silt_bucket *bucket, const silt_layout *layout) {
+    SILT_LOCAL(silt_files) unused = {0};
+    keep_named(&bucket->owned, &bucket->live, &bucket->added, true, &unused);
+    SILT_EACH(file, &unused) silt_file_discard(layout, *file);
+}
+
+static void cancel_compaction(silt_bucket *bucket) {
+    if (!bucket->compaction) return;
+    atomic_store(&bucket->compaction->cancelled, true);
+    silt_error ignored;
+    (void)!silt_task_wait(SILT_TAKE(bucket->compaction_task), &ignored);
+    silt_compaction_free(SILT_TAKE(bucket->compaction));
+}
+
+static void drop_uncommitted(silt_bucket *bucket, const silt_layout *layout) {
+    silt_error ignored;
+    if (bucket->flush_task) (void)!silt_task_wait(SILT_TAKE(bucket->flush_task), &ignored);
+    silt_flush_clear(&bucket->flush);
+    cancel_compaction(bucket);
+    SILT_VEC_CLEAR(&bucket->buffered);
+    silt_files_clear(&bucket->added);
+    silt_files_clear(&bucket->live);
+    discard_unused(bucket, layout);
+    bucket->is_compacted = false;
+}
+
+void silt_bucket_free(silt_bucket *bucket, const silt_layout *layout) {
+    drop_uncommitted(bucket, layout);
+    silt_files_clear(&bucket->committed);
+    silt_files_clear(&bucket->owned);
+    free(bucket);
+}
+
+void silt_bucket_start_flush(silt_bucket *bucket, const silt_shape *shape,
+                             const silt_buffer *buffer, silt_flush_end end, silt_pool *pool) {
+    silt_flush *flush = &bucket->flush;
+    if (bucket->buffered.count == 0 && !flush->open) return;
+    flush->shape = shape;
+    flush->buffer = buffer;
+    flush->to = level_zero(bucket, shape->layout);
+    flush->end = end;
+    SILT_SWAP(flush->entries, bucket->buffered);
+    bucket->flush_task = silt_pool_submit(pool, silt_flush_run, flush);
+}
+
+silt_status silt_bucket_end_flush(silt_bucket *bucket, silt_error *err) {
+    if (!bucket->flush_task) return SILT_OK;
+    SILT_TRY(silt_task_wait(SILT_TAKE(bucket->flush_task), err));
+    silt_files *files = &bucket->flush.files;
+    silt_files_add_all(&bucket->owned, files);
+    silt_files_add_all(&bucket->live, files);
+    if (!bucket->is_replacing) silt_files_add_all(&bucket->added, files);
+    silt_files_clear(files);
+    return SILT_OK;
+}
+
+static silt_status end_compaction(silt_bucket *bucket, const silt_layout *layout, silt_error *err) {
+    silt_status status = silt_task_wait(SILT_TAKE(bucket->compaction_task), err);
+    SILT_AUTO(silt_compaction) done = SILT_TAKE(bucket->compaction);
+    /* Another writer may have compacted these files and expired them. The next commit catches up,
+     * and if nothing has changed, the next try reports the missing file. */
+    if (status == SILT_ENOTFOUND && bucket->missing_file == SILT_NONE_MISSING) {
+        bucket->missing_file = SILT_MISSING_UNTIL_COMMIT;
+        return SILT_OK;
+    }
+    SILT_TRY_CTX(status, err, "compact %s", silt_table_name(layout->table));
+    SILT_EACH(file, &done->before) silt_files_remove(&bucket->live, *file);
+    SILT_EACH(file, &done->after) {
+        silt_files_add(&bucket->live, *file);
+        if (!silt_files_has_name(&done->before, (*file)->name))
+            silt_files_add(&bucket->owned, *file);
+    }
+    silt_files_clear(&done->after);
+    bucket->is_compacted = true;
+    discard_unused(bucket, layout);
+    return SILT_OK;
+}
+
+silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout,
+                                silt_compaction_effort effort, silt_pool *pool, silt_error *err) {
+    bool everything = effort == SILT_COMPACT_EVERYTHING;
+    if (!layout->has_key || (layout->config.write_only && !everything)) return SILT_OK;
+    while (bucket->missing_file != SILT_MISSING_UNTIL_COMMIT) {
+        if (!bucket->compaction) {
+            bucket->compaction =
+                silt_compaction_pick(level_zero(bucket, layout), &bucket->live, everything);
+            if (!bucket->compaction) break;
+            bucket->compaction_task =
+                silt_pool_submit(pool, silt_compaction_run, bucket->compaction);
+        }
+        bool must_wait = effort != SILT_COMPACT_IN_BACKGROUND ||
+                         (int64_t)silt_count_runs(&bucket->live) > layout->config.stop_trigger;
+        if (!must_wait && !silt_task_done(bucket->compaction_task)) break;
+        SILT_TRY(end_compaction(bucket, layout, err));
+    }
+    return SILT_OK;
+}
+
+void silt_bucket_forget_compactions(silt_bucket *bucket, const silt_layout *layout) {
+    cancel_compaction(bucket);
+    silt_files_clear(&bucket->live);
+    silt_files_add_all(&bucket->live, &bucket->committed);
+    silt_files_add_all(&bucket->live, &bucket->added);
+    bucket->is_compacted = false;
+    bucket->missing_file = SILT_NONE_MISSING;
+    discard_unused(bucket, layout);
+}
+
+void silt_bucket_start_replacing(silt_bucket *bucket, const silt_layout *layout) {
+    drop_uncommitted(bucket, layout);
+    bucket->is_replacing = true;
+}
+
+silt_status silt_bucket_end_replacing(silt_bucket *bucket, const silt_layout *layout,
+                                      silt_error *err) {
+    bucket->is_replacing = bucket->is_compacted = false;
+    if (bucket->committed.count == 0) { /* the new contents are the difference */
+        silt_files_add_all(&bucket->added, &bucket->live);
+        silt_files_sort_by_sequence(&bucket->added);
+        return SILT_OK;
+    }
+    cancel_compaction(bucket);
+    bucket->next_sequence = silt_files_next_sequence(&bucket->committed);
+    SILT_TRY(silt_write_difference(level_zero(bucket, layout), &bucket->committed, &bucket->live,
+                                   &bucket->next_sequence, &bucket->added, err));
+    silt_files_add_all(&bucket->owned, &bucket->added);
+    silt_bucket_forget_compactions(bucket, layout);
+    return SILT_OK;
+}
+
+static bool contains(const silt_files *files, const silt_file *file) {
+    SILT_EACH(other, files) {
+        if (silt_file_same(*other, file)) return true;
+    }
+    return false;
+}
+
+/* Adds an entry for each file of `files` that `others` lacks. */
+static void add_missing(const silt_files *files, const silt_files *others, bool is_removal,
+                        silt_entries *out) {
+    SILT_EACH(file, files) {
+        if (!contains(others, *file))
+            SILT_PUSH(out, (silt_entry){is_removal, silt_file_ref(*file)});
+    }
+}
+
+static bool same_files(const silt_files *a, const silt_files *b) {
+    if (a->count != b->count) return false;
+    for (size_t i = 0; i < a->count; i++) {
+        if (!silt_file_same(a->items[i], b->items[i]) && !contains(b, a->items[i])) return false;
+    }
+    return true;
+}
+
+silt_status silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout,
+                               const silt_files *committed, silt_error *err) {
+    if (same_files(&bucket->committed, committed)) return SILT_OK;
+    silt_files_clear(&bucket->committed);
+    silt_files_add_all(&bucket->committed, committed);
+    if (bucket->is_replacing) return SILT_OK;
+    int64_t after_theirs = silt_files_next_sequence(committed);
+    bool interleaves = false;
+    SILT_EACH(file, &bucket->added) {
+        interleaves |= (*file)->min_sequence < after_theirs || (*file)->level > 0;
+    }
+    if (interleaves && layout->has_key) {
+        SILT_LOCAL(silt_files) renumbered = {0};
+        silt_status status = silt_write_renumbered(level_zero(bucket, layout), &bucket->added,
+                                                   &after_theirs, &renumbered, err);
+        silt_files_add_all(&bucket->owned, &renumbered);
+        SILT_TRY(status);
+        SILT_SWAP(bucket->added, renumbered);
+    }
+    bucket->next_sequence = SILT_MAX(bucket->next_sequence, after_theirs);
+    silt_bucket_forget_compactions(bucket, layout);
+    return SILT_OK;
+}
+
+void silt_bucket_prepare(const silt_bucket *bucket, silt_commit *commit) {
+    if (commit->kind == SILT_APPEND_COMMIT) {
+        silt_entries_add(&commit->entries, false, &bucket->added);
+    } else if (bucket->is_compacted) {
+        add_missing(&bucket->committed, &bucket->live, true, &commit->entries);
+        add_missing(&bucket->live, &bucket->committed, false, &commit->entries);
+    }
+}
+
+void silt_bucket_committed(silt_bucket *bucket, silt_commit_kind kind) {
+    SILT_LOCAL(silt_files) published = {0};
+    if (kind == SILT_APPEND_COMMIT) {
+        keep_named(&bucket->owned, &bucket->added, NULL, false, &published);
+        silt_files_add_all(&bucket->committed, &bucket->added);
+        silt_files_clear(&bucket->added);
+        if (bucket->missing_file) bucket->missing_file = SILT_MISSING_FOR_GOOD;
+    } else if (bucket->is_compacted) {
+        silt_files_clear(&bucket->owned);
+        silt_files_clear(&bucket->committed);
+        silt_files_add_all(&bucket->committed, &bucket->live);
+        bucket->is_compacted = false;
+    }
+}

@@ -1,0 +1,64 @@
+/* One bucket as a writer sees it: its merge tree, with the flush and the compaction under way.
+ * Only the writer's thread touches this; tasks work on their own structures. */
+#pragma once
+
+#include "base/thread.h"
+#include "table/write/commit.h"
+#include "table/write/compaction.h"
+#include "table/write/flush.h"
+
+typedef struct {
+    silt_slice partition;
+    int32_t number;
+    int64_t next_sequence;
+
+    silt_files committed; /* in the writer's version */
+    silt_files added;     /* the new rows, for the next APPEND */
+    silt_files live;      /* both, after the compactions that have finished */
+    silt_files owned;     /* written and never committed, so ours to remove */
+    bool is_compacted;    /* `live` holds the result of a compaction that is not committed */
+    bool is_replacing; /* `live` holds the bucket's next contents instead, and nothing is added */
+    enum { SILT_NONE_MISSING, SILT_MISSING_UNTIL_COMMIT, SILT_MISSING_FOR_GOOD } missing_file;
+
+    silt_sort_entries buffered;
+    silt_flush flush;
+    silt_task *flush_task;
+    silt_compaction *compaction;
+    silt_task *compaction_task;
+} silt_bucket;
+
+/* The partition's bytes must outlive the bucket. */
+SILT_FRESH silt_bucket *silt_bucket_new(silt_slice partition, int32_t number,
+                                        const silt_files *committed);
+void silt_bucket_free(silt_bucket *bucket, const silt_layout *layout);
+
+/* Hands the buffered rows to a task. `buffer` and `shape` must stay until the flush has ended. */
+void silt_bucket_start_flush(silt_bucket *bucket, const silt_shape *shape,
+                             const silt_buffer *buffer, silt_flush_end end, silt_pool *pool);
+SILT_CHECKED silt_status silt_bucket_end_flush(silt_bucket *bucket, silt_error *err);
+
+typedef enum {
+    SILT_COMPACT_IN_BACKGROUND, /* waiting only while there are too many runs */
+    SILT_COMPACT_WHAT_IS_DUE,
+    SILT_COMPACT_EVERYTHING,
+} silt_compaction_effort;
+
+/* Takes in a compaction that has finished, and starts the next. */
+SILT_CHECKED silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout,
+                                             silt_compaction_effort effort, silt_pool *pool,
+                                             silt_error *err);
+void silt_bucket_forget_compactions(silt_bucket *bucket, const silt_layout *layout);
+
+/* Forgets every uncommitted row and starts from nothing; see silt_writer_replace. */
+void silt_bucket_start_replacing(silt_bucket *bucket, const silt_layout *layout);
+SILT_CHECKED silt_status silt_bucket_end_replacing(silt_bucket *bucket, const silt_layout *layout,
+                                                   silt_error *err);
+
+/* Moves on to what other writers have committed. No rows may be buffered. New rows are put after
+ * theirs, so that the commit that comes later also wins. */
+SILT_CHECKED silt_status silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout,
+                                            const silt_files *committed, silt_error *err);
+
+/* Adds the bucket's part of an APPEND or a COMPACT commit, and takes note of its success. */
+void silt_bucket_prepare(const silt_bucket *bucket, silt_commit *commit);
+void silt_bucket_committed(silt_bucket *bucket, silt_commit_kind kind);

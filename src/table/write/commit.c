@@ -1,0 +1,218 @@
+#include "table/write/commit.h"
+
+#include "base/clock.h"
+
+void silt_commit_clear(silt_commit *commit) {
+    silt_entries_clear(&commit->entries);
+    silt_index_clear(&commit->index_updates);
+}
+
+/* The next snapshot while it is being written. */
+typedef struct {
+    const silt_layout *layout;
+    silt_strings written; /* in manifest/ */
+    silt_manifests manifests;
+    silt_index index;
+    silt_snapshot snapshot;
+} draft;
+
+static void draft_clear(draft *self) {
+    silt_strings_clear(&self->written);
+    silt_manifests_clear(&self->manifests);
+    silt_index_clear(&self->index);
+    silt_snapshot_clear(&self->snapshot);
+}
+
+/* The first manifest to merge, with all after it. Usually that is the tail of small ones; once
+ * removals have piled up it is everything, so that they cancel against the large ones. */
+static size_t first_to_merge(const silt_config *config, const silt_manifests *manifests) {
+    int64_t untidy_bytes = 0;
+    size_t small_from = 0;
+    for (size_t i = 0; i < manifests->count; i++) {
+        const silt_manifest *manifest = &manifests->items[i];
+        bool is_small = manifest->size < config->manifest_target_bytes;
+        if (!is_small) small_from = i + 1;
+        if (is_small || manifest->removals) untidy_bytes += manifest->size;
+    }
+    if (untidy_bytes > config->manifest_full_merge_bytes) return 0;
+    bool enough = (int64_t)(manifests->count - small_from) >= config->manifest_merge_count;
+    return enough ? small_from : manifests->count;
+}
+
+static silt_status write_base(draft *self, const silt_manifests *previous, silt_list_ref *out,
+                              silt_error *err) {
+    size_t first = first_to_merge(&self->layout->config, previous);
+    SILT_LOCAL(silt_entries) entries = {0};
+    for (size_t i = 0; i < previous->count; i++) {
+        if (i < first) {
+            silt_manifests_add(&self->manifests, &previous->items[i]);
+        } else {
+            SILT_TRY(silt_manifest_read(self->layout, &previous->items[i], &entries, err));
+        }
+    }
+    SILT_TRY(silt_entries_merge(&entries, err));
+    SILT_TRY(silt_manifests_write(self->layout, &entries, &self->written, &self->manifests, err));
+    return silt_manifest_list_write(self->layout, &self->manifests, &self->written, out, err);
+}
+
+static silt_status write_delta(draft *self, const silt_entries *entries, silt_list_ref *out,
+                               silt_error *err) {
+    SILT_LOCAL(silt_manifests) delta = {0};
+    SILT_TRY(silt_manifests_write(self->layout, entries, &self->written, &delta, err));
+    SILT_EACH(manifest, &delta) silt_manifests_add(&self->manifests, manifest);
+    return silt_manifest_list_write(self->layout, &delta, &self->written, out, err);
+}
+
+static silt_slice index_slot(const silt_index_file *file, silt_buf *out) {
+    silt_bucket_id(file->partition, file->bucket, out);
+    silt_buf_add_text(out, file->type);
+    return silt_buf_slice(out);
+}
+
+static silt_status write_index(draft *self, const silt_index *previous, const silt_index *updates,
+                               const char **name, silt_error *err) {
+    SILT_LOCAL(silt_map) replaced = {0};
+    SILT_LOCAL(silt_buf) slot = {0};
+    SILT_EACH(file, updates) silt_map_put(&replaced, index_slot(file, &slot), file);
+    SILT_EACH(file, previous) {
+        if (!silt_map_get(&replaced, index_slot(file, &slot))) silt_index_add(&self->index, file);
+    }
+    SILT_EACH(file, updates) silt_index_add(&self->index, file);
+    SILT_AUTO_FREE char *directory = silt_layout_path(self->layout, "index");
+    SILT_TRY(self->layout->store->ops->sync(self->layout->store, directory, err));
+    return silt_index_write(self->layout, &self->index, &self->written, name, err);
+}
+
+static int64_t rows_gained(const silt_entries *entries) {
+    int64_t rows = 0;
+    SILT_EACH(entry, entries) rows += entry->is_removal ? -entry->file->rows : entry->file->rows;
+    return rows;
+}
+
+static int64_t total_rows(const silt_version *version) {
+    if (version->snapshot.total_rows >= 0) return version->snapshot.total_rows;
+    int64_t rows = 0;
+    SILT_EACH(bucket, &version->buckets.entries) {
+        SILT_EACH(file, (silt_files *)bucket->value) rows += (*file)->rows;
+    }
+    return rows;
+}
+
+static void inherit(json_t *json, const silt_snapshot *parent, const char *key) {
+    json_t *value = json_object_get(parent->json, key);
+    if (value && !json_is_null(value)) json_object_set(json, key, value);
+}
+
+static silt_status write_draft(draft *self, const silt_commit *commit, const silt_version *version,
+                               silt_error *err) {
+    const silt_snapshot *parent = &version->snapshot;
+    silt_list_ref base = {0}, delta = {0};
+    const char *index = parent->index_manifest;
+    SILT_TRY(write_base(self, &version->manifests, &base, err));
+    SILT_TRY(write_delta(self, &commit->entries, &delta, err));
+    if (commit->index_updates.count) {
+        SILT_TRY(write_index(self, &version->index, &commit->index_updates, &index, err));
+    }
+    SILT_AUTO_FREE char *directory = silt_layout_path(self->layout, "manifest");
+    SILT_TRY(self->layout->store->ops->sync(self->layout->store, directory, err));
+
+    json_int_t gained = rows_gained(&commit->entries);
+    SILT_AUTO(json_t) json = json_pack(
+        "{si sI sI ss sI ss sI sn ss* ss sI ss sI s{} sI sI sI sO*}", "version", 3, "id",
+        (json_int_t)parent->id + 1, "schemaId", (json_int_t)commit->schema_id, "baseManifestList",
+        base.name, "baseManifestListSize", (json_int_t)base.size, "deltaManifestList", delta.name,
+        "deltaManifestListSize", (json_int_t)delta.size, "changelogManifestList", "indexManifest",
+        index, "commitUser", commit->user, "commitIdentifier", (json_int_t)commit->identifier,
+        "commitKind", silt_commit_kind_name(commit->kind), "timeMillis",
+        /* Time travel searches by time, which therefore never goes back. */
+        (json_int_t)SILT_MAX(silt_wall_ms(), parent->time_ms), "logOffsets", "totalRecordCount",
+        total_rows(version) + gained, "deltaRecordCount", gained, "changelogRecordCount",
+        (json_int_t)0, "properties", commit->properties);
+    SILT_ASSERT(json);
+    inherit(json, parent, "watermark");
+    inherit(json, parent, "nextRowId");
+    if (parent->schema_id == commit->schema_id) inherit(json, parent, "statistics");
+    return silt_snapshot_of_json(json, &self->snapshot, err);
+}
+
+/* Whether the snapshot that the draft builds on is still there and is still the same. */
+static silt_status parent_stands(const silt_layout *layout, const silt_snapshot *parent, bool *out,
+                                 silt_error *err) {
+    if (parent->id == 0) { /* unless the table has since gone on, and expired its first snapshot */
+        int64_t latest = 0;
+        SILT_AUTO_FREE char *directory = silt_layout_path(layout, "snapshot");
+        SILT_AUTO_VEC silt_ids ids = {0};
+        SILT_TRY(silt_store_list_ids(layout->store, directory, "snapshot-", &ids, err));
+        SILT_EACH(id, &ids) latest = *id;
+        *out = latest == (int64_t)ids.count;
+        return SILT_OK;
+    }
+    SILT_LOCAL(silt_snapshot) stored = {0};
+    silt_status status = silt_snapshot_read(layout, parent->id, &stored, err);
+    *out = status == SILT_OK && silt_snapshot_same(&stored, parent);
+    return status == SILT_ENOTFOUND ? SILT_OK : status;
+}
+
+/* Whether the next snapshot was built on this one: it then starts from the same rows. */
+static bool has_successor(const draft *self) {
+    silt_error ignored;
+    SILT_LOCAL(silt_snapshot) next = {0};
+    SILT_LOCAL(silt_manifests) base = {0};
+    if (silt_snapshot_read(self->layout, self->snapshot.id + 1, &next, &ignored) != SILT_OK ||
+        silt_manifest_list_read(self->layout, next.base, &base, &ignored) != SILT_OK) {
+        return false;
+    }
+    SILT_EACH(manifest, &base) {
+        if (silt_strings_find(&self->written, manifest->name) >= 0) return true;
+    }
+    return false;
+}
+
+/* Creating the file does not fence by itself: a writer that was paused can create a snapshot whose
+ * id has been used and has expired since. Its parent is gone then, so look before and after. */
+static silt_status publish(const draft *self, const silt_snapshot *parent,
+                           silt_commit_outcome *outcome, silt_error *err) {
+    const silt_layout *layout = self->layout;
+    bool stands = false;
+    SILT_TRY(parent_stands(layout, parent, &stands, err));
+    if (!stands) return SILT_OK;
+    SILT_AUTO_FREE char *path = silt_snapshot_path(layout, self->snapshot.id);
+    silt_status status = silt_json_file_put(layout, path, self->snapshot.json, SILT_PUT_NEW, err);
+    if (status == SILT_EEXISTS) return SILT_OK;
+    *outcome = SILT_MAYBE_COMMITTED;
+    SILT_TRY(status);
+    SILT_TRY(parent_stands(layout, parent, &stands, err));
+    if (!stands && !has_successor(self)) {
+        int64_t latest = 0;
+        SILT_TRY(silt_snapshot_latest_id(layout, &latest, err));
+        if (latest != self->snapshot.id) silt_store_discard(layout->store, path);
+        return silt_fail_cure(err, SILT_EIO, "look at the table before you write the rows again",
+                              "snapshot %ld expired while the next was being committed, so whether "
+                              "the commit counts is unknown",
+                              parent->id);
+    }
+    *outcome = SILT_COMMITTED;
+    silt_snapshot_write_hint(layout, "LATEST", self->snapshot.id);
+    if (parent->id == 0) silt_snapshot_write_hint(layout, "EARLIEST", 1);
+    return SILT_OK;
+}
+
+silt_status silt_commit_try(const silt_layout *layout, const silt_commit *commit,
+                            silt_version *version, silt_commit_outcome *outcome, silt_error *err) {
+    *outcome = SILT_NOT_COMMITTED;
+    SILT_LOCAL(draft) next = {.layout = layout};
+    silt_status status = write_draft(&next, commit, version, err);
+    if (status == SILT_OK) status = publish(&next, &version->snapshot, outcome, err);
+    if (*outcome == SILT_NOT_COMMITTED) {
+        SILT_EACH(name, &next.written) {
+            SILT_AUTO_FREE char *path = silt_layout_path(layout, "manifest/%s", *name);
+            silt_store_discard(layout->store, path);
+        }
+    } else if (*outcome == SILT_COMMITTED) {
+        silt_version_apply(version, &commit->entries);
+        SILT_SWAP(version->snapshot, next.snapshot);
+        SILT_SWAP(version->manifests, next.manifests);
+        if (commit->index_updates.count) SILT_SWAP(version->index, next.index);
+    }
+    return status;
+}

@@ -1,0 +1,28 @@
+/* Universal compaction of one bucket.
+ *
+ * Each level-0 file is a sorted run, and so is each higher level; higher is older. A compaction
+ * takes the newest runs, never skipping one, and puts the result just below the first that it
+ * left. Retractions may be dropped only when nothing older is left for them to hide. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "table/write/run_writer.h"
+
+typedef struct {
+    silt_destination to;
+    silt_files before;
+    bool drops_retractions;
+    silt_files after; /* the result, where a file that only moved has its old name */
+    atomic_bool cancelled;
+} silt_compaction;
+
+size_t silt_count_runs(const silt_files *live);
+
+/* NULL if none is due. `everything` asks for one run at the top level. `to.level` is ignored. */
+silt_compaction *silt_compaction_pick(silt_destination to, const silt_files *live, bool everything);
+SILT_CHECKED silt_status silt_compaction_run(void *compaction, silt_error *err);
+
+/* Removes the new files that are still in `after`. */
+void silt_compaction_free(silt_compaction *compaction);
+SILT_DEFINE_AUTO(silt_compaction);

@@ -1,0 +1,62 @@
+#include "table/write/internal.h"
+
+/* Rows that arrive in key order go to disk in pieces of this size, while they are still in cache.
+ */
+#define STREAMING_BYTES (4 * SILT_MIB)
+
+silt_write_group *silt_write_group_new(size_t memory_bytes) {
+    silt_write_group *group = SILT_NEW(silt_write_group);
+    size_t cores = silt_cpu_count();
+    group->memory = memory_bytes;
+    group->flushes = silt_pool_new("silt-flush", SILT_MIN(cores, 8));
+    group->compactions = silt_pool_new("silt-compact", SILT_MIN(cores, 4));
+    return group;
+}
+
+void silt_write_group_free(silt_write_group *group) {
+    if (!group) return;
+    SILT_ASSERT(group->writers.count == 0);
+    silt_pool_free(group->flushes);
+    silt_pool_free(group->compactions);
+    free(group->writers.items);
+    free(group);
+}
+
+/* An open block is memory and an open file is a descriptor, so only a few buckets keep them. */
+static silt_flush_end choose_end(const silt_writer *writer) {
+    size_t buckets = 0;
+    SILT_EACH(bucket, &writer->buckets) buckets += (*bucket)->buffered.count > 0;
+    if (writer->filling.out_of_order || buckets > 64 || writer->filling.bytes < STREAMING_BYTES) {
+        return SILT_CLOSE_FILE;
+    }
+    size_t block = (size_t)writer->layout->config.block_bytes;
+    return buckets <= writer->group->memory / 2 / block ? SILT_KEEP_BLOCK : SILT_KEEP_FILE;
+}
+
+static silt_status flush(silt_writer *writer, silt_error *err) {
+    silt_write_group *group = writer->group;
+    size_t flushing = writer->filling.bytes;
+    SILT_EACH(other, &group->writers) {
+        if (*other == writer) continue;
+        if (flushing + (*other)->flushing.bytes > group->memory / 2) {
+            SILT_TRY(silt_writer_end_flush(*other, err));
+        }
+        flushing += (*other)->flushing.bytes;
+    }
+    return silt_writer_start_flush(writer, choose_end(writer), err);
+}
+
+silt_status silt_write_group_balance(silt_writer *writer, silt_error *err) {
+    size_t own = writer->filling.bytes, total = 0;
+    if (own >= (size_t)writer->layout->config.write_buffer_bytes / 2 ||
+        (own >= STREAMING_BYTES && !writer->filling.out_of_order &&
+         choose_end(writer) == SILT_KEEP_BLOCK)) {
+        return flush(writer, err);
+    }
+    silt_writer *fullest = writer;
+    SILT_EACH(other, &writer->group->writers) {
+        total += (*other)->filling.bytes;
+        if ((*other)->filling.bytes > fullest->filling.bytes) fullest = *other;
+    }
+    return total >= writer->group->memory / 2 ? flush(fullest, err) : SILT_OK;
+}

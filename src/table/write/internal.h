@@ -1,0 +1,56 @@
+/* The writer's parts: writer.c takes rows in, group.c shares memory, publish.c commits. */
+#pragma once
+
+#include "base/random.h"
+#include "table/write/assigner.h"
+#include "table/write/bucket.h"
+#include "table/write/claim.h"
+#include "table/writer.h"
+
+struct silt_write_group {
+    size_t memory; /* half for rows that are arriving, half for those being flushed */
+    silt_pool *flushes, *compactions; /* apart, so that a commit never queues behind a compaction */
+    SILT_VEC(silt_writer *) writers;
+};
+
+typedef struct {
+    silt_slice bytes;
+    silt_map buckets;                /* from the number's bytes to silt_bucket */
+    SILT_VEC(silt_bucket *) nearest; /* the same for low numbers, or NULL */
+    silt_assigner *assigner;         /* loaded when needed */
+} silt_partition;
+
+struct silt_writer {
+    silt_table *table;
+    silt_write_group *group;
+    const silt_layout *layout;
+    silt_shape shape;
+    silt_version version;
+    silt_map rescaled;   /* partitions whose files have another number of buckets */
+    silt_map partitions; /* from serialized values to silt_partition */
+    SILT_VEC(silt_bucket *) buckets;
+    silt_buffer filling, flushing;
+    bool has_rows, is_replacing;
+
+    char user[SILT_UUID_SIZE];
+    int64_t commits;
+    silt_index unpublished_index; /* written and never committed */
+    silt_claim claim;             /* as committed */
+    int64_t saved_snapshot, saved_at_ms;
+};
+
+SILT_CHECKED silt_status silt_writer_bucket(silt_writer *writer, silt_slice partition,
+                                            int32_t number, silt_bucket **out, silt_error *err);
+
+/* Waits for the last flush and starts the next. */
+SILT_CHECKED silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end,
+                                                 silt_error *err);
+SILT_CHECKED silt_status silt_writer_end_flush(silt_writer *writer, silt_error *err);
+SILT_CHECKED silt_status silt_writer_compact(silt_writer *writer, silt_compaction_effort effort,
+                                             silt_error *err);
+
+/* Checks a newly loaded version for what Silt cannot write next to. */
+SILT_CHECKED silt_status silt_writer_inspect(silt_writer *writer, silt_error *err);
+
+/* Flushes whatever must go after `writer` has taken in more rows. */
+SILT_CHECKED silt_status silt_write_group_balance(silt_writer *writer, silt_error *err);

@@ -1,0 +1,286 @@
+/* A writer's commits: catching up with other writers, the APPEND snapshot with the new rows, the
+ * COMPACT snapshot after it, and the upkeep that follows. */
+#include "base/clock.h"
+#include "base/log.h"
+#include "table/write/expiry.h"
+#include "table/write/internal.h"
+
+#define CHECKPOINT_INTERVAL_MS 60000
+
+static bool same_text(const char *a, const char *b) {
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+static silt_status verify_claim(const silt_writer *writer, const silt_snapshot *latest,
+                                silt_error *err) {
+    if (!writer->claim.epoch) return SILT_OK;
+    SILT_LOCAL(silt_claim) stored = {0};
+    SILT_TRY(silt_claim_read(writer->layout, latest, &stored, err));
+    const char *name = silt_table_name(writer->table);
+    if (stored.highest_epoch > writer->claim.epoch) {
+        return silt_fail_cure(err, SILT_EFENCED, "run one job for each table",
+                              "a newer run has taken over %s", name);
+    }
+    if (stored.epoch == writer->claim.epoch && same_text(stored.state, writer->claim.state)) {
+        return SILT_OK;
+    }
+    return silt_fail_cure(err, SILT_ECONFLICT, "start the job again",
+                          "%s was rolled back or dropped while the job was writing it", name);
+}
+
+static silt_status conflict(const silt_writer *writer, const char *what, silt_error *err) {
+    return silt_fail_cure(err, SILT_ECONFLICT, "nothing was committed; run it again",
+                          "another writer has %s %s", what, silt_table_name(writer->table));
+}
+
+static silt_status rebase_partition(silt_writer *writer, silt_partition *partition,
+                                    silt_error *err) {
+    bool has_rows = false;
+    SILT_EACH(entry, &partition->buckets.entries) {
+        const silt_bucket *bucket = entry->value;
+        has_rows |= bucket->added.count > 0 || (bucket->is_replacing && bucket->live.count > 0);
+    }
+    if (has_rows && silt_map_get(&writer->rescaled, partition->bytes)) {
+        return conflict(writer, "changed the number of buckets of", err);
+    }
+    if (!partition->assigner ||
+        silt_assigner_matches(partition->assigner, &writer->version.index)) {
+        return SILT_OK;
+    }
+    /* The two may have sent one key to different buckets. */
+    if (has_rows) return conflict(writer, "added keys to the dynamic buckets of", err);
+    silt_assigner_free(SILT_TAKE(partition->assigner));
+    return SILT_OK;
+}
+
+/* Moves on to the latest snapshot. No rows may be buffered. */
+static silt_status catch_up(silt_writer *writer, silt_error *err) {
+    bool changed = false;
+    SILT_TRY(silt_version_load_latest(writer->layout, &writer->version, &changed, err));
+    if (!changed) return SILT_OK;
+    SILT_TRY(verify_claim(writer, &writer->version.snapshot, err));
+    SILT_TRY(silt_writer_inspect(writer, err));
+    SILT_EACH(entry, &writer->partitions.entries)
+        SILT_TRY(rebase_partition(writer, entry->value, err));
+    SILT_EACH(at, &writer->buckets) {
+        silt_bucket *bucket = *at;
+        SILT_TRY(silt_bucket_rebase(
+            bucket, writer->layout,
+            silt_version_files(&writer->version, bucket->partition, bucket->number), err));
+    }
+    return SILT_OK;
+}
+
+static silt_status end_replacing(silt_writer *writer, silt_error *err) {
+    SILT_EACH(entry, &writer->version.buckets.entries) {
+        const silt_files *files = entry->value;
+        silt_bucket *bucket = NULL;
+        if (files->count == 0) continue;
+        SILT_TRY(silt_writer_bucket(writer, files->items[0]->partition, files->items[0]->bucket,
+                                    &bucket, err));
+    }
+    SILT_EACH(bucket, &writer->buckets)
+        SILT_TRY(silt_bucket_end_replacing(*bucket, writer->layout, err));
+    writer->is_replacing = false;
+    return SILT_OK;
+}
+
+/* Whether the table is still one that these files fit, and they are still there. */
+static silt_status check_commit(const silt_writer *writer, silt_commit *commit, silt_error *err) {
+    const silt_layout *layout = writer->layout, *newest = NULL;
+    SILT_TRY(silt_table_newest_layout(writer->table, &newest, err));
+    SILT_TRY(silt_layout_check(newest, SILT_FOR_WRITING, err));
+    if (newest->config.buckets != layout->config.buckets) {
+        return conflict(writer, "changed the number of buckets of", err);
+    }
+    commit->schema_id = newest->schema->id;
+    SILT_EACH(entry, &commit->entries) {
+        if (entry->is_removal) continue;
+        SILT_AUTO_FREE char *path = NULL;
+        silt_file_info info;
+        SILT_TRY(silt_file_path(layout, entry->file, &path, err));
+        SILT_TRY_CTX(layout->store->ops->stat(layout->store, path, &info, err), err,
+                     "a file was removed before its commit");
+    }
+    return SILT_OK;
+}
+
+static void note_outcome(silt_writer *writer, silt_commit_kind kind, silt_commit_outcome outcome) {
+    if (outcome == SILT_NOT_COMMITTED) return;
+    silt_index_clear(&writer->unpublished_index);
+    SILT_EACH(bucket, &writer->buckets) {
+        if (outcome == SILT_COMMITTED) {
+            silt_bucket_committed(*bucket, kind);
+        } else {
+            silt_files_clear(&(*bucket)->owned); /* a snapshot may name them */
+        }
+    }
+    SILT_EACH(entry, &writer->partitions.entries) {
+        const silt_partition *partition = entry->value;
+        if (partition->assigner && outcome == SILT_COMMITTED)
+            silt_assigner_committed(partition->assigner);
+    }
+}
+
+/* One try at one snapshot. `done` says that it is committed, or that there is nothing to commit. */
+static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int64_t epoch,
+                                const char *state, bool *done, silt_error *err) {
+    SILT_AUTO(json_t) properties = epoch ? silt_claim_properties(epoch, state) : NULL;
+    if (epoch && !properties) return silt_fail(err, SILT_EINVALID, "the job's state is not UTF-8");
+    SILT_LOCAL(silt_commit) commit = {.kind = kind,
+                                      .user = writer->user,
+                                      .identifier = writer->commits,
+                                      .properties = properties};
+    SILT_EACH(bucket, &writer->buckets) silt_bucket_prepare(*bucket, &commit);
+    SILT_EACH(file, &writer->unpublished_index) silt_index_add(&commit.index_updates, file);
+    *done = commit.entries.count == 0 && commit.index_updates.count == 0 &&
+            epoch == writer->claim.epoch && same_text(state, writer->claim.state);
+    if (*done) {
+        note_outcome(writer, kind, SILT_COMMITTED);
+        return SILT_OK;
+    }
+    SILT_TRY(check_commit(writer, &commit, err));
+    silt_commit_outcome outcome = SILT_NOT_COMMITTED;
+    silt_status status = silt_commit_try(writer->layout, &commit, &writer->version, &outcome, err);
+    note_outcome(writer, kind, outcome);
+    *done = outcome == SILT_COMMITTED;
+    if (*done) {
+        char *copy = silt_strdup(state);
+        free(writer->claim.state);
+        writer->claim = (silt_claim){epoch, epoch, copy};
+    }
+    return status;
+}
+
+static silt_status back_off(const silt_writer *writer, int64_t tries, silt_error *err) {
+    if (tries >= writer->layout->config.commit_retries) {
+        return conflict(writer, "won every race to commit to", err);
+    }
+    silt_sleep_ms((int64_t)(silt_random() % (2U << SILT_MIN(tries, 8))));
+    return SILT_OK;
+}
+
+/* The version must be fresh. */
+static silt_status commit_snapshot(silt_writer *writer, silt_commit_kind kind, const char *state,
+                                   silt_error *err) {
+    for (int64_t tries = 0;; tries++) {
+        bool done = false;
+        SILT_TRY(try_snapshot(writer, kind, writer->claim.epoch, state, &done, err));
+        if (done) return SILT_OK;
+        SILT_TRY(back_off(writer, tries, err));
+        SILT_TRY(catch_up(writer, err));
+    }
+}
+
+static silt_status save_claim(silt_writer *writer, bool pin, silt_error *err) {
+    writer->saved_at_ms = silt_steady_ms();
+    SILT_TRY(
+        silt_claim_save(writer->layout, &writer->claim, writer->version.snapshot.id, pin, err));
+    writer->saved_snapshot = writer->version.snapshot.id;
+    return SILT_OK;
+}
+
+static silt_status keep_up(silt_writer *writer, silt_error *err) {
+    const silt_layout *layout = writer->layout;
+    silt_snapshot_range range = {0};
+    if (!layout->config.write_only) {
+        SILT_TRY(silt_expiry_plan(layout, silt_retention_of(&layout->config),
+                                  writer->version.snapshot.id, &range, err));
+    }
+    bool is_due = range.end > writer->saved_snapshot ||
+                  silt_steady_ms() - writer->saved_at_ms >= CHECKPOINT_INTERVAL_MS;
+    if (writer->claim.epoch && is_due) SILT_TRY(save_claim(writer, true, err));
+    return silt_expiry_run(layout, &range, err);
+}
+
+static silt_status commit_rows(silt_writer *writer, silt_commit_request request, silt_error *err) {
+    SILT_TRY(silt_writer_start_flush(writer, SILT_CLOSE_FILE, err));
+    SILT_TRY(silt_writer_end_flush(writer, err));
+    SILT_TRY(catch_up(writer, err));
+    if (writer->is_replacing) SILT_TRY(end_replacing(writer, err));
+    SILT_EACH(entry, &writer->partitions.entries) {
+        silt_assigner *assigner = ((silt_partition *)entry->value)->assigner;
+        if (assigner) SILT_TRY(silt_assigner_store(assigner, &writer->unpublished_index, err));
+    }
+    return commit_snapshot(writer, SILT_APPEND_COMMIT,
+                           request.state ? request.state : writer->claim.state, err);
+}
+
+static silt_status commit_compactions(silt_writer *writer, silt_commit_request request,
+                                      silt_error *err) {
+    bool waits = request.finish_compaction || writer->layout->config.force_compaction;
+    SILT_TRY(silt_writer_compact(
+        writer, waits ? SILT_COMPACT_WHAT_IS_DUE : SILT_COMPACT_IN_BACKGROUND, err));
+    return commit_snapshot(writer, SILT_COMPACT_COMMIT, writer->claim.state, err);
+}
+
+silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request, silt_error *err) {
+    SILT_ASSERT(!request.state || writer->claim.epoch);
+    const char *name = silt_table_name(writer->table);
+    int64_t before = writer->version.snapshot.id;
+    writer->commits++;
+    SILT_TRY(commit_rows(writer, request, err));
+    writer->has_rows = false;
+    silt_status status = commit_compactions(writer, request, err);
+    if (status != SILT_OK && status != SILT_EFENCED) {
+        silt_error_wrap(err, "the rows are committed to %s, but their compaction is not", name);
+    }
+    SILT_TRY(status);
+    if (writer->version.snapshot.id != before && keep_up(writer, err) != SILT_OK) {
+        silt_log(SILT_LOG_WARN, "cannot expire snapshots of %s: %s", name, err->message);
+    }
+    return SILT_OK;
+}
+
+void silt_ownership_clear(silt_ownership *ownership) {
+    free(ownership->state);
+    *ownership = (silt_ownership){0};
+}
+
+static void describe(const silt_version *version, const silt_claim *claim, silt_ownership *out) {
+    *out =
+        (silt_ownership){.state = silt_strdup(claim->state), .snapshot_id = version->snapshot.id};
+    SILT_EACH(bucket, &version->buckets.entries)
+        out->has_rows |= ((silt_files *)bucket->value)->count > 0;
+}
+
+silt_status silt_table_ownership(silt_table *table, silt_ownership *out, silt_error *err) {
+    const silt_layout *layout = silt_table_layout(table);
+    SILT_LOCAL(silt_version) version = {0};
+    SILT_LOCAL(silt_claim) claim = {0};
+    SILT_TRY(silt_version_load_latest(layout, &version, NULL, err));
+    SILT_TRY(silt_claim_read(layout, &version.snapshot, &claim, err));
+    describe(&version, &claim, out);
+    return SILT_OK;
+}
+
+silt_status silt_writer_claim(silt_writer *writer, silt_ownership *out, silt_error *err) {
+    SILT_ASSERT(!writer->claim.epoch && !writer->has_rows);
+    for (int64_t tries = 0; !writer->claim.epoch; tries++) {
+        if (tries) SILT_TRY(back_off(writer, tries - 1, err));
+        SILT_LOCAL(silt_claim) last = {0};
+        bool done = false;
+        SILT_TRY(catch_up(writer, err));
+        SILT_TRY(silt_claim_read(writer->layout, &writer->version.snapshot, &last, err));
+        SILT_TRY(try_snapshot(writer, SILT_APPEND_COMMIT, last.highest_epoch + 1, last.state, &done,
+                              err));
+    }
+    SILT_TRY(save_claim(writer, true, err));
+    SILT_TRY(keep_up(writer, err));
+    describe(&writer->version, &writer->claim, out);
+    return SILT_OK;
+}
+
+silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err) {
+    SILT_LOCAL(silt_snapshot) latest = {0};
+    SILT_TRY(silt_snapshot_read_latest(writer->layout, &latest, err));
+    return silt_snapshot_same(&latest, &writer->version.snapshot)
+               ? SILT_OK
+               : verify_claim(writer, &latest, err);
+}
+
+silt_status silt_writer_release(silt_writer *writer, silt_error *err) {
+    if (!writer->claim.epoch) return SILT_OK;
+    SILT_TRY(silt_writer_check_claim(writer, err));
+    return save_claim(writer, false, err);
+}

@@ -1,0 +1,163 @@
+#include "table/write/run_writer.h"
+
+#include "base/clock.h"
+#include "base/zone.h"
+#include "format/binary_row.h"
+#include "table/meta/avro_fields.h"
+#include "table/meta/stats.h"
+#include "table/read/rows.h"
+
+enum { KEY_STATS_LENGTH = 128 };
+
+struct silt_run_writer {
+    silt_destination to;
+    char *directory;
+    silt_files finished;
+    /* The open file. */
+    silt_file *file;
+    silt_output *output;
+    silt_file_writer *encoder;
+    silt_stats_builder *key_stats, *value_stats;
+    silt_buf last_key;
+};
+
+silt_run_writer *silt_run_writer_new(silt_destination destination) {
+    silt_run_writer *writer = SILT_NEW(silt_run_writer);
+    writer->to = destination;
+    return writer;
+}
+
+static void release_file(silt_run_writer *writer) {
+    silt_file_writer_free(SILT_TAKE(writer->encoder));
+    silt_output_free(SILT_TAKE(writer->output));
+    silt_stats_builder_free(SILT_TAKE(writer->key_stats));
+    silt_stats_builder_free(SILT_TAKE(writer->value_stats));
+    silt_file_free(SILT_TAKE(writer->file));
+}
+
+void silt_run_writer_free(silt_run_writer *writer) {
+    if (!writer) return;
+    release_file(writer);
+    SILT_EACH(file, &writer->finished) silt_file_discard(writer->to.layout, *file);
+    silt_files_clear(&writer->finished);
+    silt_buf_clear(&writer->last_key);
+    free(writer->directory);
+    free(writer);
+}
+
+/* The same columns in the order of the file. */
+static silt_batch *as_stored(const silt_layout *layout, const silt_batch *batch) {
+    size_t columns = layout->schema->row->field_count, at = 0;
+    silt_batch *stored = silt_batch_shell(layout->file_type, batch->rows);
+    if (layout->has_key) {
+        SILT_EACH(key, &layout->key) stored->columns[at++] = silt_column_ref(batch->columns[*key]);
+        stored->columns[at++] = silt_column_ref(batch->columns[columns]);
+        stored->changes = silt_column_ref(batch->changes);
+        silt_batch_track_changes(stored);
+        stored->columns[at++] = SILT_TAKE(stored->changes);
+    }
+    for (size_t i = 0; i < columns; i++) stored->columns[at++] = silt_column_ref(batch->columns[i]);
+    return stored;
+}
+
+static silt_slice serialize_key(silt_run_writer *writer, const silt_batch *batch, size_t row) {
+    const silt_columns *key = &writer->to.layout->key;
+    writer->last_key.size = 0;
+    silt_binary_row_serialize(batch, key->items, key->count, row, &writer->last_key);
+    return silt_buf_slice(&writer->last_key);
+}
+
+static silt_file *describe(const silt_destination *to, const char *name) {
+    silt_file *file = silt_file_new();
+    file->name = silt_file_keep(file, silt_slice_of(name)).data;
+    file->partition = silt_file_keep(file, to->partition);
+    file->bucket = to->bucket;
+    file->total_buckets = (int32_t)to->layout->config.buckets;
+    file->level = to->level;
+    file->origin = to->origin;
+    file->schema_id = to->layout->schema->id;
+    file->min_sequence = INT64_MAX;
+    int64_t now = silt_wall_ms(); /* Paimon stores the local wall clock */
+    file->creation_time = now + silt_zone_offset(silt_zone_local(), now / 1000) * 1000LL;
+    return file;
+}
+
+static silt_status open_file(silt_run_writer *writer, const silt_batch *batch,
+                             const silt_batch *stored, silt_error *err) {
+    const silt_layout *layout = writer->to.layout;
+    const silt_config *config = &layout->config;
+    if (!writer->directory) {
+        SILT_TRY(silt_layout_bucket_path(layout, writer->to.partition, writer->to.bucket,
+                                         &writer->directory, err));
+    }
+    silt_encoding encoding = {(silt_file_format)config->file_format, (silt_codec)config->codec,
+                              (int)config->zstd_level, config->block_bytes};
+    SILT_AUTO_FREE char *extension = silt_sprintf(".%s", silt_file_format_name(encoding.format));
+    SILT_AUTO_FREE char *name = silt_unique_name(config->data_prefix, extension);
+    SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", writer->directory, name);
+    writer->file = describe(&writer->to, name);
+    writer->file->min_key = silt_file_keep(writer->file, serialize_key(writer, batch, 0));
+    writer->key_stats = silt_stats_builder_new(layout->key_type, NULL, KEY_STATS_LENGTH);
+    writer->value_stats = silt_stats_builder_new(layout->schema->row, layout->stats_lengths, 0);
+    SILT_TRY(layout->store->ops->create(layout->store, path, &writer->output, err));
+    return silt_file_writer_open(writer->output, &encoding, stored, &writer->encoder, err);
+}
+
+static silt_status close_file(silt_run_writer *writer, silt_error *err) {
+    silt_file *file = writer->file;
+    if (!file) return SILT_OK;
+    file->max_key = silt_file_keep(file, silt_buf_slice(&writer->last_key));
+    silt_stats_finish(writer->key_stats, &file->arena, &file->key_stats);
+    silt_stats_finish(writer->value_stats, &file->arena, &file->value_stats);
+    SILT_TRY(silt_file_normalise_keys(file, writer->to.layout, err));
+    SILT_TRY(writer->encoder->finish(writer->encoder, err));
+    SILT_TRY(writer->output->finish(writer->output, err));
+    file->size = writer->output->size;
+    silt_files_add(&writer->finished, file);
+    release_file(writer);
+    return SILT_OK;
+}
+
+static void count_rows(silt_file *file, const silt_batch *batch) {
+    const int64_t *sequences = silt_sequences(batch);
+    int64_t least = file->min_sequence, greatest = file->max_sequence, retractions = 0;
+    for (size_t row = 0; row < batch->rows; row++) {
+        least = SILT_MIN(least, sequences[row]);
+        greatest = SILT_MAX(greatest, sequences[row]);
+    }
+    for (size_t row = 0; batch->changes && row < batch->rows; row++) {
+        retractions += silt_change_retracts(SILT_VALUES(int8_t, batch->changes)[row]);
+    }
+    file->min_sequence = least;
+    file->max_sequence = greatest;
+    file->retractions += retractions;
+    file->rows += (int64_t)batch->rows;
+}
+
+silt_status silt_run_writer_add(silt_run_writer *writer, const silt_batch *batch, silt_error *err) {
+    if (batch->rows == 0) return SILT_OK;
+    const silt_layout *layout = writer->to.layout;
+    SILT_AUTO(silt_batch) stored = as_stored(layout, batch);
+    if (!writer->file) SILT_TRY(open_file(writer, batch, stored, err));
+    SILT_TRY(writer->encoder->write(writer->encoder, stored, err));
+    count_rows(writer->file, batch);
+    silt_stats_add(writer->key_stats, batch, layout->key.items);
+    silt_stats_add(writer->value_stats, batch, NULL);
+    serialize_key(writer, batch, batch->rows - 1);
+    bool is_full = writer->encoder->size(writer->encoder) >= layout->config.target_file_bytes;
+    return is_full ? close_file(writer, err) : SILT_OK;
+}
+
+silt_status silt_run_writer_pause(silt_run_writer *writer, silt_error *err) {
+    return writer->encoder ? writer->encoder->end_block(writer->encoder, err) : SILT_OK;
+}
+
+silt_status silt_run_writer_finish(silt_run_writer *writer, silt_files *out, silt_error *err) {
+    SILT_TRY(close_file(writer, err));
+    if (writer->finished.count == 0) return SILT_OK;
+    silt_store *store = writer->to.layout->store;
+    SILT_TRY(store->ops->sync(store, writer->directory, err));
+    silt_files_add_all(out, &writer->finished);
+    silt_files_clear(&writer->finished);
+    return SILT_OK;
+}
