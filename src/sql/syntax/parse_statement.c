@@ -1,0 +1,276 @@
+/* Statements. Each starts with words from the table at the end of this file. */
+#include "sql/syntax/parser.h"
+
+static void parse_insert(silt_parser *p, silt_statement *s) {
+    silt_expect(p, "INTO");
+    s->name = silt_parse_path(p, "a table name", 3);
+    s->options = silt_parse_table_hints(p);
+    if (silt_sees(p, "(") && !silt_sees_subquery(p)) s->insert_columns = silt_parse_name_list(p);
+    if (silt_accept(p, "PARTITION (")) {
+        do {
+            silt_ast_item item = {.alias = silt_parse_any_name(p, "a partition column")};
+            if (silt_accept(p, "=")) item.expr = silt_parse_arithmetic(p);
+            SILT_ARENA_PUSH(p->arena, &s->partition, item);
+        } while (silt_accept(p, ","));
+        silt_expect(p, ")");
+    }
+    if (!s->insert_columns.count && silt_sees(p, "(") && !silt_sees_subquery(p) &&
+        !silt_sees(p, "( (")) {
+        s->insert_columns = silt_parse_name_list(p);
+    }
+    s->query = silt_parse_query(p);
+}
+
+static void parse_created_name(silt_parser *p, silt_statement *s, const char *what, size_t parts) {
+    s->if_not_exists = silt_accept(p, "IF NOT");
+    if (s->if_not_exists) silt_expect(p, "EXISTS");
+    s->name = silt_parse_path(p, what, parts);
+}
+
+static const char *parse_comment(silt_parser *p) {
+    return silt_accept(p, "COMMENT") ? silt_parse_string(p, "a comment in apostrophes") : NULL;
+}
+
+static void parse_create_catalog(silt_parser *p, silt_statement *s) {
+    parse_created_name(p, s, "a catalog name", 1);
+    s->comment = parse_comment(p);
+    silt_expect(p, "WITH");
+    s->options = silt_parse_options(p);
+}
+
+static void parse_create_database(silt_parser *p, silt_statement *s) {
+    parse_created_name(p, s, "a database name", 2);
+    s->comment = parse_comment(p);
+    if (silt_accept(p, "WITH")) s->options = silt_parse_options(p);
+    if (silt_sees(p, "AS")) silt_refuse(p, s->at, "CREATE DATABASE AS");
+}
+
+/* Reads up to the columns of a key, if one comes next. */
+static bool accept_primary_key(silt_parser *p, const silt_statement *s) {
+    size_t at = silt_peek(p, 0)->at;
+    bool named = silt_sees(p, "CONSTRAINT") && (silt_token_is(silt_peek(p, 2), "PRIMARY") ||
+                                                silt_token_is(silt_peek(p, 2), "UNIQUE"));
+    if (named) p->next += 2;
+    if (silt_sees(p, "UNIQUE (") || silt_sees(p, "UNIQUE NOT")) silt_refuse(p, at, "UNIQUE");
+    if (!silt_accept(p, "PRIMARY KEY")) return false;
+    if (s->primary_key.count) {
+        silt_report_at(&p->report, at, SILT_EINVALID, "the table has a primary key already");
+    }
+    return true;
+}
+
+static void expect_not_enforced(silt_parser *p) {
+    if (!silt_accept(p, "NOT ENFORCED") &&
+        silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
+                       "a primary key must be declared NOT ENFORCED, as in Flink")) {
+        silt_error_cure(p->report.err, "add NOT ENFORCED; rows with one key are still merged");
+    }
+}
+
+static void parse_table_element(silt_parser *p, silt_statement *s) {
+    if (silt_sees(p, "WATERMARK FOR")) silt_refuse(p, silt_peek(p, 0)->at, "WATERMARK");
+    if (accept_primary_key(p, s)) {
+        s->primary_key = silt_parse_name_list(p);
+        expect_not_enforced(p);
+        return;
+    }
+    silt_ast_column column = {.name = silt_parse_any_name(p, "a column name")};
+    if (silt_sees(p, "AS")) silt_refuse(p, column.name.at, "a computed column");
+    column.type = silt_parse_type(p);
+    silt_refuse_any(p, (const char *[]){"METADATA", "DEFAULT", "UNIQUE", NULL});
+    column.comment = parse_comment(p);
+    if (accept_primary_key(p, s)) {
+        SILT_ARENA_PUSH(p->arena, &s->primary_key, column.name);
+        expect_not_enforced(p);
+    }
+    if (!column.comment) column.comment = parse_comment(p);
+    SILT_ARENA_PUSH(p->arena, &s->columns, column);
+}
+
+static void refuse_derived_table(silt_parser *p) {
+    size_t at = silt_peek(p, 0)->at;
+    if (silt_sees(p, "AS")) silt_refuse(p, at, "CREATE TABLE AS");
+    if (silt_sees(p, "LIKE")) silt_refuse(p, at, "CREATE TABLE LIKE");
+}
+
+static void parse_create_table(silt_parser *p, silt_statement *s) {
+    parse_created_name(p, s, "a table name", 3);
+    if (silt_accept(p, "(")) {
+        do {
+            parse_table_element(p, s);
+        } while (silt_accept(p, ","));
+        silt_expect(p, ")");
+    }
+    s->comment = parse_comment(p);
+    silt_refuse_any(p, (const char *[]){"DISTRIBUTED", NULL});
+    if (silt_accept(p, "PARTITIONED")) {
+        silt_expect(p, "BY");
+        s->partition_keys = silt_parse_name_list(p);
+    }
+    if (silt_accept(p, "WITH")) s->options = silt_parse_options(p);
+    refuse_derived_table(p);
+    if (!s->columns.count) silt_expected(p, "the table's columns in parentheses");
+}
+
+static void parse_catalog_name(silt_parser *p, silt_statement *s) {
+    s->name = silt_parse_path(p, "a catalog name", 1);
+}
+
+static void parse_database_name(silt_parser *p, silt_statement *s) {
+    s->name = silt_parse_path(p, "a database name", 2);
+}
+
+static void parse_table_name(silt_parser *p, silt_statement *s) {
+    s->name = silt_parse_path(p, "a table name", 3);
+}
+
+static void parse_like(silt_parser *p, silt_statement *s) {
+    s->like.negated = silt_accept(p, "NOT");
+    s->like.ignores_case = silt_accept(p, "ILIKE");
+    if (s->like.ignores_case || silt_accept(p, "LIKE")) {
+        s->like.pattern = silt_parse_string(p, "a pattern in apostrophes");
+    } else if (s->like.negated) {
+        silt_expected(p, "LIKE");
+    }
+}
+
+static bool accept_container(silt_parser *p) {
+    return silt_accept(p, "FROM") || silt_accept(p, "IN");
+}
+
+static void parse_show_databases(silt_parser *p, silt_statement *s) {
+    if (accept_container(p)) parse_catalog_name(p, s);
+    parse_like(p, s);
+}
+
+static void parse_show_tables(silt_parser *p, silt_statement *s) {
+    if (accept_container(p)) parse_database_name(p, s);
+    parse_like(p, s);
+}
+
+static void parse_show_columns(silt_parser *p, silt_statement *s) {
+    if (!accept_container(p)) silt_expected(p, "FROM");
+    parse_table_name(p, s);
+    parse_like(p, s);
+}
+
+static void parse_describe(silt_parser *p, silt_statement *s) {
+    if (silt_peek(p, 1)->kind == SILT_TOKEN_WORD || silt_peek(p, 1)->kind == SILT_TOKEN_QUOTED_NAME) {
+        const char *word = silt_upper_case(p, silt_peek(p, 0)->text);
+        if (!silt_accept(p, "TABLE")) {
+            silt_refuse(p, s->at, silt_arena_printf(p->arena, "DESCRIBE %s", word));
+        }
+    }
+    parse_table_name(p, s);
+}
+
+/* A string, or as Flink's client also takes, the bare text up to `=` or the end. */
+static const char *parse_setting_part(silt_parser *p, const char *what) {
+    const silt_token *first = silt_peek(p, 0), *last = NULL;
+    while (silt_peek(p, 0)->kind == SILT_TOKEN_WORD || silt_peek(p, 0)->kind == SILT_TOKEN_NUMBER ||
+           (silt_peek(p, 0)->kind == SILT_TOKEN_SYMBOL && !silt_sees(p, "="))) {
+        last = silt_advance(p);
+    }
+    if (!last) return silt_parse_string(p, what);
+    return silt_arena_copy(p->arena, first->text.data, last->at + last->text.size - first->at);
+}
+
+static void parse_setting(silt_parser *p, silt_statement *s) {
+    if (silt_peek(p, 0)->kind == SILT_TOKEN_END) return;
+    silt_ast_option option = {.at = silt_peek(p, 0)->at};
+    option.key = parse_setting_part(p, "a setting's name in apostrophes");
+    if (s->kind == SILT_SQL_SET) {
+        silt_expect(p, "=");
+        option.value = parse_setting_part(p, "a value in apostrophes");
+    }
+    SILT_ARENA_PUSH(p->arena, &s->options, option);
+}
+
+static const struct {
+    const char *words;
+    silt_statement_kind kind;
+    void (*parse)(silt_parser *, silt_statement *); /* what follows the words, if anything */
+} statements[] = {
+    {"INSERT", SILT_SQL_INSERT, parse_insert},
+    {"EXECUTE INSERT", SILT_SQL_INSERT, parse_insert},
+    {"CREATE CATALOG", SILT_SQL_CREATE_CATALOG, parse_create_catalog},
+    {"CREATE DATABASE", SILT_SQL_CREATE_DATABASE, parse_create_database},
+    {"CREATE TABLE", SILT_SQL_CREATE_TABLE, parse_create_table},
+    {"USE CATALOG", SILT_SQL_USE_CATALOG, parse_catalog_name},
+    {"USE", SILT_SQL_USE_DATABASE, parse_database_name},
+    {"SHOW CATALOGS", SILT_SQL_SHOW_CATALOGS, parse_like},
+    {"SHOW DATABASES", SILT_SQL_SHOW_DATABASES, parse_show_databases},
+    {"SHOW TABLES", SILT_SQL_SHOW_TABLES, parse_show_tables},
+    {"SHOW CURRENT CATALOG", SILT_SQL_SHOW_CURRENT_CATALOG, NULL},
+    {"SHOW CURRENT DATABASE", SILT_SQL_SHOW_CURRENT_DATABASE, NULL},
+    {"SHOW CREATE TABLE", SILT_SQL_SHOW_CREATE_TABLE, parse_table_name},
+    {"SHOW COLUMNS", SILT_SQL_DESCRIBE, parse_show_columns},
+    {"DESCRIBE", SILT_SQL_DESCRIBE, parse_describe},
+    {"DESC", SILT_SQL_DESCRIBE, parse_describe},
+    {"SET", SILT_SQL_SET, parse_setting},
+    {"RESET", SILT_SQL_RESET, parse_setting},
+    {"EXIT", SILT_SQL_EXIT, NULL},
+    {"QUIT", SILT_SQL_EXIT, NULL},
+};
+
+/* The rest of Flink's statements, so that each is refused by name. The first match counts. */
+static const char *const unsupported[] = {
+    "INSERT OVERWRITE", "CREATE TEMPORARY TABLE", "CREATE TEMPORARY VIEW", "CREATE TEMPORARY",
+    "CREATE VIEW", "CREATE FUNCTION", "CREATE OR REPLACE", "CREATE MATERIALIZED TABLE",
+    "REPLACE TABLE", "ALTER TABLE", "ALTER DATABASE", "ALTER", "DROP TABLE", "DROP DATABASE",
+    "DROP CATALOG", "DROP VIEW", "DROP", "UPDATE", "DELETE", "TRUNCATE", "MERGE", "CALL", "EXPLAIN",
+    "ANALYZE", "EXECUTE STATEMENT SET", "BEGIN STATEMENT SET", "STOP JOB", "USE MODULES",
+    "LOAD MODULE", "UNLOAD MODULE", "ADD JAR", "REMOVE JAR", "SHOW VIEWS", "SHOW JOBS", "SHOW JARS",
+    "SHOW FUNCTIONS", "SHOW USER FUNCTIONS", "SHOW MODULES", "SHOW PARTITIONS", "SHOW PROCEDURES",
+    "SHOW CREATE VIEW", "SHOW CREATE CATALOG", "HELP", NULL,
+};
+
+/* For a first word that is known and a second that is not. */
+static void reject_second_word(silt_parser *p, const char *first) {
+    size_t skip = strlen(first) + 1;
+    SILT_LOCAL(silt_buf) choices = {0};
+    for (size_t i = 0; i < SILT_COUNT(statements); i++) {
+        const char *words = statements[i].words;
+        if (!silt_starts_with(words, first) || words[skip - 1] != ' ') continue;
+        silt_accept(p, words + skip);
+        silt_buf_printf(&choices, "%s%s", choices.size ? ", " : "one of ", words + skip);
+    }
+    silt_expected(p, silt_buf_text(&choices));
+}
+
+static void parse_statement(silt_parser *p, silt_statement *s) {
+    silt_refuse_any(p, unsupported);
+    for (size_t i = 0; i < SILT_COUNT(statements); i++) {
+        if (!silt_accept(p, statements[i].words)) continue;
+        s->kind = statements[i].kind;
+        if (statements[i].parse) statements[i].parse(p, s);
+        return;
+    }
+    const char *first = silt_accept_any(p, (const char *[]){"CREATE", "SHOW", NULL});
+    size_t start = p->next;
+    if (first) {
+        reject_second_word(p, first);
+    } else if (silt_accept_any(p, (const char *[]){"SELECT", "WITH", "VALUES", "TABLE", "(", NULL})) {
+        p->next = start;
+        s->kind = SILT_SQL_QUERY;
+        s->query = silt_parse_query(p);
+    } else {
+        silt_expected(p, "a statement");
+    }
+}
+
+silt_status silt_sql_parse(silt_script *script, silt_arena *arena, silt_statement **out,
+                           silt_error *err) {
+    *out = NULL;
+    SILT_AUTO_VEC silt_tokens tokens = {0};
+    SILT_TRY(silt_sql_lex(script, arena, &tokens, err));
+    if (tokens.count == 1) return SILT_OK;
+    silt_parser p = {.tokens = tokens, .arena = arena, .report = {script->text, err, false}};
+    silt_statement *statement = SILT_ARENA_NEW(arena, silt_statement, 1);
+    statement->at = tokens.items[0].at;
+    parse_statement(&p, statement);
+    if (silt_peek(&p, 0)->kind != SILT_TOKEN_END) silt_expected(&p, "the end of the statement");
+    if (p.report.failed) return silt_error_status(err);
+    *out = statement;
+    return SILT_OK;
+}
