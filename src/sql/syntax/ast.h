@@ -217,3 +217,6 @@ typedef struct {
 /* Parses the script's next statement and moves past it. Gives NULL at the end of the script. */
 SILT_CHECKED silt_status silt_sql_parse(silt_script *script, silt_arena *arena,
                                         silt_statement **out, silt_error *err);
+
+/* A type as Flink spells it, which the parser reads back. */
+const char *silt_sql_type_name(silt_arena *arena, const silt_type *type);

@@ -1,0 +1,141 @@
+/* SQL's casts: those of column/cast.h, with Flink's rules for what does not fit. */
+#include "column/cast.h"
+
+#include <math.h>
+
+#include "base/utf8.h"
+#include "sql/function/function.h"
+
+const silt_type *silt_null_type(void) {
+    return silt_type_sized(SILT_VARCHAR, 0);
+}
+
+static bool is_number(const silt_type *type) {
+    return type->kind >= SILT_TINYINT && type->kind <= SILT_DECIMAL;
+}
+
+bool silt_sql_cast_exists(const silt_type *from, const silt_type *to) {
+    if (from == silt_null_type()) return true;
+    if (!silt_type_is_nested(to)) {
+        /* Flink refuses these, so that nobody has to guess the unit. */
+        bool from_time = from->kind >= SILT_DATE && from->kind <= SILT_TIMESTAMP_LTZ;
+        bool to_time = to->kind >= SILT_DATE && to->kind <= SILT_TIMESTAMP_LTZ;
+        if ((from_time && is_number(to)) || (to_time && is_number(from))) return false;
+        return silt_cast_exists(from, to);
+    }
+    if (from->kind != to->kind || from->field_count != to->field_count) return false;
+    for (size_t i = 0; i < to->field_count; i++) {
+        if (!silt_sql_cast_exists(from->fields[i].type, to->fields[i].type)) return false;
+    }
+    return !to->element || silt_sql_cast_exists(from->element, to->element);
+}
+
+static silt_status cast_nested(const silt_column *column, const silt_type *to, silt_cast_mode mode,
+                               const silt_zone *zone, silt_column **out, silt_error *err) {
+    SILT_AUTO(silt_column) result = silt_column_new(to, column->length);
+    for (size_t i = 0; i < silt_column_child_count(column); i++) {
+        const silt_type *type = to->element ? to->element : to->fields[i].type;
+        silt_column *child = NULL;
+        SILT_TRY(silt_sql_cast(column->children[i], type, mode, zone, &child, err));
+        silt_column_free(result->children[i]);
+        result->children[i] = child;
+    }
+    if (to->element) memcpy(result->offsets, column->offsets, (column->length + 1) * sizeof(int64_t));
+    result->length = column->length;
+    for (size_t row = 0; column->null_count && row < column->length; row++) {
+        if (silt_column_is_null(column, row)) silt_column_set_null(result, row);
+    }
+    *out = SILT_TAKE(result);
+    return SILT_OK;
+}
+
+/* Java's narrowing: a float stops at the ends of int or long, and then the low bits are kept. */
+static int64_t java_integer(const silt_column *column, size_t row, size_t width) {
+    uint64_t bits = 0;
+    if (silt_type_is_float(column->type)) {
+        double value = silt_column_float(column, row);
+        int64_t max = width == 8 ? INT64_MAX : INT32_MAX;
+        bits = (uint64_t)(isnan(value)                  ? 0
+                          : value >= (double)max        ? max
+                          : value <= (double)(-max - 1) ? -max - 1
+                                                        : (int64_t)value);
+    } else {
+        bits = (uint64_t)(silt_column_int(column, row) / silt_pow10(column->type->scale));
+    }
+    size_t spare = 64 - 8 * width;
+    return (int64_t)(bits << spare) >> spare;
+}
+
+static silt_column *narrow(const silt_column *column, const silt_type *to) {
+    silt_column *result = silt_column_new(to, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        if (silt_column_is_null(column, row)) {
+            silt_column_add_null(result);
+        } else {
+            silt_column_add_int(result, java_integer(column, row, silt_storage_width(to->storage)));
+        }
+    }
+    return result;
+}
+
+/* For a column in which some value failed. */
+static silt_column *cast_each(const silt_column *column, const silt_type *to,
+                              const silt_zone *zone) {
+    silt_column *result = silt_column_new(to, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        SILT_AUTO(silt_column) value = silt_column_new(column->type, 1);
+        SILT_AUTO(silt_column) cast = NULL;
+        silt_error ignored;
+        silt_column_add_range(value, column, row, 1);
+        if (silt_column_cast(value, to, zone, &cast, &ignored) == SILT_OK) {
+            silt_column_add_range(result, cast, 0, 1);
+        } else {
+            silt_column_add_null(result);
+        }
+    }
+    return result;
+}
+
+static silt_column *pad(const silt_column *column, const silt_type *to) {
+    silt_column *result = silt_column_new(to, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        if (silt_column_is_null(column, row)) {
+            silt_column_add_null(result);
+            continue;
+        }
+        silt_slice value = silt_column_bytes(column, row);
+        size_t length = to->kind == SILT_CHAR ? silt_utf8_length(value) : value.size;
+        size_t missing = (size_t)to->precision - SILT_MIN(length, (size_t)to->precision);
+        silt_buf_add_slice(&result->bytes, value);
+        memset(silt_buf_extend(&result->bytes, missing), to->kind == SILT_CHAR ? ' ' : 0, missing);
+        silt_column_end_value(result);
+    }
+    return result;
+}
+
+silt_status silt_sql_cast(const silt_column *column, const silt_type *to, silt_cast_mode mode,
+                          const silt_zone *zone, silt_column **out, silt_error *err) {
+    const silt_type *from = column->type;
+    if (column->null_count == column->length) {
+        *out = silt_column_nulls(to, column->length);
+        return SILT_OK;
+    }
+    if (silt_type_is_nested(to)) return cast_nested(column, to, mode, zone, out, err);
+    if (mode == SILT_CAST_ASSIGN) {
+        if (silt_type_is_text(to)) to = silt_type_of(SILT_VARCHAR);
+        if (silt_type_is_binary(to)) to = silt_type_of(SILT_VARBINARY);
+        return silt_column_cast(column, to, zone, out, err);
+    }
+    if (is_number(from) && silt_type_is_integer(to)) {
+        *out = narrow(column, to);
+        return SILT_OK;
+    }
+    SILT_AUTO(silt_column) result = NULL;
+    silt_status status = silt_column_cast(column, to, zone, &result, err);
+    if (status != SILT_OK) {
+        if (mode != SILT_CAST_TRY && !(is_number(from) && to->kind == SILT_DECIMAL)) return status;
+        result = cast_each(column, to, zone);
+    }
+    *out = to->kind == SILT_CHAR || to->kind == SILT_BINARY ? pad(result, to) : SILT_TAKE(result);
+    return SILT_OK;
+}

@@ -1,0 +1,109 @@
+/* Making and comparing typed expressions. */
+#include "sql/plan/binder.h"
+
+/* Rewrites such as CASE x WHEN ... use an operand twice, and nesting them doubles the tree at each
+ * level. No statement within the limit on size has this many nodes otherwise. */
+#define MAX_EXPR_SIZE SILT_SQL_MAX_STATEMENT_BYTES
+
+silt_expr *silt_expr_new(silt_binder *b, silt_expr_kind kind, const silt_type *type, size_t at,
+                         silt_exprs args) {
+    silt_expr *expr = SILT_ARENA_NEW(b->arena, silt_expr, 1);
+    *expr = (silt_expr){.kind = kind, .type = type, .at = at, .size = 1};
+    SILT_EACH(arg, &args) {
+        SILT_ARENA_PUSH(b->arena, &expr->args, *arg);
+        expr->size += (*arg)->size;
+    }
+    if (expr->size > MAX_EXPR_SIZE) SILT_BIND_FAIL(b, at, "the expression is too complex");
+    return expr;
+}
+
+silt_expr *silt_expr_constant(silt_binder *b, silt_column *value, size_t at) {
+    SILT_PUSH(&b->plan->constants, value);
+    silt_expr *expr = silt_expr_new(b, SILT_EXPR_CONSTANT, value->type, at, (silt_exprs){0});
+    expr->value = value;
+    return expr;
+}
+
+silt_expr *silt_expr_null(silt_binder *b, size_t at) {
+    return silt_expr_constant(b, silt_column_nulls(silt_null_type(), 1), at);
+}
+
+silt_expr *silt_expr_bigint(silt_binder *b, int64_t value, size_t at) {
+    silt_column *column = silt_column_new(silt_type_of(SILT_BIGINT), 1);
+    silt_column_add_int(column, value);
+    return silt_expr_constant(b, column, at);
+}
+
+silt_expr *silt_expr_column(silt_binder *b, silt_plan_column column, size_t at) {
+    silt_expr *expr = silt_expr_new(b, SILT_EXPR_COLUMN, column.type, at, (silt_exprs){0});
+    expr->column = column.id;
+    expr->name = column.name;
+    return expr;
+}
+
+silt_expr *silt_expr_row(silt_binder *b, silt_exprs fields, size_t at) {
+    silt_field *types = SILT_ARENA_NEW(b->arena, silt_field, fields.count);
+    for (size_t i = 0; i < fields.count; i++) {
+        types[i].name = silt_arena_printf(b->arena, "EXPR$%zu", i);
+        types[i].type = silt_type_with_nullable(fields.items[i]->type, true);
+    }
+    return silt_expr_new(b, SILT_EXPR_ROW, silt_type_row(types, fields.count), at, fields);
+}
+
+silt_expr *silt_expr_call(silt_binder *b, const char *name, const silt_type *type, size_t at,
+                          silt_exprs args) {
+    silt_expr *call =
+        silt_expr_new(b, SILT_EXPR_CALL, silt_type_with_nullable(type, true), at, args);
+    call->function = silt_function_find(name);
+    SILT_ASSERT(call->function);
+    return call;
+}
+
+/* Constants are cast at once: a bad one gets its position, and VALUES stays constant. */
+static silt_expr *fold_cast(silt_binder *b, const silt_expr *expr, const silt_type *to,
+                            silt_cast_mode mode) {
+    silt_column *value = NULL;
+    silt_error cause;
+    silt_status status = silt_sql_cast(expr->value, to, mode, b->plan->zone, &value, &cause);
+    if (!silt_report_check(&b->report, expr->at, status, &cause)) value = silt_column_nulls(to, 1);
+    silt_expr *folded = silt_expr_constant(b, value, expr->at);
+    folded->type = to;
+    return folded;
+}
+
+silt_expr *silt_expr_cast(silt_binder *b, silt_expr *expr, const silt_type *to,
+                          silt_cast_mode mode) {
+    to = silt_type_with_nullable(to, true);
+    if (!silt_sql_cast_exists(expr->type, to)) {
+        bool from_epoch = silt_type_is_number(expr->type) && silt_type_is_timestamp(to);
+        if (SILT_BIND_FAIL(b, expr->at, "cannot cast %s to %s", silt_type_in_message(expr->type),
+                           silt_type_in_message(to)) &&
+            from_epoch) {
+            SILT_BIND_CURE(b, "use TO_TIMESTAMP_LTZ(seconds, 0) or TO_TIMESTAMP_LTZ(millis, 3)");
+        }
+        expr = silt_expr_null(b, expr->at);
+    }
+    if (expr->kind == SILT_EXPR_CONSTANT) return fold_cast(b, expr, to, mode);
+    silt_expr *cast = silt_expr_new(b, SILT_EXPR_CAST, to, expr->at, SILT_EXPRS(expr));
+    cast->mode = mode;
+    return cast;
+}
+
+silt_expr *silt_expr_coerce(silt_binder *b, silt_expr *expr, const silt_type *to) {
+    bool same = silt_type_with_nullable(expr->type, to->nullable) == to;
+    return same ? expr : silt_expr_cast(b, expr, to, SILT_CAST_ASSIGN);
+}
+
+bool silt_expr_equal(const silt_expr *x, const silt_expr *y) {
+    if (x == y) return true;
+    if (!x || !y || x->kind != y->kind || x->column != y->column || x->function != y->function ||
+        x->mode != y->mode || x->unit != y->unit || x->distinct != y->distinct ||
+        x->window != y->window || x->query != y->query || x->args.count != y->args.count ||
+        !silt_type_same_values(x->type, y->type) || !silt_expr_equal(x->filter, y->filter)) {
+        return false;
+    }
+    for (size_t i = 0; i < x->args.count; i++) {
+        if (!silt_expr_equal(x->args.items[i], y->args.items[i])) return false;
+    }
+    return !x->value || silt_column_compare(x->value, 0, y->value, 0) == 0;
+}

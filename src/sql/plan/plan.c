@@ -1,0 +1,79 @@
+#include "sql/plan/binder.h"
+
+size_t silt_relation_split_count(const silt_relation *relation) {
+    return relation->scan ? silt_scan_split_count(relation->scan) : 1;
+}
+
+int64_t silt_relation_row_estimate(const silt_relation *relation) {
+    return relation->scan ? silt_scan_row_estimate(relation->scan)
+                          : (int64_t)relation->constants->rows;
+}
+
+silt_status silt_relation_read(const silt_relation *relation, size_t split, const size_t *columns,
+                               size_t column_count, silt_iter **out, silt_error *err) {
+    if (relation->scan) return silt_scan_read(relation->scan, split, columns, column_count, out, err);
+    *out = silt_iter_of_batch(silt_batch_project(relation->constants, columns, column_count));
+    return SILT_OK;
+}
+
+void silt_plan_free(silt_plan *plan) {
+    if (!plan) return;
+    SILT_EACH(relation, &plan->relations) {
+        silt_scan_free(relation->scan);
+        silt_table_free(relation->table);
+        silt_batch_free(relation->constants);
+    }
+    SILT_EACH(constant, &plan->constants) silt_column_free(*constant);
+    SILT_VEC_CLEAR(&plan->relations);
+    SILT_VEC_CLEAR(&plan->constants);
+    silt_arena_clear(&plan->arena);
+    free(plan);
+}
+
+bool silt_plan_reads_tables(const silt_plan *plan) {
+    SILT_EACH(relation, &plan->relations) {
+        if (relation->table) return true;
+    }
+    return false;
+}
+
+silt_table_path silt_environment_path(const silt_environment *environment, const silt_names *name) {
+    size_t count = name->count;
+    return (silt_table_path){count > 2 ? name->items[count - 3].text : environment->catalog,
+                             count > 1 ? name->items[count - 2].text : environment->database,
+                             name->items[count - 1].text};
+}
+
+/* As in Flink, a second `id` becomes `id0`. */
+static const silt_type *result_schema(silt_binder *b, const silt_plan_columns *columns) {
+    silt_field *fields = SILT_ARENA_NEW(b->arena, silt_field, columns->count + 1);
+    SILT_LOCAL(silt_map) taken = {0};
+    for (size_t i = 0; i < columns->count; i++) {
+        const silt_plan_column *column = &columns->items[i];
+        const char *name = column->name;
+        for (size_t n = 0; silt_map_has(&taken, name); n++) {
+            name = silt_arena_printf(b->arena, "%s%zu", column->name, n);
+        }
+        silt_map_mark(&taken, name);
+        bool untyped = column->type == silt_null_type();
+        fields[i] = (silt_field){.name = name,
+                                 .type = untyped ? silt_type_of(SILT_VARCHAR) : column->type};
+    }
+    return silt_type_row(fields, columns->count);
+}
+
+silt_status silt_plan_query(const silt_environment *environment, const silt_ast_query *query,
+                            const silt_type *target, silt_plan **out, silt_error *err) {
+    SILT_AUTO(silt_plan) plan = SILT_NEW(silt_plan);
+    plan->zone = environment->zone;
+    silt_binder b = {.environment = environment,
+                     .plan = plan,
+                     .arena = &plan->arena,
+                     .report = {environment->script, err, false}};
+    plan->root = silt_bind_query(&b, query, NULL, target);
+    silt_map_clear(&b.relations);
+    if (b.report.failed) return silt_error_status(err);
+    plan->schema = result_schema(&b, &plan->root->columns);
+    *out = SILT_TAKE(plan);
+    return SILT_OK;
+}
