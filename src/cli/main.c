@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "cli/cli.h"
+#include "cli/sql.h"
 
 static silt_status print_version(int argc, char **argv, silt_error *err) {
     silt_usage usage = {.usage = "version", .about = "Prints Silt's version."};
@@ -16,6 +17,7 @@ static const struct {
     silt_status (*run)(int argc, char **argv, silt_error *err);
     const char *summary;
 } commands[] = {
+    {"sql", silt_cli_sql, "Run Flink SQL on a warehouse"},
     {"version", print_version, "Print the version"},
 };
 

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-#include "base/utf8.h"
+#include "column/text.h"
 #include "sql/function/function.h"
 
 const silt_type *silt_null_type(void) {
@@ -15,7 +15,7 @@ static bool is_number(const silt_type *type) {
 }
 
 bool silt_sql_cast_exists(const silt_type *from, const silt_type *to) {
-    if (from == silt_null_type()) return true;
+    if (from == silt_null_type() || silt_type_is_text(to)) return true;
     if (!silt_type_is_nested(to)) {
         /* Flink refuses these, so that nobody has to guess the unit. */
         bool from_time = from->kind >= SILT_DATE && from->kind <= SILT_TIMESTAMP_LTZ;
@@ -40,7 +40,8 @@ static silt_status cast_nested(const silt_column *column, const silt_type *to, s
         silt_column_free(result->children[i]);
         result->children[i] = child;
     }
-    if (to->element) memcpy(result->offsets, column->offsets, (column->length + 1) * sizeof(int64_t));
+    if (to->element)
+        memcpy(result->offsets, column->offsets, (column->length + 1) * sizeof(int64_t));
     result->length = column->length;
     for (size_t row = 0; column->null_count && row < column->length; row++) {
         if (silt_column_is_null(column, row)) silt_column_set_null(result, row);
@@ -96,19 +97,16 @@ static silt_column *cast_each(const silt_column *column, const silt_type *to,
     return result;
 }
 
-static silt_column *pad(const silt_column *column, const silt_type *to) {
-    silt_column *result = silt_column_new(to, column->length);
+/* Flink spells booleans in upper case and nested values too, unlike Paimon. */
+static silt_column *spell(const silt_column *column, const silt_zone *zone) {
+    silt_column *result = silt_column_new(silt_type_of(SILT_VARCHAR), column->length);
     for (size_t row = 0; row < column->length; row++) {
         if (silt_column_is_null(column, row)) {
             silt_column_add_null(result);
-            continue;
+        } else {
+            silt_value_print(column, row, zone, &result->bytes);
+            silt_column_end_value(result);
         }
-        silt_slice value = silt_column_bytes(column, row);
-        size_t length = to->kind == SILT_CHAR ? silt_utf8_length(value) : value.size;
-        size_t missing = (size_t)to->precision - SILT_MIN(length, (size_t)to->precision);
-        silt_buf_add_slice(&result->bytes, value);
-        memset(silt_buf_extend(&result->bytes, missing), to->kind == SILT_CHAR ? ' ' : 0, missing);
-        silt_column_end_value(result);
     }
     return result;
 }
@@ -121,6 +119,10 @@ silt_status silt_sql_cast(const silt_column *column, const silt_type *to, silt_c
         return SILT_OK;
     }
     if (silt_type_is_nested(to)) return cast_nested(column, to, mode, zone, out, err);
+    if (silt_type_is_text(to) && (from->kind == SILT_BOOLEAN || silt_type_is_nested(from))) {
+        SILT_AUTO(silt_column) text = spell(column, zone);
+        return silt_sql_cast(text, to, mode, zone, out, err);
+    }
     if (mode == SILT_CAST_ASSIGN) {
         if (silt_type_is_text(to)) to = silt_type_of(SILT_VARCHAR);
         if (silt_type_is_binary(to)) to = silt_type_of(SILT_VARBINARY);
@@ -130,12 +132,9 @@ silt_status silt_sql_cast(const silt_column *column, const silt_type *to, silt_c
         *out = narrow(column, to);
         return SILT_OK;
     }
-    SILT_AUTO(silt_column) result = NULL;
-    silt_status status = silt_column_cast(column, to, zone, &result, err);
-    if (status != SILT_OK) {
-        if (mode != SILT_CAST_TRY && !(is_number(from) && to->kind == SILT_DECIMAL)) return status;
-        result = cast_each(column, to, zone);
-    }
-    *out = to->kind == SILT_CHAR || to->kind == SILT_BINARY ? pad(result, to) : SILT_TAKE(result);
+    silt_status status = silt_column_cast(column, to, zone, out, err);
+    bool forgives = mode == SILT_CAST_TRY || (is_number(from) && to->kind == SILT_DECIMAL);
+    if (status == SILT_OK || !forgives) return status;
+    *out = cast_each(column, to, zone);
     return SILT_OK;
 }

@@ -38,7 +38,8 @@ struct silt_function {
 
     /* b BOOLEAN, i INT, l BIGINT, d DOUBLE, s STRING, D DATE, t TIMESTAMP(3), z TIMESTAMP_LTZ(3);
      * of the first argument: 1 its type, A an array of it, K and V an array of its keys or values,
-     * + the type of its sum; x the common type; T as the first argument was before it became a t. */
+     * + the type of its sum; x the common type; T as the first argument was before it became a t.
+     */
     char result;
 
     /* DuckDB SQL, where $1 to $9 are the arguments, $[SEPARATOR] is all of them, $+ is a list of

@@ -85,8 +85,8 @@ silt_status silt_kernel_replace(const silt_call *call, size_t row, silt_column *
     silt_slice replacement = silt_call_text(call, 2, row);
     if (!old.size) silt_buf_add_slice(&out->bytes, replacement);
     while (text.size) {
-        const char *found = old.size ? memmem(text.data, text.size, old.data, old.size)
-                                     : after(text, 1).data;
+        const char *found =
+            old.size ? memmem(text.data, text.size, old.data, old.size) : after(text, 1).data;
         if (!found) break;
         size_t kept = (size_t)(found - text.data);
         silt_buf_add(&out->bytes, text.data, kept);

@@ -25,7 +25,8 @@ static const char *operator_name(char symbol, bool exact) {
     return names[strchr(symbols, symbol) - symbols] + (exact ? 0 : strlen("exact "));
 }
 
-/* DuckDB's operator will do when no digit is dropped, once the operands are as wide as the result. */
+/* DuckDB's operator will do when no digit is dropped, once the operands are as wide as the result.
+ */
 static silt_expr *bind_decimal(silt_binder *b, char symbol, size_t at, silt_expr *x, silt_expr *y) {
     const silt_type *left = silt_type_as_decimal(x->type), *right = silt_type_as_decimal(y->type);
     const silt_type *type = decimal_result(symbol, left, right);

@@ -18,7 +18,8 @@ static char parameter(const silt_function *function, size_t i, size_t count) {
 /* The type that a parameter takes such an argument as, or NULL. */
 static const silt_type *convert(char letter, const silt_type *type) {
     bool is_null = type == silt_null_type();
-    bool is_day = silt_type_is_text(type) || (silt_type_is_temporal(type) && type->kind != SILT_TIME);
+    bool is_day =
+        silt_type_is_text(type) || (silt_type_is_temporal(type) && type->kind != SILT_TIME);
     switch (letter) {
     case 'b': return is_null || type->kind == SILT_BOOLEAN ? silt_type_of(SILT_BOOLEAN) : NULL;
     case 's': return silt_type_is_text(type) ? type : NULL;
@@ -135,8 +136,8 @@ static silt_expr *bind_frame_offset(silt_binder *b, silt_scope *scope, silt_wind
     bool fits = !interval.amount && silt_type_is_integer(offset->type);
     if (window->frame == SILT_FRAME_RANGE) {
         const silt_type *key = window->order.count == 1 ? window->order.items[0].expr->type : NULL;
-        bool is_time = key && (key->kind == SILT_DATE ||
-                               (silt_type_is_timestamp(key) && key->precision <= 6));
+        bool is_time =
+            key && (key->kind == SILT_DATE || (silt_type_is_timestamp(key) && key->precision <= 6));
         window->offsets_are_millis = is_time;
         fits = is_time ? interval.amount && !interval.in_months
                        : key && silt_type_is_number(key) && !interval.amount &&
@@ -162,7 +163,8 @@ static silt_window *bind_window(silt_binder *b, silt_scope *scope, const silt_as
     window->frame = ast.frame;
     for (size_t i = 0; i < 2; i++) {
         window->edges[i] = ast.edges[i];
-        if (ast.offsets[i]) window->offsets[i] = bind_frame_offset(b, scope, window, ast.offsets[i]);
+        if (ast.offsets[i])
+            window->offsets[i] = bind_frame_offset(b, scope, window, ast.offsets[i]);
     }
     return window;
 }
@@ -218,8 +220,8 @@ static silt_expr *bind_aggregate(silt_binder *b, silt_scope *scope, const silt_a
     if (call->function->skips_nulls && !window) {
         silt_expr *is_null = silt_bind_apply(b, "IS NULL", ast->at, args);
         silt_expr *has_value = silt_bind_apply(b, "NOT", ast->at, SILT_EXPRS(is_null));
-        filter = filter ? silt_bind_apply(b, "AND", ast->at, SILT_EXPRS(filter, has_value))
-                        : has_value;
+        filter =
+            filter ? silt_bind_apply(b, "AND", ast->at, SILT_EXPRS(filter, has_value)) : has_value;
     }
     call->distinct = ast->distinct;
     call->filter = filter;
@@ -229,7 +231,8 @@ static silt_expr *bind_aggregate(silt_binder *b, silt_scope *scope, const silt_a
 
 static bool has_word(const char *words, const char *word) {
     for (const char *at = words; at && (at = strstr(at, word)); at++) {
-        if ((at == words || at[-1] == ' ') && !isalpha((unsigned char)at[strlen(word)])) return true;
+        if ((at == words || at[-1] == ' ') && !isalpha((unsigned char)at[strlen(word)]))
+            return true;
     }
     return false;
 }

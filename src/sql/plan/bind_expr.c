@@ -128,8 +128,8 @@ static silt_expr *bind_subquery(silt_binder *b, silt_scope *scope, const silt_as
 static bool check_width(silt_binder *b, const silt_expr *subquery, size_t wanted) {
     size_t width = subquery->query->columns.count;
     if (width != wanted) {
-        SILT_BIND_FAIL(b, subquery->at, "the subquery has %zu columns, but here it needs %zu", width,
-                       wanted);
+        SILT_BIND_FAIL(b, subquery->at, "the subquery has %zu columns, but here it needs %zu",
+                       width, wanted);
     }
     return !b->report.failed;
 }

@@ -48,7 +48,8 @@ static silt_node *bind_table(silt_binder *b, const silt_ast_from *from, silt_tab
                        "FOR SYSTEM_TIME AS OF is not supported");
     }
     const silt_cte *cte = find_cte(b, &from->table);
-    silt_node *node = silt_node_new(b, cte ? SILT_NODE_SHARED : SILT_NODE_SCAN, cte ? cte->node : NULL);
+    silt_node *node =
+        silt_node_new(b, cte ? SILT_NODE_SHARED : SILT_NODE_SCAN, cte ? cte->node : NULL);
     if (cte) {
         owner->table = cte->name;
         SILT_EACH(column, &cte->node->columns) {
@@ -127,7 +128,8 @@ static silt_node *bind_using(silt_binder *b, silt_node *join, silt_scope *scope,
     silt_exprs tests = {0};
     SILT_EACH(name, &names) {
         silt_scope_column *left = find_join_column(b, scope, 0, left_count, *name);
-        silt_scope_column *right = find_join_column(b, scope, left_count, scope->columns.count, *name);
+        silt_scope_column *right =
+            find_join_column(b, scope, left_count, scope->columns.count, *name);
         if (!left || !right) {
             SILT_BIND_FAIL(b, name->at, "the %s side of the join has no column `%s`",
                            left ? "right" : "left", name->text);

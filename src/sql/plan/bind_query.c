@@ -93,8 +93,9 @@ static silt_node *bind_set(silt_binder *b, const silt_ast_query *query, silt_sco
             width = input->columns.count;
             types = SILT_ARENA_NEW(b->arena, const silt_type *, width + 1);
         } else if (input->columns.count != width) {
-            SILT_BIND_FAIL(b, (*operand)->at, "this side of %s has %zu columns, but the first has %zu",
-                           name, input->columns.count, width);
+            SILT_BIND_FAIL(b, (*operand)->at,
+                           "this side of %s has %zu columns, but the first has %zu", name,
+                           input->columns.count, width);
         }
         if (b->report.failed) return set;
         for (size_t i = 0; i < width; i++) {

@@ -50,8 +50,9 @@ static void bind_item(selection *s, const silt_ast_item *item) {
     const char *name = item->alias.text;
     if (!name && ast->kind == SILT_AST_NAME) name = ast->path.items[ast->path.count - 1].text;
     if (!name && ast->kind == SILT_AST_FIELD) name = ast->name;
-    bool is_clock = ast->kind == SILT_AST_CALL && !ast->args.count &&
-                    (silt_starts_with(ast->name, "CURRENT_") || silt_starts_with(ast->name, "LOCAL"));
+    bool is_clock =
+        ast->kind == SILT_AST_CALL && !ast->args.count &&
+        (silt_starts_with(ast->name, "CURRENT_") || silt_starts_with(ast->name, "LOCAL"));
     if (!name && is_clock) name = ast->name;
     add_output(s, name, silt_bind_expr(s->b, &s->scope, ast));
 }

@@ -79,10 +79,10 @@ static silt_expr *bind_case(silt_binder *b, silt_scope *scope, const silt_ast_ex
         if (!operand && when->count > 1) {
             SILT_BIND_FAIL(b, when->items[1]->at, "this WHEN takes one condition");
         }
-        SILT_ARENA_PUSH(b->arena, &conditions,
-                        operand ? equals_any(b, when->items[0]->at, operand,
-                                             silt_bind_exprs(b, scope, when))
-                                : silt_bind_condition(b, scope, when->items[0]));
+        SILT_ARENA_PUSH(
+            b->arena, &conditions,
+            operand ? equals_any(b, when->items[0]->at, operand, silt_bind_exprs(b, scope, when))
+                    : silt_bind_condition(b, scope, when->items[0]));
         SILT_ARENA_PUSH(b->arena, &results, bind_arg(b, scope, ast, i + 1));
     }
     SILT_ARENA_PUSH(b->arena, &results, bind_arg(b, scope, ast, count - 1));

@@ -61,7 +61,7 @@ typedef struct {
 /* expr.c: making expressions */
 
 silt_expr *silt_expr_new(silt_binder *b, silt_expr_kind kind, const silt_type *type, size_t at,
-                         silt_exprs args); /* copies the list */
+                         silt_exprs args);                                    /* copies the list */
 silt_expr *silt_expr_constant(silt_binder *b, silt_column *value, size_t at); /* takes it */
 silt_expr *silt_expr_null(silt_binder *b, size_t at);
 silt_expr *silt_expr_bigint(silt_binder *b, int64_t value, size_t at);
@@ -100,7 +100,8 @@ silt_exprs silt_bind_exprs(silt_binder *b, silt_scope *scope, const silt_ast_exp
 silt_expr *silt_bind_literal(silt_binder *b, const silt_ast_expr *ast);
 silt_expr *silt_bind_name(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast);
 silt_expr *silt_bind_field(silt_binder *b, silt_expr *row, const char *name, size_t at);
-bool silt_scope_column_is_under(const silt_scope_column *column, const silt_name *path, size_t count);
+bool silt_scope_column_is_under(const silt_scope_column *column, const silt_name *path,
+                                size_t count);
 silt_expr *silt_bind_call(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast);
 
 /* Finds the overload that takes these arguments, and converts them. */

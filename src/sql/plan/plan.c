@@ -11,7 +11,8 @@ int64_t silt_relation_row_estimate(const silt_relation *relation) {
 
 silt_status silt_relation_read(const silt_relation *relation, size_t split, const size_t *columns,
                                size_t column_count, silt_iter **out, silt_error *err) {
-    if (relation->scan) return silt_scan_read(relation->scan, split, columns, column_count, out, err);
+    if (relation->scan)
+        return silt_scan_read(relation->scan, split, columns, column_count, out, err);
     *out = silt_iter_of_batch(silt_batch_project(relation->constants, columns, column_count));
     return SILT_OK;
 }
@@ -56,8 +57,8 @@ static const silt_type *result_schema(silt_binder *b, const silt_plan_columns *c
         }
         silt_map_mark(&taken, name);
         bool untyped = column->type == silt_null_type();
-        fields[i] = (silt_field){.name = name,
-                                 .type = untyped ? silt_type_of(SILT_VARCHAR) : column->type};
+        fields[i] =
+            (silt_field){.name = name, .type = untyped ? silt_type_of(SILT_VARCHAR) : column->type};
     }
     return silt_type_row(fields, columns->count);
 }

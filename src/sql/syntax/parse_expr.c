@@ -59,8 +59,8 @@ static silt_ast_expr *parse_signed(silt_parser *p) {
         /* One literal, so that -2147483648 is an INT. */
         silt_ast_expr *number = silt_ast_new(p, SILT_AST_NUMBER, at);
         silt_slice digits = silt_advance(p)->text;
-        number->text = silt_slice_of(
-            silt_arena_printf(p->arena, "%s%.*s", *sign == '-' ? "-" : "", SILT_SLICE_ARGS(digits)));
+        number->text = silt_slice_of(silt_arena_printf(p->arena, "%s%.*s", *sign == '-' ? "-" : "",
+                                                       SILT_SLICE_ARGS(digits)));
         return number;
     }
     silt_descend(p);

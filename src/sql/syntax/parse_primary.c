@@ -12,9 +12,9 @@ static silt_ast_expr *literal(silt_parser *p, size_t at, silt_kind kind, silt_sl
 /* NULL if none comes next. Flink takes the plural too. */
 static const char *accept_unit(silt_parser *p) {
     static const char *const units[] = {
-        "MILLENNIUM", "CENTURY", "DECADE", "YEAR",   "ISOYEAR",     "QUARTER",     "MONTH",
-        "WEEK",       "DAY",     "DOY",    "DOW",    "ISODOW",      "HOUR",        "MINUTE",
-        "SECOND",     "EPOCH",   "MILLISECOND",      "MICROSECOND", "NANOSECOND",
+        "MILLENNIUM", "CENTURY", "DECADE",      "YEAR",        "ISOYEAR",    "QUARTER", "MONTH",
+        "WEEK",       "DAY",     "DOY",         "DOW",         "ISODOW",     "HOUR",    "MINUTE",
+        "SECOND",     "EPOCH",   "MILLISECOND", "MICROSECOND", "NANOSECOND",
     };
     for (size_t i = 0; i < SILT_COUNT(units); i++) {
         if (silt_accept(p, units[i])) return units[i];
@@ -111,7 +111,9 @@ static void parse_worded(silt_parser *p, silt_ast_expr *call) {
 }
 
 static void parse_trim(silt_parser *p, silt_ast_expr *call) {
-    call->name = silt_accept(p, "LEADING") ? "LTRIM" : silt_accept(p, "TRAILING") ? "RTRIM" : "BTRIM";
+    call->name = silt_accept(p, "LEADING")    ? "LTRIM"
+                 : silt_accept(p, "TRAILING") ? "RTRIM"
+                                              : "BTRIM";
     silt_accept(p, "BOTH");
     silt_ast_expr *first = silt_sees(p, "FROM") ? NULL : silt_parse_expr(p);
     if (silt_accept(p, "FROM")) silt_ast_add(p, call, silt_parse_expr(p));

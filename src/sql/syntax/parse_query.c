@@ -265,9 +265,9 @@ static silt_ast_query *parse_set(silt_parser *p, bool intersections) {
     silt_ast_query *query = intersections ? parse_operand(p) : parse_set(p, true);
     for (silt_ast_query *run = NULL;;) {
         size_t at = silt_peek(p, 0)->at;
-        const char *word = intersections
-                               ? silt_accept_any(p, (const char *[]){"INTERSECT", NULL})
-                               : silt_accept_any(p, (const char *[]){"UNION", "EXCEPT", "MINUS", NULL});
+        const char *word =
+            intersections ? silt_accept_any(p, (const char *[]){"INTERSECT", NULL})
+                          : silt_accept_any(p, (const char *[]){"UNION", "EXCEPT", "MINUS", NULL});
         if (!word) break;
         silt_set_operator operator = intersections                ? SILT_INTERSECT
                                      : strcmp(word, "UNION") == 0 ? SILT_UNION

@@ -155,7 +155,8 @@ static void parse_show_columns(silt_parser *p, silt_statement *s) {
 }
 
 static void parse_describe(silt_parser *p, silt_statement *s) {
-    if (silt_peek(p, 1)->kind == SILT_TOKEN_WORD || silt_peek(p, 1)->kind == SILT_TOKEN_QUOTED_NAME) {
+    if (silt_peek(p, 1)->kind == SILT_TOKEN_WORD ||
+        silt_peek(p, 1)->kind == SILT_TOKEN_QUOTED_NAME) {
         const char *word = silt_upper_case(p, silt_peek(p, 0)->text);
         if (!silt_accept(p, "TABLE")) {
             silt_refuse(p, s->at, silt_arena_printf(p->arena, "DESCRIBE %s", word));
@@ -215,14 +216,50 @@ static const struct {
 
 /* The rest of Flink's statements, so that each is refused by name. The first match counts. */
 static const char *const unsupported[] = {
-    "INSERT OVERWRITE", "CREATE TEMPORARY TABLE", "CREATE TEMPORARY VIEW", "CREATE TEMPORARY",
-    "CREATE VIEW", "CREATE FUNCTION", "CREATE OR REPLACE", "CREATE MATERIALIZED TABLE",
-    "REPLACE TABLE", "ALTER TABLE", "ALTER DATABASE", "ALTER", "DROP TABLE", "DROP DATABASE",
-    "DROP CATALOG", "DROP VIEW", "DROP", "UPDATE", "DELETE", "TRUNCATE", "MERGE", "CALL", "EXPLAIN",
-    "ANALYZE", "EXECUTE STATEMENT SET", "BEGIN STATEMENT SET", "STOP JOB", "USE MODULES",
-    "LOAD MODULE", "UNLOAD MODULE", "ADD JAR", "REMOVE JAR", "SHOW VIEWS", "SHOW JOBS", "SHOW JARS",
-    "SHOW FUNCTIONS", "SHOW USER FUNCTIONS", "SHOW MODULES", "SHOW PARTITIONS", "SHOW PROCEDURES",
-    "SHOW CREATE VIEW", "SHOW CREATE CATALOG", "HELP", NULL,
+    "INSERT OVERWRITE",
+    "CREATE TEMPORARY TABLE",
+    "CREATE TEMPORARY VIEW",
+    "CREATE TEMPORARY",
+    "CREATE VIEW",
+    "CREATE FUNCTION",
+    "CREATE OR REPLACE",
+    "CREATE MATERIALIZED TABLE",
+    "REPLACE TABLE",
+    "ALTER TABLE",
+    "ALTER DATABASE",
+    "ALTER",
+    "DROP TABLE",
+    "DROP DATABASE",
+    "DROP CATALOG",
+    "DROP VIEW",
+    "DROP",
+    "UPDATE",
+    "DELETE",
+    "TRUNCATE",
+    "MERGE",
+    "CALL",
+    "EXPLAIN",
+    "ANALYZE",
+    "EXECUTE STATEMENT SET",
+    "BEGIN STATEMENT SET",
+    "STOP JOB",
+    "USE MODULES",
+    "LOAD MODULE",
+    "UNLOAD MODULE",
+    "ADD JAR",
+    "REMOVE JAR",
+    "SHOW VIEWS",
+    "SHOW JOBS",
+    "SHOW JARS",
+    "SHOW FUNCTIONS",
+    "SHOW USER FUNCTIONS",
+    "SHOW MODULES",
+    "SHOW PARTITIONS",
+    "SHOW PROCEDURES",
+    "SHOW CREATE VIEW",
+    "SHOW CREATE CATALOG",
+    "HELP",
+    NULL,
 };
 
 /* For a first word that is known and a second that is not. */
@@ -250,7 +287,8 @@ static void parse_statement(silt_parser *p, silt_statement *s) {
     size_t start = p->next;
     if (first) {
         reject_second_word(p, first);
-    } else if (silt_accept_any(p, (const char *[]){"SELECT", "WITH", "VALUES", "TABLE", "(", NULL})) {
+    } else if (silt_accept_any(p,
+                               (const char *[]){"SELECT", "WITH", "VALUES", "TABLE", "(", NULL})) {
         p->next = start;
         s->kind = SILT_SQL_QUERY;
         s->query = silt_parse_query(p);

@@ -83,11 +83,11 @@ const char *silt_upper_case(silt_parser *p, silt_slice word) {
 /* Only the words that would make the grammar ambiguous. Flink reserves hundreds more. */
 static bool is_reserved(const silt_token *token) {
     static const char *const reserved[] = {
-        "ALL",    "AND",     "AS",    "BETWEEN", "CASE",      "CROSS",  "DISTINCT", "ELSE",
-        "EXCEPT", "FALSE",   "FETCH", "FOR",     "FROM",      "FULL",   "GROUP",    "HAVING",
-        "IN",     "INNER",   "IS",    "JOIN",    "INTERSECT", "LEFT",   "LIKE",     "LIMIT",
-        "MINUS",  "NATURAL", "NOT",   "NULL",    "OFFSET",    "ON",     "OR",       "ORDER",
-        "OUTER",  "QUALIFY", "RIGHT", "SELECT",  "TABLE",     "THEN",   "TRUE",     "UNION",
+        "ALL",    "AND",     "AS",    "BETWEEN", "CASE",      "CROSS", "DISTINCT", "ELSE",
+        "EXCEPT", "FALSE",   "FETCH", "FOR",     "FROM",      "FULL",  "GROUP",    "HAVING",
+        "IN",     "INNER",   "IS",    "JOIN",    "INTERSECT", "LEFT",  "LIKE",     "LIMIT",
+        "MINUS",  "NATURAL", "NOT",   "NULL",    "OFFSET",    "ON",    "OR",       "ORDER",
+        "OUTER",  "QUALIFY", "RIGHT", "SELECT",  "TABLE",     "THEN",  "TRUE",     "UNION",
         "USING",  "VALUES",  "WHEN",  "WHERE",   "WINDOW",    "WITH",
     };
     for (size_t i = 0; i < SILT_COUNT(reserved); i++) {

@@ -1,0 +1,35 @@
+#include "sql/duck/api.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+
+silt_duck_api silt_duck;
+
+static silt_error load_error;
+
+static void load(void) {
+    static const struct {
+        const char *name;
+        void *slot;
+    } symbols[] = {
+#define DUCK_SYMBOL(result, name, ...) {"duckdb_" #name, (void *)&silt_duck.name},
+        DUCK_FUNCTIONS(DUCK_SYMBOL)
+#undef DUCK_SYMBOL
+    };
+    void *library = dlopen(SILT_DUCKDB_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    for (size_t i = 0; i < SILT_COUNT(symbols); i++) {
+        void *address = library ? dlsym(library, symbols[i].name) : NULL;
+        if (!address) {
+            silt_error_format(&load_error, SILT_EIO, "cannot load DuckDB 1.5: %s", dlerror());
+            silt_error_cure(&load_error, "run make, which installs it");
+            return;
+        }
+        memcpy(symbols[i].slot, &address, sizeof address);
+    }
+}
+
+silt_status silt_duck_load(silt_error *err) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load);
+    return load_error.status == SILT_OK ? SILT_OK : silt_error_copy(err, &load_error);
+}

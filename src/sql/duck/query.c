@@ -1,0 +1,221 @@
+/* The life of a query: its database, its streamed result, and its errors.
+ *
+ * The database can reach nothing but the plan's relations and a private directory to spill to. It
+ * is closed, which joins its threads, before the plan that they read is freed. */
+#include <inttypes.h>
+#include <unistd.h>
+
+#include "base/log.h"
+#include "base/thread.h"
+#include "sql/duck/bridge.h"
+
+void silt_interrupt(silt_interrupter *interrupter) {
+    SILT_LOCK(&interrupter->lock);
+    atomic_store(&interrupter->requested, true);
+    if (interrupter->connection) silt_duck.interrupt(interrupter->connection);
+}
+
+silt_status silt_interrupter_check(silt_interrupter *interrupter, silt_error *err) {
+    if (!atomic_load(&interrupter->requested)) return SILT_OK;
+    return silt_fail(err, SILT_ECANCELLED, "the statement was cancelled");
+}
+
+static void watch(silt_interrupter *interrupter, duck_connection connection) {
+    SILT_LOCK(&interrupter->lock);
+    interrupter->connection = connection;
+}
+
+void silt_bridge_fail(silt_bridge *bridge, const silt_error *err) {
+    SILT_LOCK(&bridge->lock);
+    bridge->error = *err;
+}
+
+typedef struct {
+    silt_iter iter;
+    silt_plan *plan;
+    silt_bridge bridge;
+    char *spill_directory;
+    duck_database database;
+    duck_connection connection;
+    duck_statement statement;
+    duck_result result;
+    bool ended;
+} query;
+
+/* DuckDB's own errors that users can cause, in Flink's terms. */
+static const struct {
+    const char *sign, *message, *cure;
+} translations[] = {
+    {"More than one row returned by a subquery", "a subquery used as a value has more than one row",
+     "aggregate it, or add LIMIT 1"},
+    {"Overflow in ", "a result is out of range for its type",
+     "CAST an operand to a wider type, such as BIGINT or DOUBLE"},
+    {"out of range for the destination type", "a result is out of range for its type",
+     "as in Flink, SUM has its argument's type: CAST that to BIGINT, DECIMAL or DOUBLE"},
+    {"Out of Memory Error", "the query ran out of memory or of room to spill",
+     "raise 'taskmanager.memory.managed.size', or point TMPDIR at a larger disk"},
+};
+
+static silt_status fail(query *q, const char *message, silt_error *err) {
+    SILT_TRY(silt_interrupter_check(q->bridge.interrupter, err));
+    if (!message) message = "unknown error";
+    if (strstr(message, SILT_BRIDGE_FAILURE)) {
+        SILT_LOCK(&q->bridge.lock);
+        return silt_error_copy(err, &q->bridge.error);
+    }
+    /* Later lines quote the generated SQL, which the user never saw. */
+    int size = (int)strcspn(message, "\n");
+    for (size_t i = 0; i < SILT_COUNT(translations); i++) {
+        if (!strstr(message, translations[i].sign)) continue;
+        silt_log(SILT_LOG_DEBUG, "DuckDB: %.*s", size, message);
+        return silt_fail_cure(err, SILT_EINVALID, translations[i].cure, "%s",
+                              translations[i].message);
+    }
+    return silt_fail(err, SILT_EINVALID, "the query failed in DuckDB: %.*s", size, message);
+}
+
+/* Without one the query still runs, as long as it fits in memory. */
+static char *make_spill_directory(void) {
+    const char *parent = getenv("TMPDIR");
+    SILT_AUTO_FREE char *path = silt_sprintf("%s/silt-XXXXXX", parent && *parent ? parent : "/tmp");
+    return mkdtemp(path) ? SILT_TAKE(path) : NULL;
+}
+
+static silt_status open_database(query *q, silt_query_settings settings, silt_error *err) {
+    q->spill_directory = make_spill_directory();
+    SILT_AUTO_FREE char *threads = silt_sprintf("%zu", settings.threads);
+    SILT_AUTO_FREE char *memory = silt_sprintf("%" PRId64 "B", settings.memory_bytes);
+    const char *options[][2] = {
+        {"temp_directory", q->spill_directory ? q->spill_directory : ""},
+        {"threads", threads},
+        {"memory_limit", settings.memory_bytes ? memory : NULL},
+        /* Otherwise one thread would read all splits of a query that only filters. */
+        {"preserve_insertion_order", "false"},
+        {"autoinstall_known_extensions", "false"},
+        {"autoload_known_extensions", "false"},
+        {"enable_external_access", "false"},
+    };
+    duck_config config = NULL;
+    SILT_ASSERT(silt_duck.create_config(&config) == DUCK_SUCCESS);
+    const char *refused = NULL;
+    for (size_t i = 0; i < SILT_COUNT(options); i++) {
+        if (!options[i][1]) continue;
+        if (silt_duck.set_config(config, options[i][0], options[i][1])) refused = options[i][0];
+    }
+    char *message = NULL;
+    silt_status status = SILT_OK;
+    if (refused) {
+        status = silt_fail(err, SILT_EIO, "DuckDB refused its setting %s", refused);
+    } else if (silt_duck.open_ext(NULL, &q->database, config, &message) != DUCK_SUCCESS ||
+               silt_duck.connect(q->database, &q->connection) != DUCK_SUCCESS) {
+        status = fail(q, message, err);
+    }
+    silt_duck.free(message);
+    silt_duck.destroy_config(&config);
+    return status;
+}
+
+/* Reading a vector as another type would give wrong values, so the translation is not trusted. */
+static silt_status check_types(query *q, silt_error *err) {
+    const silt_type *schema = q->plan->schema;
+    for (size_t i = 0; i < schema->field_count; i++) {
+        duck_type actual = silt_duck.column_logical_type(&q->result, i);
+        bool same = actual && silt_duck_type_is(actual, schema->fields[i].type);
+        silt_duck.destroy_logical_type(&actual);
+        if (same) continue;
+        return silt_fail(err, SILT_EUNSUPPORTED, "DuckDB did not compute the column `%s` as %s",
+                         schema->fields[i].name, silt_type_name(schema->fields[i].type));
+    }
+    return SILT_OK;
+}
+
+static silt_status start(query *q, silt_query_settings settings, silt_error *err) {
+    SILT_LOCAL(silt_translation) translation = {0};
+    SILT_TRY(silt_translate(q->plan, &translation, err));
+    const char *sql = silt_buf_text(&translation.sql);
+    silt_log(SILT_LOG_DEBUG, "DuckDB runs: %s", sql);
+    SILT_TRY(open_database(q, settings, err));
+    for (size_t i = 0; i < q->plan->relations.count; i++) {
+        silt_bridge_add_relation(&q->bridge, q->connection, i);
+    }
+    for (size_t i = 0; i < translation.kernels.count; i++) {
+        silt_bridge_add_kernel(&q->bridge, q->connection, i, translation.kernels.items[i]);
+    }
+    /* The parser has limited the depth already, and one of its levels is several of DuckDB's. */
+    silt_duck.query(q->connection, "SET max_expression_depth = 10000", NULL);
+    watch(settings.interrupter, q->connection);
+    if (silt_duck.prepare(q->connection, sql, &q->statement) != DUCK_SUCCESS) {
+        return fail(q, silt_duck.prepare_error(q->statement), err);
+    }
+    SILT_TRY(silt_interrupter_check(settings.interrupter, err));
+    if (silt_duck.execute_prepared_streaming(q->statement, &q->result) != DUCK_SUCCESS) {
+        return fail(q, silt_duck.result_error(&q->result), err);
+    }
+    return check_types(q, err);
+}
+
+static silt_status next(silt_iter *self, silt_batch **out, silt_error *err) {
+    query *q = (query *)self;
+    const silt_type *schema = q->plan->schema;
+    while (!*out && !q->ended) {
+        SILT_TRY(silt_interrupter_check(q->bridge.interrupter, err));
+        duck_chunk chunk = silt_duck.fetch_chunk(q->result);
+        if (!chunk) {
+            /* An error ends the stream just as its last row does. */
+            const char *message = silt_duck.result_error(&q->result);
+            if (message) return fail(q, message, err);
+            q->ended = true;
+            return silt_interrupter_check(q->bridge.interrupter, err);
+        }
+        size_t rows = silt_duck.data_chunk_get_size(chunk);
+        if (rows) *out = silt_batch_shell(schema, rows);
+        for (size_t i = 0; rows && i < schema->field_count; i++) {
+            (*out)->columns[i] = silt_duck_import(silt_duck.data_chunk_get_vector(chunk, i),
+                                                  schema->fields[i].type, rows);
+        }
+        silt_duck.destroy_data_chunk(&chunk);
+    }
+    return SILT_OK;
+}
+
+static void destroy(silt_iter *self) {
+    query *q = (query *)self;
+    watch(q->bridge.interrupter, NULL);
+    if (q->connection) silt_duck.interrupt(q->connection);
+    silt_duck.destroy_result(&q->result);
+    silt_duck.destroy_prepare(&q->statement);
+    silt_duck.disconnect(&q->connection);
+    silt_duck.close(&q->database);
+    if (q->spill_directory) rmdir(q->spill_directory);
+    free(q->spill_directory);
+    pthread_mutex_destroy(&q->bridge.lock);
+    silt_plan_free(q->plan);
+    free(q);
+}
+
+/* A plan that is only VALUES has its result already. */
+static silt_iter *constant_rows(const silt_plan *plan) {
+    if (plan->root->kind != SILT_NODE_SCAN) return NULL;
+    const silt_batch *constants = plan->relations.items[plan->root->index].constants;
+    if (!constants) return NULL;
+    silt_batch *batch = silt_batch_share(constants);
+    batch->schema = plan->schema;
+    return silt_iter_of_batch(batch);
+}
+
+silt_status silt_query_run(silt_plan *plan, silt_query_settings settings, silt_iter **out,
+                           silt_error *err) {
+    SILT_AUTO(silt_plan) owned = plan;
+    if ((*out = constant_rows(plan))) return SILT_OK;
+    SILT_TRY(silt_duck_load(err));
+    query *q = SILT_NEW(query);
+    q->iter = (silt_iter){next, destroy};
+    q->plan = SILT_TAKE(owned);
+    q->bridge.plan = plan;
+    q->bridge.interrupter = settings.interrupter;
+    pthread_mutex_init(&q->bridge.lock, NULL);
+    SILT_AUTO(silt_iter) rows = &q->iter;
+    SILT_TRY(start(q, settings, err));
+    *out = SILT_TAKE(rows);
+    return SILT_OK;
+}

@@ -1,0 +1,29 @@
+/* Runs a plan in batch mode, on DuckDB. */
+#pragma once
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "sql/plan/plan.h"
+
+/* Lets another thread stop the query that is running. */
+typedef struct {
+    atomic_bool requested;
+    pthread_mutex_t lock;
+    struct duck_connection_ *connection;
+} silt_interrupter;
+
+void silt_interrupt(silt_interrupter *interrupter);
+
+/* SILT_ECANCELLED once an interruption was requested. */
+SILT_CHECKED silt_status silt_interrupter_check(silt_interrupter *interrupter, silt_error *err);
+
+typedef struct {
+    size_t threads;
+    int64_t memory_bytes; /* beyond which sorts, joins and groups spill; 0 leaves it to DuckDB */
+    silt_interrupter *interrupter;
+} silt_query_settings;
+
+/* Takes the plan, even if it fails. The batches have the plan's schema. */
+SILT_CHECKED silt_status silt_query_run(silt_plan *plan, silt_query_settings settings,
+                                        silt_iter **out, silt_error *err);

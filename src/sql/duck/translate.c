@@ -1,0 +1,191 @@
+/* A plan as DuckDB SQL: one SELECT for each node, which DuckDB's optimiser flattens again. */
+#include <inttypes.h>
+
+#include "sql/duck/bridge.h"
+
+static void put(silt_translation *t, const char *text) {
+    silt_buf_add_text(&t->sql, text);
+}
+
+static void put_name(silt_translation *t, const silt_node *node, size_t column) {
+    silt_buf_printf(&t->sql, "c%" PRIu32, node->columns.items[column].id);
+}
+
+static void put_names(silt_translation *t, const silt_node *node, size_t count) {
+    for (size_t i = 0; i < count; i++) {
+        put(t, i ? ", " : "");
+        put_name(t, node, i);
+    }
+}
+
+static void put_input(silt_translation *t, const char *before, const silt_node *input) {
+    put(t, before);
+    put(t, "(");
+    silt_translate_node(t, input);
+    put(t, ")");
+}
+
+/* The first `passed` columns are the input's own, and the others are computed. */
+static void put_select(silt_translation *t, const silt_node *node, size_t passed) {
+    put(t, node->columns.count ? "SELECT " : "SELECT TRUE AS nothing");
+    put_names(t, node, passed);
+    for (size_t i = passed; i < node->columns.count; i++) {
+        put(t, i ? ", " : "");
+        silt_translate_expr(t, node->exprs.items[i - passed]);
+        put(t, " AS ");
+        put_name(t, node, i);
+    }
+    if (node->inputs.count) put_input(t, " FROM ", node->inputs.items[0]);
+}
+
+/* Follows something in FROM, to give it the node's column names. */
+static void put_renaming(silt_translation *t, const silt_node *node) {
+    put(t, node->kind == SILT_NODE_SCAN ? " AS renamed(nothing, " : " AS renamed(");
+    put_names(t, node, node->columns.count);
+    put(t, ")");
+}
+
+/* As a balanced tree where the operator allows, so that a long UNION is not a deep one. */
+static void put_set(silt_translation *t, const silt_node *node, size_t start, size_t end) {
+    static const char *const operators[] = {" UNION ", " INTERSECT ", " EXCEPT "};
+    if (end - start == 1) {
+        put_input(t, "", node->inputs.items[start]);
+        return;
+    }
+    size_t middle = node->operator == SILT_UNION ? (start + end) / 2 : end - 1;
+    put(t, "(");
+    put_set(t, node, start, middle);
+    put(t, operators[node->operator]);
+    put(t, node->all ? "ALL " : "");
+    put_set(t, node, middle, end);
+    put(t, ")");
+}
+
+static void put_values(silt_translation *t, const silt_node *node) {
+    size_t width = node->columns.count;
+    for (size_t i = 0; i < node->exprs.count; i += width) {
+        put(t, i ? "), (" : "(VALUES (");
+        silt_translate_exprs(t, (const silt_expr *const *)node->exprs.items + i, width, ", ");
+    }
+    put(t, "))");
+}
+
+static void put_unnest(silt_translation *t, const silt_node *node) {
+    put(t, "(SELECT ");
+    for (size_t i = 0; i + node->with_ordinality < node->columns.count; i++) {
+        put(t, i ? ", element" : "element");
+        if (node->flattens) silt_buf_printf(&t->sql, ".f%zu", i);
+    }
+    put(t, node->with_ordinality ? ", CAST(place AS INTEGER)" : "");
+    put(t, " FROM (SELECT unnest(list) AS element");
+    put(t, node->with_ordinality ? ", generate_subscripts(list, 1) AS place" : "");
+    put(t, " FROM (SELECT ");
+    silt_translate_expr(t, node->exprs.items[0]);
+    put(t, " AS list)))");
+}
+
+static void put_source(silt_translation *t, const silt_node *node) {
+    put(t, "SELECT ");
+    put_names(t, node, node->columns.count);
+    put(t, " FROM ");
+    switch (node->kind) {
+    case SILT_NODE_SCAN: silt_buf_printf(&t->sql, "silt_relation_%zu()", node->index); break;
+    case SILT_NODE_SHARED:
+        put(t, "shared_");
+        put_name(t, node->inputs.items[0], 0);
+        break;
+    case SILT_NODE_VALUES: put_values(t, node); break;
+    case SILT_NODE_UNNEST: put_unnest(t, node); break;
+    default: put_set(t, node, 0, node->inputs.count);
+    }
+    put_renaming(t, node);
+}
+
+/* A shared query is named after its first column. */
+static void put_with(silt_translation *t, const silt_node *node) {
+    size_t last = node->inputs.count - 1;
+    for (size_t i = 0; i < last; i++) {
+        put(t, i ? ", shared_" : "WITH shared_");
+        put_name(t, node->inputs.items[i], 0);
+        put_input(t, " AS ", node->inputs.items[i]);
+    }
+    const silt_node *body = node->inputs.items[last];
+    if (body->kind == SILT_NODE_WITH) {
+        put_input(t, " SELECT * FROM ", body);
+    } else {
+        put(t, " ");
+        silt_translate_node(t, body);
+    }
+}
+
+static void put_grouping(silt_translation *t, const silt_node *node) {
+    if (!node->key_count) return;
+    put(t, " GROUP BY ");
+    if (!node->grouping_sets.count) {
+        put_names(t, node, node->key_count);
+        return;
+    }
+    SILT_EACH(set, &node->grouping_sets) {
+        put(t, set == node->grouping_sets.items ? "GROUPING SETS ((" : "), (");
+        silt_translate_exprs(t, (const silt_expr *const *)set->items, set->count, ", ");
+    }
+    put(t, "))");
+}
+
+static void put_join(silt_translation *t, const silt_node *node) {
+    static const char *const kinds[] = {" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "};
+    put_input(t, kinds[node->join], node->inputs.items[1]);
+    put(t, node->exprs.count ? " ON " : " ON TRUE");
+    if (node->exprs.count) silt_translate_expr(t, node->exprs.items[0]);
+}
+
+void silt_translate_node(silt_translation *t, const silt_node *node) {
+    if (t->sql.size > SILT_MAX_TRANSLATION_BYTES) return;
+    size_t width = node->columns.count;
+    switch (node->kind) {
+    case SILT_NODE_WITH: put_with(t, node); break;
+    case SILT_NODE_PROJECT: put_select(t, node, 0); break;
+    case SILT_NODE_FILTER:
+        put_select(t, node, width);
+        put(t, " WHERE ");
+        silt_translate_expr(t, node->exprs.items[0]);
+        break;
+    case SILT_NODE_AGGREGATE:
+        put_select(t, node, node->key_count);
+        put_grouping(t, node);
+        break;
+    case SILT_NODE_JOIN:
+        put_select(t, node, width);
+        put_join(t, node);
+        break;
+    case SILT_NODE_SORT:
+        put_select(t, node, width);
+        silt_translate_order(t, &node->order);
+        if (node->limit >= 0) {
+            silt_buf_printf(&t->sql, " LIMIT %" PRId64, SILT_MIN(node->limit, INT64_MAX / 2));
+        }
+        if (node->offset) {
+            silt_buf_printf(&t->sql, " OFFSET %" PRId64, SILT_MIN(node->offset, INT64_MAX / 2));
+        }
+        break;
+    default:
+        if (width) {
+            put_source(t, node);
+        } else {
+            put_select(t, node, 0);
+        }
+    }
+}
+
+silt_status silt_translate(const silt_plan *plan, silt_translation *out, silt_error *err) {
+    silt_translate_node(out, plan->root);
+    if (out->sql.size <= SILT_MAX_TRANSLATION_BYTES) return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID, "nest its expressions less deeply",
+                          "the query is too complex");
+}
+
+void silt_translation_clear(silt_translation *translation) {
+    silt_buf_clear(&translation->sql);
+    SILT_VEC_CLEAR(&translation->kernels);
+    silt_map_clear(&translation->signatures);
+}

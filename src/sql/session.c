@@ -1,0 +1,95 @@
+#include "sql/statement/statement.h"
+
+silt_status silt_session_open(const char *warehouse, silt_session **out, silt_error *err) {
+    SILT_AUTO(silt_session) session = SILT_NEW(silt_session);
+    pthread_mutex_init(&session->interrupter.lock, NULL);
+    SILT_PUSH(&session->catalogs, (silt_named_catalog){silt_strdup(SILT_BUILT_IN_CATALOG),
+                                                       silt_strdup(SILT_BUILT_IN_DATABASE), NULL});
+    if (warehouse) SILT_TRY(silt_session_add_catalog(session, "paimon", warehouse, err));
+    const silt_named_catalog *current = &session->catalogs.items[session->catalogs.count - 1];
+    session->catalog = silt_strdup(current->name);
+    session->database = silt_strdup(current->default_database);
+    silt_options_set(&session->initial, "execution.runtime-mode",
+                     warehouse ? "batch" : "streaming");
+    silt_options_set_all(&session->options, &session->initial);
+    SILT_TRY(silt_settings_read(&session->options, &session->settings, err));
+    *out = SILT_TAKE(session);
+    return SILT_OK;
+}
+
+void silt_session_free(silt_session *session) {
+    if (!session) return;
+    SILT_EACH(catalog, &session->catalogs) {
+        free(catalog->name);
+        free(catalog->default_database);
+        silt_catalog_free(catalog->paimon);
+    }
+    SILT_VEC_CLEAR(&session->catalogs);
+    free(session->catalog);
+    free(session->database);
+    silt_options_clear(&session->initial);
+    silt_options_clear(&session->options);
+    pthread_mutex_destroy(&session->interrupter.lock);
+    free(session);
+}
+
+void silt_session_cancel(silt_session *session) {
+    silt_interrupt(&session->interrupter);
+}
+
+void silt_result_clear(silt_result *result) {
+    silt_iter_free(result->rows);
+    *result = (silt_result){0};
+}
+
+static silt_status run_exit(silt_execution *x, silt_error *err) {
+    (void)err;
+    x->result->kind = SILT_RESULT_EXIT;
+    return SILT_OK;
+}
+
+static silt_statement_fn *const runners[] = {
+    [SILT_SQL_QUERY] = silt_run_select,
+    [SILT_SQL_INSERT] = silt_run_insert,
+    [SILT_SQL_CREATE_CATALOG] = silt_run_create_catalog,
+    [SILT_SQL_CREATE_DATABASE] = silt_run_create_database,
+    [SILT_SQL_CREATE_TABLE] = silt_run_create_table,
+    [SILT_SQL_USE_CATALOG] = silt_run_use_catalog,
+    [SILT_SQL_USE_DATABASE] = silt_run_use_database,
+    [SILT_SQL_SHOW_CATALOGS] = silt_run_show_catalogs,
+    [SILT_SQL_SHOW_DATABASES] = silt_run_show_databases,
+    [SILT_SQL_SHOW_TABLES] = silt_run_show_tables,
+    [SILT_SQL_SHOW_CURRENT_CATALOG] = silt_run_show_current,
+    [SILT_SQL_SHOW_CURRENT_DATABASE] = silt_run_show_current,
+    [SILT_SQL_SHOW_CREATE_TABLE] = silt_run_show_create_table,
+    [SILT_SQL_DESCRIBE] = silt_run_describe,
+    [SILT_SQL_SET] = silt_run_set,
+    [SILT_SQL_RESET] = silt_run_reset,
+    [SILT_SQL_EXIT] = run_exit,
+};
+
+silt_status silt_session_execute(silt_session *session, silt_script *script, silt_result *out,
+                                 silt_error *err) {
+    *out = (silt_result){SILT_RESULT_END};
+    atomic_store(&session->interrupter.requested, false);
+    SILT_LOCAL(silt_arena) arena = {0};
+    silt_statement *statement = NULL;
+    SILT_TRY(silt_sql_parse(script, &arena, &statement, err));
+    if (!statement) return SILT_OK;
+    *out = (silt_result){.kind = SILT_RESULT_DONE,
+                         .at = statement->at,
+                         .zone = session->settings.zone,
+                         .max_column_width = session->settings.max_column_width};
+    silt_execution x = {
+        .session = session,
+        .statement = statement,
+        .arena = &arena,
+        .environment = {script->text, session->catalog, session->database, session->settings.zone,
+                        silt_session_open_table, session},
+        .result = out,
+        .at = statement->name.count ? statement->name.items[0].at : statement->at,
+    };
+    silt_status status = runners[statement->kind](&x, err);
+    if (status != SILT_OK && x.at != SILT_LOCATED) silt_error_locate(err, script->text, x.at);
+    return status;
+}

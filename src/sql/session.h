@@ -1,0 +1,47 @@
+/* A SQL session: catalogs, a current database and settings. It runs one statement at a time, from
+ * one thread at a time, and never prints; warnings go to the log. */
+#pragma once
+
+#include "base/zone.h"
+#include "column/batch.h"
+#include "sql/syntax/source.h"
+
+typedef struct silt_session silt_session;
+
+/* With a warehouse it starts in batch mode, in a catalog named `paimon`. With NULL it starts as
+ * Flink does: in streaming mode, in `default_catalog`. Nothing is written. */
+SILT_CHECKED silt_status silt_session_open(const char *warehouse, silt_session **out,
+                                           silt_error *err);
+void silt_session_free(silt_session *session);
+SILT_DEFINE_AUTO(silt_session);
+
+typedef enum {
+    SILT_RESULT_END,  /* the script has no more statements */
+    SILT_RESULT_EXIT, /* EXIT or QUIT */
+    SILT_RESULT_DONE,
+    SILT_RESULT_INSERTED,
+    SILT_RESULT_ROWS,
+} silt_result_kind;
+
+/* Clear it before the session's next statement, and before the session is freed. */
+typedef struct {
+    silt_result_kind kind;
+    size_t at; /* where the statement starts in its script */
+    int64_t inserted_rows;
+    const silt_type *schema; /* of the rows */
+    silt_iter *rows;         /* computed as they are pulled, so reading them can fail */
+    const silt_zone *zone;   /* to show TIMESTAMP_LTZ in */
+    size_t max_column_width; /* to show them in a table; 0 for no limit */
+} silt_result;
+
+void silt_result_clear(silt_result *result);
+
+/* Runs the script's next statement and moves past it. An error says where in the script it is. */
+SILT_CHECKED silt_status silt_session_execute(silt_session *session, silt_script *script,
+                                              silt_result *out, silt_error *err);
+
+/* From any thread: makes the running statement, or the reading of its rows, fail with
+ * SILT_ECANCELLED. An INSERT that fails so has committed nothing. Later statements are not
+ * affected.
+ */
+void silt_session_cancel(silt_session *session);

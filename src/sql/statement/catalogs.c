@@ -1,0 +1,193 @@
+/* The session's catalogs: adding them, finding things in them, and choosing the current one. */
+#include "base/log.h"
+#include "sql/statement/statement.h"
+
+static silt_status missing(silt_suggestion near, const char *otherwise, silt_error *err) {
+    if (near.best) {
+        silt_error_cure(err, "did you mean `%s`?", near.best);
+    } else {
+        silt_error_cure(err, "%s", otherwise);
+    }
+    return SILT_ENOTFOUND;
+}
+
+static silt_suggestion nearest(const char *typed, const silt_strings *names) {
+    silt_suggestion near = {.typed = typed};
+    SILT_EACH(name, names) silt_suggestion_offer(&near, *name);
+    return near;
+}
+
+silt_status silt_session_find_catalog(silt_session *session, const char *name,
+                                      const silt_named_catalog **out, silt_error *err) {
+    silt_suggestion near = {.typed = name};
+    SILT_EACH(catalog, &session->catalogs) {
+        *out = catalog;
+        if (strcmp(catalog->name, name) == 0) return SILT_OK;
+        silt_suggestion_offer(&near, catalog->name);
+    }
+    silt_error_format(err, SILT_ENOTFOUND, "there is no catalog `%s`", name);
+    return missing(near, "a catalog lasts for one session: CREATE CATALOG it first", err);
+}
+
+silt_status silt_named_catalog_databases(const silt_named_catalog *catalog, silt_strings *out,
+                                         silt_error *err) {
+    if (catalog->paimon) SILT_TRY(silt_catalog_list_databases(catalog->paimon, out, err));
+    if (silt_strings_find(out, catalog->default_database) < 0) {
+        silt_strings_add(out, catalog->default_database);
+        silt_strings_sort(out);
+    }
+    return SILT_OK;
+}
+
+silt_status silt_named_catalog_tables(const silt_named_catalog *catalog, const char *database,
+                                      silt_strings *out, silt_error *err) {
+    bool exists = false;
+    if (catalog->paimon)
+        SILT_TRY(silt_catalog_has_database(catalog->paimon, database, &exists, err));
+    return exists ? silt_catalog_list_tables(catalog->paimon, database, out, err) : SILT_OK;
+}
+
+silt_status silt_session_find_database(silt_session *session, const char *catalog,
+                                       const char *database, const silt_named_catalog **out,
+                                       silt_error *err) {
+    SILT_TRY(silt_session_find_catalog(session, catalog, out, err));
+    SILT_LOCAL(silt_strings) names = {0};
+    SILT_TRY(silt_named_catalog_databases(*out, &names, err));
+    if (silt_strings_find(&names, database) >= 0) return SILT_OK;
+    silt_error_format(err, SILT_ENOTFOUND, "there is no database `%s` in the catalog `%s`",
+                      database, catalog);
+    return missing(nearest(database, &names), "SHOW DATABASES lists those that exist", err);
+}
+
+silt_status silt_session_open_table(void *session, silt_table_path path, silt_table **out,
+                                    silt_error *err) {
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_database(session, path.catalog, path.database, &catalog, err));
+    if (strchr(path.table, '$')) {
+        return silt_fail(err, SILT_EUNSUPPORTED, "system tables such as `%s` are not supported",
+                         path.table);
+    }
+    silt_status status = SILT_ENOTFOUND;
+    if (catalog->paimon) {
+        status =
+            silt_catalog_open_table(catalog->paimon, path.database, path.table, NULL, out, err);
+    }
+    if (status != SILT_ENOTFOUND) return status;
+    SILT_LOCAL(silt_strings) names = {0};
+    SILT_TRY(silt_named_catalog_tables(catalog, path.database, &names, err));
+    if (silt_strings_find(&names, path.table) >= 0) return status;
+    silt_error_format(err, SILT_ENOTFOUND, "there is no table `%s` in `%s`.`%s`", path.table,
+                      path.catalog, path.database);
+    return missing(nearest(path.table, &names),
+                   catalog->paimon ? "SHOW TABLES and SHOW DATABASES list what exists"
+                                   : "start with --warehouse, or CREATE CATALOG and USE CATALOG",
+                   err);
+}
+
+silt_table_path silt_execution_database(const silt_execution *x) {
+    const silt_names *name = &x->statement->name;
+    return (silt_table_path){name->count > 1 ? name->items[0].text : x->session->catalog,
+                             name->count ? name->items[name->count - 1].text : x->session->database,
+                             NULL};
+}
+
+silt_status silt_execution_options(silt_execution *x, silt_options *out, silt_error *err) {
+    SILT_EACH(option, &x->statement->options) {
+        if (silt_options_get(out, option->key)) {
+            x->at = option->at;
+            return silt_fail(err, SILT_EINVALID, "the option '%s' is given twice", option->key);
+        }
+        silt_options_set(out, option->key, option->value);
+    }
+    return SILT_OK;
+}
+
+static void add(silt_session *session, const char *name, const char *database,
+                silt_catalog *paimon) {
+    SILT_PUSH(&session->catalogs,
+              (silt_named_catalog){silt_strdup(name), silt_strdup(database), paimon});
+}
+
+silt_status silt_session_add_catalog(silt_session *session, const char *name, const char *warehouse,
+                                     silt_error *err) {
+    silt_catalog *paimon = NULL;
+    SILT_TRY(silt_catalog_open(warehouse, NULL, &paimon, err));
+    add(session, name, SILT_DEFAULT_DATABASE, paimon);
+    return SILT_OK;
+}
+
+static char *take_option(silt_options *options, const char *key) {
+    char *value = silt_strdup(silt_options_get(options, key));
+    silt_options_remove(options, key);
+    return value;
+}
+
+silt_status silt_run_create_catalog(silt_execution *x, silt_error *err) {
+    static const char example[] = "write WITH ('type' = 'paimon', 'warehouse' = 'PATH')";
+    const char *name = x->statement->name.items[0].text;
+    const silt_named_catalog *existing = NULL;
+    if (silt_session_find_catalog(x->session, name, &existing, err) == SILT_OK) {
+        if (x->statement->if_not_exists) return SILT_OK;
+        return silt_fail(err, SILT_EEXISTS, "the catalog `%s` exists already", name);
+    }
+    SILT_LOCAL(silt_options) options = {0};
+    SILT_TRY(silt_execution_options(x, &options, err));
+    SILT_AUTO_FREE char *type = take_option(&options, "type");
+    SILT_AUTO_FREE char *warehouse = take_option(&options, "warehouse");
+    SILT_AUTO_FREE char *chosen = take_option(&options, "default-database");
+    if (type && !silt_slice_is_word(silt_slice_of(type), "paimon")) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, example,
+                              "a catalog of type '%s' is not supported", type);
+    }
+    if (!type || !warehouse) {
+        return silt_fail_cure(err, SILT_EINVALID, example, "the catalog needs the option '%s'",
+                              type ? "warehouse" : "type");
+    }
+    if (x->statement->comment) silt_log(SILT_LOG_WARN, "a catalog's comment is not kept");
+    const char *database = chosen ? chosen : SILT_DEFAULT_DATABASE;
+    SILT_AUTO(silt_catalog) paimon = NULL;
+    SILT_TRY(silt_catalog_open(warehouse, &options, &paimon, err));
+    SILT_TRY(silt_catalog_create_database(paimon, database, true, err));
+    add(x->session, name, database, SILT_TAKE(paimon));
+    return SILT_OK;
+}
+
+silt_status silt_run_create_database(silt_execution *x, silt_error *err) {
+    silt_table_path path = silt_execution_database(x);
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_catalog(x->session, path.catalog, &catalog, err));
+    if (!catalog->paimon) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "CREATE CATALOG and USE CATALOG first",
+                              "CREATE DATABASE is not supported in `%s`", catalog->name);
+    }
+    if (x->statement->comment || x->statement->options.count) {
+        silt_log(SILT_LOG_WARN, "a filesystem catalog keeps no comment or options for a database");
+    }
+    return silt_catalog_create_database(catalog->paimon, path.database, x->statement->if_not_exists,
+                                        err);
+}
+
+static void use(silt_session *session, const silt_named_catalog *catalog, const char *database) {
+    free(session->catalog);
+    free(session->database);
+    session->catalog = silt_strdup(catalog->name);
+    session->database = silt_strdup(database);
+}
+
+silt_status silt_run_use_catalog(silt_execution *x, silt_error *err) {
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(
+        silt_session_find_catalog(x->session, x->statement->name.items[0].text, &catalog, err));
+    if (strcmp(catalog->name, x->session->catalog) != 0) {
+        use(x->session, catalog, catalog->default_database);
+    }
+    return SILT_OK;
+}
+
+silt_status silt_run_use_database(silt_execution *x, silt_error *err) {
+    silt_table_path path = silt_execution_database(x);
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_database(x->session, path.catalog, path.database, &catalog, err));
+    use(x->session, catalog, path.database);
+    return SILT_OK;
+}

@@ -1,0 +1,148 @@
+/* SET and RESET. As in Flink any key can be set, but one that Silt does not honour says so. */
+#include "base/log.h"
+#include "base/thread.h"
+#include "sql/statement/statement.h"
+
+static bool is(const char *value, const char *word) {
+    return silt_slice_is_word(silt_slice_trim(silt_slice_of(value)), word);
+}
+
+static silt_status read_mode(const char *value, silt_settings *out, silt_error *err) {
+    out->streaming = is(value, "streaming");
+    if (out->streaming || is(value, "batch")) return SILT_OK;
+    return silt_fail(err, SILT_EINVALID, "'%s' is neither 'batch' nor 'streaming'", value);
+}
+
+static silt_status read_result_mode(const char *value, silt_settings *out, silt_error *err) {
+    (void)out;
+    if (is(value, "tableau")) return SILT_OK;
+    return silt_fail(err, SILT_EUNSUPPORTED, "only 'tableau' is supported, not '%s'", value);
+}
+
+static silt_status read_dialect(const char *value, silt_settings *out, silt_error *err) {
+    (void)out;
+    if (is(value, "default")) return SILT_OK;
+    return silt_fail(err, SILT_EUNSUPPORTED, "only 'default' is supported, not '%s'", value);
+}
+
+static silt_status read_zone(const char *value, silt_settings *out, silt_error *err) {
+    return is(value, "default") ? SILT_OK : silt_zone_find(value, &out->zone, err);
+}
+
+static silt_status read_at_least(const char *value, int64_t least, size_t *out, silt_error *err) {
+    int64_t number = 0;
+    SILT_TRY(silt_parse_int(value, &number, err));
+    if (number < least) return silt_fail(err, SILT_EINVALID, "it must be at least %d", (int)least);
+    *out = (size_t)number;
+    return SILT_OK;
+}
+
+static silt_status read_threads(const char *value, silt_settings *out, silt_error *err) {
+    SILT_TRY(read_at_least(value, 1, &out->threads, err));
+    out->threads = SILT_MIN(out->threads, silt_cpu_count());
+    return SILT_OK;
+}
+
+static silt_status read_width(const char *value, silt_settings *out, silt_error *err) {
+    return read_at_least(value, 4, &out->max_column_width, err);
+}
+
+static silt_status read_memory(const char *value, silt_settings *out, silt_error *err) {
+    SILT_TRY(silt_parse_size(value, &out->memory_bytes, err));
+    if (out->memory_bytes >= (int64_t)SILT_MIB) return SILT_OK;
+    return silt_fail(err, SILT_EINVALID, "it must be at least 1 mb");
+}
+
+static const struct {
+    const char *key;
+    silt_status (*read)(const char *value, silt_settings *out, silt_error *err);
+} honoured[] = {
+    {"execution.runtime-mode", read_mode},
+    {"parallelism.default", read_threads},
+    {"sql-client.display.max-column-width", read_width},
+    {"sql-client.execution.result-mode", read_result_mode},
+    {"table.display.max-column-width", read_width},
+    {"table.local-time-zone", read_zone},
+    {"table.sql-dialect", read_dialect},
+    {"taskmanager.memory.managed.size", read_memory},
+};
+
+silt_status silt_settings_read(const silt_options *options, silt_settings *out, silt_error *err) {
+    silt_settings settings = {.zone = silt_zone_local(), .threads = silt_cpu_count()};
+    for (size_t i = 0; i < SILT_COUNT(honoured); i++) {
+        const char *value = silt_options_get(options, honoured[i].key);
+        if (!value) continue;
+        SILT_TRY_CTX(honoured[i].read(value, &settings, err), err, "'%s'", honoured[i].key);
+    }
+    *out = settings;
+    return SILT_OK;
+}
+
+static void warn_unless_honoured(const char *key) {
+    silt_suggestion near = {.typed = key};
+    for (size_t i = 0; i < SILT_COUNT(honoured); i++) {
+        if (strcmp(key, honoured[i].key) == 0) return;
+        silt_suggestion_offer(&near, honoured[i].key);
+    }
+    silt_log(SILT_LOG_WARN, "the setting '%s' has no effect in Silt%s%s%s", key,
+             near.best ? "; did you mean '" : "", near.best ? near.best : "",
+             near.best ? "'?" : "");
+}
+
+static bool is_secret(const char *key) {
+    static const char *const signs[] = {"password", "secret", "token", "key", "credential", "jaas"};
+    for (size_t i = 0; i < SILT_COUNT(signs); i++) {
+        if (strcasestr(key, signs[i])) return true;
+    }
+    return false;
+}
+
+static void list_settings(silt_execution *x) {
+    const silt_options *options = &x->session->options;
+    SILT_LOCAL(silt_strings) keys = {0};
+    SILT_EACH(option, options) silt_strings_add(&keys, option->key);
+    silt_strings_sort(&keys);
+    silt_batch *rows = silt_text_batch((const char *[]){"key", "value", NULL});
+    SILT_EACH(key, &keys) {
+        const char *value = is_secret(*key) ? "******" : silt_options_get(options, *key);
+        silt_column_add_bytes(rows->columns[0], silt_slice_of(*key));
+        silt_column_add_bytes(rows->columns[1], silt_slice_of(value));
+        silt_batch_end_row(rows, SILT_INSERT);
+    }
+    silt_execution_give(x, rows);
+}
+
+/* NULL removes the key. A value that is refused leaves the session as it was. */
+static silt_status change(silt_session *session, const char *key, const char *value,
+                          silt_error *err) {
+    SILT_LOCAL(silt_options) options = {0};
+    silt_options_set_all(&options, &session->options);
+    silt_options_remove(&options, key);
+    if (value) silt_options_set(&options, key, value);
+    SILT_TRY(silt_settings_read(&options, &session->settings, err));
+    silt_options_clear(&session->options);
+    silt_options_set_all(&session->options, &options);
+    return SILT_OK;
+}
+
+silt_status silt_run_set(silt_execution *x, silt_error *err) {
+    if (!x->statement->options.count) {
+        list_settings(x);
+        return SILT_OK;
+    }
+    const silt_ast_option *option = x->statement->options.items;
+    x->at = option->at;
+    warn_unless_honoured(option->key);
+    return change(x->session, option->key, option->value, err);
+}
+
+silt_status silt_run_reset(silt_execution *x, silt_error *err) {
+    silt_session *session = x->session;
+    if (x->statement->options.count) {
+        const char *key = x->statement->options.items[0].key;
+        return change(session, key, silt_options_get(&session->initial, key), err);
+    }
+    silt_options_clear(&session->options);
+    silt_options_set_all(&session->options, &session->initial);
+    return silt_settings_read(&session->options, &session->settings, err);
+}
