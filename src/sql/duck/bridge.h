@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/map.h"
+#include "sql/duck/guard.h"
 #include "sql/duck/query.h"
 #include "sql/duck/vector.h"
 
@@ -25,6 +26,7 @@ typedef struct {
     silt_buf sql;
     SILT_VEC(const silt_expr *) kernels;
     silt_map signatures; /* of the kernels */
+    silt_guards guards;
 } silt_translation;
 
 SILT_CHECKED silt_status silt_translate(const silt_plan *plan, silt_translation *out,

@@ -66,6 +66,22 @@ static void put_value(silt_translation *t, const silt_column *value) {
     }
 }
 
+/* The first argument of a partial kernel: NULL in the rows that a guard has settled. */
+static void put_guarded(silt_translation *t, const silt_expr *kernel) {
+    silt_guards guards = t->guards;
+    bool any = false;
+    for (size_t i = 0; i < guards.count; i++) {
+        if (!silt_guard_applies(&guards, i, kernel)) continue;
+        put(t, any ? " WHEN " : "CASE WHEN ");
+        silt_translate_expr(t, guards.items[i].condition);
+        put(t, guards.items[i].settles_if ? " IS TRUE THEN NULL" : " IS FALSE THEN NULL");
+        any = true;
+    }
+    put(t, any ? " ELSE " : "");
+    silt_translate_expr(t, kernel->args.items[0]);
+    put(t, any ? " END" : "");
+}
+
 /* Calls with one signature share a function. Types are interned, so their addresses tell. */
 static void put_kernel(silt_translation *t, const silt_expr *expr) {
     SILT_LOCAL(silt_buf) signature = {0};
@@ -75,9 +91,16 @@ static void put_kernel(silt_translation *t, const silt_expr *expr) {
     silt_map_entry *entry = silt_map_entry_for(&t->signatures, silt_buf_slice(&signature));
     size_t index = (size_t)(entry - t->signatures.entries.items);
     if (index == t->kernels.count) SILT_PUSH(&t->kernels, expr);
-    silt_buf_printf(&t->sql, "silt_kernel_%zu(", index);
-    put_list(t, &expr->args, 0, ", ");
-    put(t, ")");
+    bool is_partial = silt_expr_is_partial(expr);
+    silt_buf_printf(&t->sql, "%ssilt_kernel_%zu(", is_partial ? "list_extract([" : "", index);
+    if (is_partial) {
+        put_guarded(t, expr);
+    } else {
+        silt_translate_expr(t, expr->args.items[0]);
+    }
+    put(t, expr->args.count > 1 ? ", " : "");
+    put_list(t, &expr->args, 1, ", ");
+    put(t, is_partial ? ")], 1)" : ")");
 }
 
 /* Whether DuckDB's cast gives what silt_sql_cast would. */
@@ -163,10 +186,27 @@ static void put_window(silt_translation *t, const silt_window *window) {
     put(t, ")");
 }
 
+static void put_junction(silt_translation *t, const silt_expr *call) {
+    silt_guards outer = t->guards;
+    bool is_or = strcmp(call->function->name, "OR") == 0;
+    SILT_EACH(operand, &call->args) {
+        put(t, operand == call->args.items ? "(" : is_or ? " OR " : " AND ");
+        t->guards.operand = *operand;
+        silt_translate_expr(t, *operand);
+        silt_guards_add(&t->guards, *operand, is_or);
+    }
+    put(t, ")");
+    t->guards = outer;
+}
+
 static void put_call(silt_translation *t, const silt_expr *call) {
     const silt_function *function = call->function;
     if (function->kernel) {
         put_kernel(t, call);
+        return;
+    }
+    if (strcmp(function->name, "AND") == 0 || strcmp(function->name, "OR") == 0) {
+        put_junction(t, call);
         return;
     }
     bool is_test = call->type->kind == SILT_BOOLEAN;
@@ -214,8 +254,20 @@ static void put_subquery(silt_translation *t, const silt_expr *expr) {
     put(t, "))");
 }
 
+/* What is computed over other rows than this one must not see this one's guards. */
+static void put_unguarded(silt_translation *t, const silt_expr *expr) {
+    silt_guards guards = t->guards;
+    t->guards.count = 0;
+    silt_translate_expr(t, expr);
+    t->guards = guards;
+}
+
 void silt_translate_expr(silt_translation *t, const silt_expr *expr) {
     if (t->sql.size > SILT_MAX_TRANSLATION_BYTES) return;
+    if (t->guards.count && (expr->query || expr->window)) {
+        put_unguarded(t, expr);
+        return;
+    }
     switch (expr->kind) {
     case SILT_EXPR_CONSTANT:
         put(t, "CAST(");

@@ -29,8 +29,9 @@ const silt_function silt_functions[] = {
     SQL("IS TRUE", "b", 'b', "$1 IS TRUE"),
     SQL("IS FALSE", "b", 'b', "$1 IS FALSE"),
     SQL("NOT", "b", 'b', "NOT $1"),
-    SQL("AND", "b*", 'b', "$[ AND ]"),
-    SQL("OR", "b*", 'b', "$[ OR ]"),
+    /* These two short-circuit, which takes more than a template. */
+    SQL("AND", "b*", 'b', NULL),
+    SQL("OR", "b*", 'b', NULL),
 
     /* Conditions */
     SQL("COALESCE", "x*", 'x', "coalesce($[, ])"),
@@ -50,8 +51,8 @@ const silt_function silt_functions[] = {
     KERNEL("exact add", NULL, 0, add),
     KERNEL("exact subtract", NULL, 0, subtract),
     KERNEL("exact multiply", NULL, 0, multiply),
-    KERNEL("exact divide", NULL, 0, divide),
-    KERNEL("exact modulo", NULL, 0, modulo),
+    KERNEL("exact divide", NULL, 0, divide, .divides = true),
+    KERNEL("exact modulo", NULL, 0, modulo, .divides = true),
     KERNEL("round", NULL, 0, round),
     SQL("floor", NULL, 0, "floor($1)"),
     SQL("ceil", NULL, 0, "ceil($1)"),
@@ -64,7 +65,7 @@ const silt_function silt_functions[] = {
     SQL("RADIANS", "d", 'd', "radians($1)"),
     SQL("PI", "", 'd', "pi()"),
     SQL("E", "", 'd', "exp(1)"),
-    SQL("RAND", "", 'd', "random()"),
+    SQL("RAND", "", 'd', "random()", .is_random = true),
     /* DuckDB fails outside their domains, where Flink gives NaN. */
     MATH("SQRT", sqrt),
     MATH("EXP", exp),
@@ -110,7 +111,7 @@ const silt_function silt_functions[] = {
     SQL("TO_BASE64", "y", 's', "to_base64($1)"),
     SQL("HEX", "s", 's', "hex(encode($1))"),
     SQL("HEX", "i", 's', "hex($1)"),
-    SQL("UUID", "", 's', "uuid()"),
+    SQL("UUID", "", 's', "uuid()", .is_random = true),
     KERNEL("SUBSTRING", "si", 's', substring),
     KERNEL("SUBSTRING", "sii", 's', substring),
     KERNEL("SUBSTR", "si", 's', substring),

@@ -48,8 +48,7 @@ static silt_ast_from *new_from(silt_parser *p, silt_from_kind kind) {
 static silt_name parse_alias(silt_parser *p) {
     if (silt_accept(p, "AS")) return silt_parse_any_name(p, "an alias");
     if (!silt_sees_name(p)) return (silt_name){0};
-    /* Neither comes next. Trying them lets a misspelt one be suggested. */
-    silt_accept_any(p, (const char *[]){"FROM", "WHERE", "GROUP", "ORDER", "LIMIT", "JOIN", NULL});
+    p->bare_alias = silt_peek(p, 0);
     return silt_parse_name(p, "an alias");
 }
 

@@ -96,10 +96,12 @@ static bool is_reserved(const silt_token *token) {
     return false;
 }
 
-static void suggest_keyword(silt_parser *p, const silt_token *token) {
+static void suggest_keyword(silt_parser *p, const silt_token *token, const char *const *keywords,
+                            size_t count) {
+    if (token->kind != SILT_TOKEN_WORD || is_reserved(token)) return;
     silt_suggestion near = {.typed = silt_upper_case(p, token->text)};
-    SILT_EACH(words, &p->tried) {
-        const char *first = silt_arena_copy(p->arena, *words, strcspn(*words, " "));
+    for (size_t i = 0; i < count; i++) {
+        const char *first = silt_arena_copy(p->arena, keywords[i], strcspn(keywords[i], " "));
         if (strcmp(first, near.typed) != 0) silt_suggestion_offer(&near, first);
     }
     if (near.best) silt_error_cure(p->report.err, "did you mean %s?", near.best);
@@ -118,10 +120,11 @@ void silt_expected(silt_parser *p, const char *what) {
                         found)) {
         return;
     }
-    /* A misspelt keyword may have been taken for an alias, one token back. */
-    const silt_token *tried = &p->tokens.items[p->tried_at];
-    if (p->next - p->tried_at <= 1 && tried->kind == SILT_TOKEN_WORD && !is_reserved(tried)) {
-        suggest_keyword(p, tried);
+    static const char *const clauses[] = {"FROM", "WHERE", "GROUP", "HAVING", "ORDER",
+                                          "LIMIT", "UNION", "JOIN",  "INNER",  "LEFT"};
+    if (p->tried_at == p->next) suggest_keyword(p, token, p->tried.items, p->tried.count);
+    if (p->bare_alias && p->bare_alias + 1 == token) {
+        suggest_keyword(p, p->bare_alias, clauses, SILT_COUNT(clauses));
     }
 }
 

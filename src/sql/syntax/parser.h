@@ -17,6 +17,7 @@ typedef struct {
     /* The keywords that were tried at token `tried_at`, to suggest one for a misspelling. */
     size_t tried_at;
     SILT_VEC(const char *) tried;
+    const silt_token *bare_alias; /* the latest without AS, which may be a misspelt keyword */
 } silt_parser;
 
 const silt_token *silt_peek(const silt_parser *p, size_t ahead);

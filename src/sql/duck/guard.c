@@ -1,0 +1,52 @@
+#include "sql/duck/guard.h"
+
+enum { MAX_GUARD_SIZE = 64 };
+
+bool silt_expr_is_partial(const silt_expr *expr) {
+    if (expr->kind == SILT_EXPR_CAST) {
+        return expr->mode != SILT_CAST_TRY && silt_type_is_text(expr->args.items[0]->type) &&
+               expr->type->storage != SILT_BYTES;
+    }
+    return expr->kind == SILT_EXPR_CALL && expr->function->divides &&
+           expr->args.items[1]->kind != SILT_EXPR_CONSTANT;
+}
+
+static bool can_repeat(const silt_expr *expr) {
+    if (expr->query || expr->window || silt_expr_is_partial(expr)) return false;
+    if (expr->function && expr->function->is_random) return false;
+    SILT_EACH(arg, &expr->args) {
+        if (!can_repeat(*arg)) return false;
+    }
+    return true;
+}
+
+void silt_guards_add(silt_guards *guards, const silt_expr *condition, bool settles_if) {
+    if (condition->size > MAX_GUARD_SIZE || !can_repeat(condition)) return;
+    if (guards->count == SILT_MAX_GUARDS) {
+        memmove(guards->items, guards->items + 1, --guards->count * sizeof *guards->items);
+    }
+    guards->items[guards->count].condition = condition;
+    guards->items[guards->count++].settles_if = settles_if;
+}
+
+static bool uses_column(const silt_expr *expr, uint32_t column) {
+    SILT_EACH(arg, &expr->args) {
+        if (uses_column(*arg, column)) return true;
+    }
+    return expr->kind == SILT_EXPR_COLUMN && expr->column == column;
+}
+
+static bool uses_only_columns_of(const silt_expr *expr, const silt_expr *other) {
+    SILT_EACH(arg, &expr->args) {
+        if (!uses_only_columns_of(*arg, other)) return false;
+    }
+    return expr->kind != SILT_EXPR_COLUMN || uses_column(other, expr->column);
+}
+
+/* An equality may be a join's key, which a column of the other table would turn into a loop. */
+bool silt_guard_applies(const silt_guards *guards, size_t index, const silt_expr *kernel) {
+    const silt_expr *operand = guards->operand;
+    bool may_join = operand->kind == SILT_EXPR_CALL && strcmp(operand->function->name, "=") == 0 &&
+                    !operand->args.items[0]->value && !operand->args.items[1]->value;
+    return !may_join || uses_only_columns_of(guards->items[index].condition, kernel);
+}
