@@ -2,9 +2,10 @@
  *
  * Flink evaluates AND and OR from the left and stops once the answer is settled. DuckDB evaluates
  * their operands in any order, and takes a function registered through its C API for one that
- * cannot fail. So a partial kernel, one that fails on ordinary data, is written in two special ways.
- * Its argument is NULL wherever an earlier operand, a guard, has settled the answer. And it is
- * wrapped in list_extract, which DuckDB knows can fail, and so does not move ahead of a filter. */
+ * cannot fail. So a partial kernel, one that fails on ordinary data, is written in two special
+ * ways. Its argument is NULL wherever an earlier operand, a guard, has settled the answer. And it
+ * is wrapped in list_extract, which DuckDB knows can fail, and so does not move ahead of a filter.
+ */
 #pragma once
 
 #include "sql/plan/plan.h"

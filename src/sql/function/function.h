@@ -48,8 +48,8 @@ struct silt_function {
     silt_kernel *kernel;    /* in place of `sql` */
     double (*math)(double); /* for silt_kernel_math */
     const char *units;      /* the units of time that it takes, between spaces */
-    bool divides;   /* fails where its second argument is zero */
-    bool is_random; /* two calls with the same arguments can differ */
+    bool divides;           /* fails where its second argument is zero */
+    bool is_random;         /* two calls with the same arguments can differ */
 
     silt_function_class class;
     const char *sql_over; /* when it has OVER, if that differs */

@@ -7,8 +7,9 @@
 #include "sql/function/kernels.h"
 
 #define DAY_MILLIS (SILT_DAY_SECONDS * 1000)
-#define MAX_YEARS 200000LL /* either side of 1970; microseconds in 64 bits reach a little further  \
-                            */
+#define MAX_YEARS                                                                                  \
+    200000LL /* either side of 1970; microseconds in 64 bits reach a little further                \
+              */
 #define MAX_SECONDS (MAX_YEARS * 365 * SILT_DAY_SECONDS)
 
 static silt_status out_of_range(silt_error *err) {

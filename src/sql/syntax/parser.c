@@ -120,7 +120,7 @@ void silt_expected(silt_parser *p, const char *what) {
                         found)) {
         return;
     }
-    static const char *const clauses[] = {"FROM", "WHERE", "GROUP", "HAVING", "ORDER",
+    static const char *const clauses[] = {"FROM",  "WHERE", "GROUP", "HAVING", "ORDER",
                                           "LIMIT", "UNION", "JOIN",  "INNER",  "LEFT"};
     if (p->tried_at == p->next) suggest_keyword(p, token, p->tried.items, p->tried.count);
     if (p->bare_alias && p->bare_alias + 1 == token) {

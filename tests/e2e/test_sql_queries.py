@@ -1,0 +1,210 @@
+"""Queries over tables."""
+
+import json
+
+import pytest
+
+from harness import Lake
+
+DIGITS = "WITH d(n) AS (VALUES 0, 1, 2, 3, 4, 5, 6, 7, 8, 9)"
+
+
+@pytest.fixture(scope="module")
+def shop(tmp_path_factory):
+    lake = Lake(tmp_path_factory.mktemp("shop"))
+    lake.sql("""
+        CREATE TABLE people (id INT PRIMARY KEY NOT ENFORCED, name STRING, tags ARRAY<STRING>)
+            WITH ('bucket' = '2');
+        CREATE TABLE sales (id INT, item STRING, n INT, price DECIMAL(5, 2));
+        INSERT INTO people VALUES (1, 'ann', ARRAY['a', 'b']), (2, 'bo', NULL), (3, NULL, ARRAY['c']);
+        INSERT INTO sales VALUES
+            (1, 'pen', 1, 1.10), (1, 'ink', 2, 2.25), (2, 'pen', 4, NULL), (9, 'pad', NULL, 5)
+    """)
+    return lake
+
+
+QUERIES = {
+    "null is least": ("SELECT name FROM people ORDER BY name", [None, "ann", "bo"]),
+    "descending": ("SELECT id FROM people ORDER BY name DESC", [2, 1, 3]),
+    "nulls last": ("SELECT id FROM people ORDER BY name NULLS LAST LIMIT 2 OFFSET 1", [2, 3]),
+    "alias first": ("SELECT -id AS id FROM people ORDER BY id FETCH FIRST 1 ROW ONLY", [-3]),
+    "distinct": ("SELECT DISTINCT item FROM sales ORDER BY 1", ["ink", "pad", "pen"]),
+    "aggregates": (
+        "SELECT COUNT(*), COUNT(n), SUM(n), AVG(n), AVG(-n), SUM(price), AVG(price) FROM sales",
+        [(4, 3, 7, 2, -2, "8.35", "2.783333")],
+    ),
+    "no rows": ("SELECT COUNT(*), SUM(n), AVG(n) FROM sales WHERE FALSE", [(0, None, None)]),
+    "distinct and filter": (
+        "SELECT COUNT(DISTINCT item), AVG(DISTINCT id), MAX(n) FILTER (WHERE id = 1) FROM sales",
+        [(3, 4, 2)],
+    ),
+    "grouped expression": (
+        """SELECT UPPER(item) || '!', SUM(n) FROM sales s GROUP BY UPPER(s.item)
+        HAVING COUNT(n) > 0 ORDER BY MAX(id) DESC""",
+        [("PEN!", 5), ("INK!", 2)],
+    ),
+    "rollup": (
+        """SELECT id, item, GROUPING(id, item), SUM(n) FROM sales WHERE id = 1
+        GROUP BY ROLLUP(id, item) ORDER BY 3, 2""",
+        [(1, "ink", 0, 2), (1, "pen", 0, 1), (1, None, 1, 3), (None, None, 3, 3)],
+    ),
+    "cube and sets": (
+        "SELECT COUNT(*) FROM (SELECT 1 FROM sales GROUP BY CUBE(id, item), GROUPING SETS ((), ()))",
+        [22],
+    ),
+    "left join": (
+        """SELECT p.id, s.item FROM people p LEFT JOIN sales s ON p.id = s.id AND s.n > 1
+        ORDER BY p.id""",
+        [(1, "ink"), (2, "pen"), (3, None)],
+    ),
+    "full join using": (
+        "SELECT DISTINCT id FROM people FULL JOIN sales USING (id) ORDER BY id",
+        [1, 2, 3, 9],
+    ),
+    "natural join": (
+        "SELECT * FROM people NATURAL JOIN sales WHERE n = 4",
+        [(2, "bo", None, "pen", 4, None)],
+    ),
+    "qualified names": (
+        "SELECT paimon.`default`.people.id FROM `default`.people WHERE people.name = 'bo'",
+        [2],
+    ),
+    "correlated": (
+        """SELECT (SELECT SUM(n) FROM sales WHERE sales.id = p.id) FROM people p
+        WHERE EXISTS (SELECT * FROM sales WHERE id = p.id) ORDER BY id""",
+        [3, 4],
+    ),
+    "not in": ("SELECT id FROM people WHERE id NOT IN (SELECT id FROM sales)", [3]),
+    "not in with null": ("SELECT id FROM people WHERE id NOT IN (SELECT n FROM sales)", []),
+    "all": ("SELECT id FROM sales WHERE id > ALL (SELECT id + 0.5 FROM people)", [9]),
+    "with": (
+        """WITH people(k) AS (SELECT id * 2 FROM people), big AS (SELECT k FROM people WHERE k > 2)
+        SELECT a.k + b.k FROM big a, big b WHERE a.k < b.k""",
+        [10],
+    ),
+    "set operations": (
+        """SELECT id FROM sales EXCEPT ALL SELECT id FROM people INTERSECT SELECT 1
+        UNION (SELECT 0.5 FROM people ORDER BY id LIMIT 1) ORDER BY id""",
+        ["0.5", "1.0", "2.0", "9.0"],
+    ),
+    "windows": (
+        """SELECT ROW_NUMBER() OVER w, LAG(n, 1, 0) OVER w, AVG(n) OVER (w ROWS 1 PRECEDING),
+            SUM(n) OVER (PARTITION BY item) FROM sales WINDOW w AS (ORDER BY n) ORDER BY 1""",
+        [(1, 0, None, None), (2, None, 1, 5), (3, 1, 1, 2), (4, 2, 3, 5)],
+    ),
+    "window over groups": (
+        """SELECT item FROM sales GROUP BY item
+        QUALIFY RANK() OVER (ORDER BY SUM(n) DESC) = 1""",
+        ["pen"],
+    ),
+    "unnest": (
+        """SELECT id, tag, i FROM people LEFT JOIN UNNEST(tags) WITH ORDINALITY AS t(tag, i) ON TRUE
+        ORDER BY id, i""",
+        [(1, "a", 1), (1, "b", 2), (2, None, None), (3, "c", 1)],
+    ),
+    "unnest a map": ("SELECT k, v FROM UNNEST(MAP['a', 1]) AS t(k, v)", [("a", 1)]),
+    "lateral": (
+        """SELECT name, item FROM people p,
+        LATERAL (SELECT item FROM sales WHERE id = p.id ORDER BY n DESC LIMIT 1) ORDER BY name""",
+        [("ann", "ink"), ("bo", "pen")],
+    ),
+}
+
+
+@pytest.mark.parametrize("name", QUERIES)
+def test_query(shop, name):
+    query, rows = QUERIES[name]
+    assert shop.values(query) == [row if type(row) is tuple else (row,) for row in rows]
+
+
+def test_columns_are_named_as_in_flink(shop):
+    [row] = shop.rows("SELECT id, id + 1, p.id, name AS `a ``b`, 1 one FROM people p LIMIT 1")
+    assert list(row) == ["id", "EXPR$1", "id0", "a `b", "one"]
+
+
+def test_names_are_case_sensitive(lake):
+    assert lake.rows("""
+        CREATE TABLE t (a INT, A INT, r ROW<x INT, X INT>);
+        INSERT INTO t VALUES (1, 2, ROW(3, 4));
+        SELECT A, a, r.X, t.r.x FROM t
+    """) == [{"A": 2, "a": 1, "X": 4, "x": 3}]
+    assert "did you mean `t`?" in lake.error("SELECT * FROM T")
+
+
+@pytest.mark.parametrize(
+    ("query", "message"),
+    [
+        ("SELECT id,\n  nmae FROM people", "line 2, column 3: there is no column `nmae`"),
+        ("SELECT nmae FROM people", "did you mean `name`?"),
+        ("SELECT * FROM peple", "did you mean `people`?"),
+        ("SELECT peple.id FROM people", "did you mean `people`?"),
+        ("SELECT * FROM defalt.people", "did you mean `default`?"),
+        ("SELECT id FROM people, sales", "`id` is ambiguous"),
+        ("SELECT * FROM people, people", "two tables named `people`"),
+        ("SELECT item, SUM(n) FROM sales", "`item` is neither grouped nor aggregated"),
+        ("SELECT (SELECT n) FROM sales GROUP BY id", "`n` is neither grouped nor aggregated"),
+        ("SELECT id + 1 AS k FROM sales GROUP BY k", "only ORDER BY sees an alias"),
+        ("SELECT id FROM sales WHERE SUM(n) > 1", "SUM is not allowed in WHERE"),
+        ("SELECT id FROM sales WHERE n", "must be BOOLEAN, not INT"),
+        ("SELECT RANK() FROM sales", "needs an OVER"),
+        ("SELECT id FROM sales ORDER BY 2", "no column number 2"),
+        ("SELECT id FROM sales UNION SELECT name FROM people", "UNION mixes INT and STRING"),
+        ("SELECT SUM(2147483647) FROM sales", "CAST that to BIGINT"),
+        ("SELECT CAST(item AS INT) FROM sales WHERE n = 2", "'ink' does not fit the type INT"),
+        ("SELECT * FROM sales /*+ OPTIONS('scan.snapshot-id' = '1') */", "OPTIONS hint is not"),
+        ("SELECT * FROM sales FOR SYSTEM_TIME AS OF NOW()", "SYSTEM_TIME AS OF is not supported"),
+        ("SELECT * FROM `sales$snapshots`", "system tables"),
+    ],
+)
+def test_a_wrong_query_says_why(shop, query, message):
+    assert message in shop.error(query)
+
+
+def test_many_rows_cross_to_duckdb_and_back_unchanged(lake):
+    lake.sql(f"""
+        CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, s STRING, d DECIMAL(4, 1),
+            l ARRAY<ROW<k INT, v STRING>>) WITH ('bucket' = '3');
+        INSERT INTO t {DIGITS}, ids(id) AS (
+            SELECT a.n + 10 * b.n + 100 * c.n + 1000 * e.n + 10000 * f.n
+            FROM d a, d b, d c, d e, d f WHERE f.n < 3)
+        SELECT id, IF(id % 7 = 0, NULL, REPEAT('é', id % 20)), NULLIF(id % 10, 3),
+            IF(id % 5 = 0, NULL, ARRAY[ROW(id, 'x'), NULL, ROW(NULL, REPEAT('y', id % 30))])
+        FROM ids
+    """)
+
+    def row(i):
+        pairs = [{"k": i, "v": "x"}, None, {"k": None, "v": "y" * (i % 30)}]
+        decimal = None if i % 10 == 3 else f"{i % 10}.0"
+        return (i, "é" * (i % 20) if i % 7 else None, decimal, pairs if i % 5 else None)
+
+    assert lake.values("SELECT * FROM t ORDER BY id") == [row(i) for i in range(30000)]
+    filtered = lake.values("SELECT * FROM t WHERE id % 3 = 1")
+    assert sorted(filtered) == [row(i) for i in range(1, 30000, 3)]
+
+
+def test_a_sort_larger_than_its_memory_spills_outside_the_working_directory(lake, tmp_path):
+    spill = tmp_path / "spill"
+    spill.mkdir()
+    query = f"""SET 'taskmanager.memory.managed.size' = '32 mb'; SET 'parallelism.default' = '1';
+        {DIGITS} SELECT COUNT(*), MAX(CHAR_LENGTH(s)) FROM (
+            SELECT CONCAT(a.n, b.n, c.n, e.n, f.n, REPEAT('x', 500)) AS s
+            FROM d a, d b, d c, d e, d f ORDER BY s OFFSET 1)"""
+    assert lake.values(query, env={"TMPDIR": str(spill)}) == [(99999, 505)]
+    assert not list(spill.iterdir())
+    assert "ran out of memory" in lake.error(query, env={"TMPDIR": str(tmp_path / "missing")})
+
+
+def test_a_damaged_file_is_an_error_that_names_it(lake):
+    lake.sql("CREATE TABLE t (a INT); INSERT INTO t VALUES (1)")
+    [file] = lake.table_path("t").glob("bucket-*/*.parquet")
+    file.write_bytes(file.read_bytes()[:-9])
+    result = lake.sql("SELECT SUM(a) FROM t", "--format", "jsonl", status=1)
+    assert file.name in result.stderr
+    assert result.stdout == ""
+
+
+def test_long_lists_are_not_deep(lake):
+    union = " UNION ALL ".join(f"SELECT {i} AS a" for i in range(500))
+    conditions = " OR ".join(f"a = {i}" for i in range(0, 1000, 2))
+    result = lake.sql(f"SELECT COUNT(*) AS n FROM ({union}) WHERE {conditions}", "--format=jsonl")
+    assert json.loads(result.stdout) == {"n": 250}

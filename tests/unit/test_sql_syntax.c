@@ -1,0 +1,177 @@
+#include "check.h"
+#include "sql/syntax/ast.h"
+#include "sql/syntax/lexer.h"
+
+static silt_arena arena;
+
+static silt_status parse(const char *text, silt_statement **out) {
+    silt_arena_clear(&arena);
+    silt_script script = {silt_slice_of(text), 0};
+    return silt_sql_parse(&script, &arena, out, &err);
+}
+
+/* The tree with every call as (NAME argument...). */
+static void print_tree(const silt_ast_expr *expr, silt_buf *out) {
+    SILT_EACH(part, &expr->path) {
+        silt_buf_printf(out, "%s%s", part == expr->path.items ? "" : ".", part->text);
+    }
+    if (expr->kind == SILT_AST_SUBQUERY) silt_buf_add_text(out, "query");
+    silt_buf_add_slice(out, expr->text);
+    if (!expr->args.count) return;
+    silt_buf_printf(out, "(%s", expr->name);
+    SILT_EACH(arg, &expr->args) {
+        silt_buf_add_char(out, ' ');
+        print_tree(*arg, out);
+    }
+    silt_buf_add_char(out, ')');
+}
+
+TEST(tokens_lose_their_quotes_and_statements_end_at_semicolons) {
+    silt_script script = {silt_slice_of(";a$1 `b``;` 'c'';' -- ;\n x'6A' 1.e-3<=/*;*/.5; z"), 0};
+    const char *const texts[] = {"a$1", "b`;", "c';", "j", "1.e-3", "<=", ".5", ""};
+    SILT_AUTO_VEC silt_tokens tokens = {0};
+    CHECK(silt_sql_lex(&script, &arena, &tokens, &err));
+    assert_int_equal(tokens.count, SILT_COUNT(texts));
+    for (size_t i = 0; i < tokens.count; i++) {
+        assert_true(silt_slice_equal(tokens.items[i].text, silt_slice_of(texts[i])));
+    }
+    assert_string_equal(script.text.data + script.offset, " z");
+}
+
+TEST(operators_bind_as_in_flink) {
+    const char *const cases[][2] = {
+        {"a - b - c * -d", "(- (- a b) (* c (unary - d)))"},
+        {"a OR b AND NOT c = d OR e", "(OR a (AND b (NOT (= c d))) e)"},
+        {"a NOT BETWEEN 1 AND 2 AND b", "(AND (NOT (BETWEEN a 1 2)) b)"},
+        {"a + 1 IS NOT NULL", "(NOT (IS NULL (+ a 1)))"},
+        {"t.r[1].x || -2", "(|| (x ([] t.r 1)) -2)"},
+        {"((SELECT 1) + 2)", "(+ query 2)"},
+        {"((SELECT 1) UNION (SELECT 2))", "query"},
+        {"a < ALL (SELECT 1)", "(NOT (>= a))"},
+        {"trim(trailing 'x' from comment)", "(RTRIM comment x)"},
+        {"position(a in b)", "(POSITION a b)"},
+    };
+    for (size_t i = 0; i < SILT_COUNT(cases); i++) {
+        SILT_AUTO_FREE char *text = silt_sprintf("SELECT %s", cases[i][0]);
+        silt_statement *statement = NULL;
+        CHECK(parse(text, &statement));
+        SILT_LOCAL(silt_buf) tree = {0};
+        print_tree(statement->query->items.items[0].expr, &tree);
+        assert_string_equal(silt_buf_text(&tree), cases[i][1]);
+    }
+}
+
+TEST(a_hint_belongs_to_its_table_even_between_comments) {
+    silt_statement *statement = NULL;
+    CHECK(parse("SELECT * FROM t -- 从\n/*+ OPTIONS('a'='*/') */\n-- b\n AS u", &statement));
+    const silt_ast_from *from = statement->query->from;
+    assert_string_equal(from->hints.items[0].value, "*/");
+    assert_string_equal(from->alias.text, "u");
+}
+
+TEST(errors_give_the_place_and_the_cause) {
+    const char *const cases[][2] = {
+        {"SELECT\r\n '数据', 'open", "line 2, column 8: this string has no closing '"},
+        {"SELECT 1 /* open", "column 10: this comment has no closing */"},
+        {"SELECT \"a\"", "unexpected character \""},
+        {"SELECT 1a", "neither a number nor a name"},
+        {"SELECT (1", "column 10: expected ')', but found the end of the statement"},
+        {"SELECT a, FROM t", "expected an expression, but found 'FROM'"},
+        {"SELECT 1 FROM a.b.c.d", "too many parts"},
+        {"SHOW TABELS", "expected one of CATALOGS, DATABASES, TABLES"},
+        {"CREATE TABLE t (a TEXT)", "expected a data type, but found 'TEXT'"},
+    };
+    for (size_t i = 0; i < SILT_COUNT(cases); i++) {
+        silt_statement *statement = NULL;
+        CHECK_FAILS(parse(cases[i][0], &statement), SILT_EINVALID, cases[i][1]);
+    }
+}
+
+TEST(errors_do_not_repeat_what_may_be_a_password) {
+    const char *const cases[] = {"CREATE CATALOG c WITH ('password' 'hunter2')",
+                                 "CREATE CATALOG c WITH ('password' = hunter2)"};
+    for (size_t i = 0; i < SILT_COUNT(cases); i++) {
+        silt_statement *statement = NULL;
+        CHECK_FAILS(parse(cases[i], &statement), SILT_EINVALID, "expected");
+        assert_null(strstr(err.message, "hunter2"));
+    }
+}
+
+TEST(what_is_unsupported_is_named) {
+    const char *const cases[][2] = {
+        {"drop table t", "DROP TABLE"},
+        {"INSERT OVERWRITE t VALUES 1", "INSERT OVERWRITE"},
+        {"CREATE TABLE t AS SELECT 1", "CREATE TABLE AS"},
+        {"CREATE TABLE t (a INT, b AS a + 1)", "a computed column"},
+        {"CREATE TABLE t (a DATE, WATERMARK FOR a AS a)", "WATERMARK"},
+        {"WITH RECURSIVE t AS (SELECT 1) TABLE t", "WITH RECURSIVE"},
+        {"SELECT * FROM TABLE(tumble(TABLE t))", "the table function TUMBLE"},
+        {"SELECT * FROM t MATCH_RECOGNIZE (", "MATCH_RECOGNIZE"},
+        {"SELECT a SIMILAR TO b", "SIMILAR TO"},
+    };
+    for (size_t i = 0; i < SILT_COUNT(cases); i++) {
+        silt_statement *statement = NULL;
+        CHECK_FAILS(parse(cases[i][0], &statement), SILT_EUNSUPPORTED, cases[i][1]);
+    }
+}
+
+TEST(every_kind_of_nesting_has_a_limit) {
+    const char *const cases[][2] = {
+        {"SELECT ", "("},
+        {"SELECT ", "NOT "},
+        {"SELECT ", "- "},
+        {"SELECT 1", " + 1"},
+        {"SELECT a", "[1]"},
+        {"SELECT a", " IS NULL"},
+        {"SELECT ", "POSITION("},
+        {"SELECT ", "SUM(a) OVER (ROWS "},
+        {"", "("},
+        {"", "SELECT * FROM ("},
+        {"SELECT * FROM ", "("},
+        {"SELECT * FROM t", ", t"},
+        {"SELECT 1", " EXCEPT SELECT 1"},
+        {"SELECT 1 GROUP BY ", "GROUPING SETS ("},
+        {"WITH ", "a AS (TABLE t), "},
+        {"CREATE TABLE t (a ", "ARRAY<"},
+        {"CREATE TABLE t (a INT", " ARRAY"},
+    };
+    for (size_t i = 0; i < SILT_COUNT(cases); i++) {
+        SILT_LOCAL(silt_buf) text = {0};
+        silt_buf_add_text(&text, cases[i][0]);
+        for (int level = 0; level < 20000; level++) silt_buf_add_text(&text, cases[i][1]);
+        silt_statement *statement = NULL;
+        CHECK_FAILS(parse(silt_buf_text(&text), &statement), SILT_EINVALID,
+                    "deeper than the limit");
+    }
+}
+
+TEST(a_statement_cut_or_shuffled_anywhere_parses_or_says_where_it_fails) {
+    const char *whole = "INSERT INTO t PARTITION (p = U&'\\00e9') (a) WITH w(x) AS (VALUES (1), 2) "
+                        "SELECT CASE a WHEN 1 THEN CAST(b AS MAP<INT, ROW<c DATE>>) END, SUM(a) "
+                        "OVER (ORDER BY t - INTERVAL '1' DAY ROWS 1 PRECEDING) FROM w LEFT JOIN "
+                        "UNNEST(ARRAY[x'00']) u(y) ON a IN (TABLE w) GROUP BY CUBE(a) LIMIT 1";
+    size_t size = strlen(whole);
+    uint64_t seed = 1;
+    silt_statement *statement = NULL;
+    CHECK(parse(whole, &statement));
+    for (int round = 0; round < 5000; round++) {
+        int head = (int)(next_random(&seed) % size);
+        SILT_AUTO_FREE char *text =
+            silt_sprintf("%.*s%s", head, whole, whole + next_random(&seed) % (size + 1));
+        if (parse(text, &statement) != SILT_OK) assert_non_null(strstr(err.message, "line 1, col"));
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(tokens_lose_their_quotes_and_statements_end_at_semicolons),
+        cmocka_unit_test(operators_bind_as_in_flink),
+        cmocka_unit_test(a_hint_belongs_to_its_table_even_between_comments),
+        cmocka_unit_test(errors_give_the_place_and_the_cause),
+        cmocka_unit_test(errors_do_not_repeat_what_may_be_a_password),
+        cmocka_unit_test(what_is_unsupported_is_named),
+        cmocka_unit_test(every_kind_of_nesting_has_a_limit),
+        cmocka_unit_test(a_statement_cut_or_shuffled_anywhere_parses_or_says_where_it_fails),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
