@@ -16,7 +16,8 @@ def shop(tmp_path_factory):
         CREATE TABLE people (id INT PRIMARY KEY NOT ENFORCED, name STRING, tags ARRAY<STRING>)
             WITH ('bucket' = '2');
         CREATE TABLE sales (id INT, item STRING, n INT, price DECIMAL(5, 2));
-        INSERT INTO people VALUES (1, 'ann', ARRAY['a', 'b']), (2, 'bo', NULL), (3, NULL, ARRAY['c']);
+        INSERT INTO people VALUES
+            (1, 'ann', ARRAY['a', 'b']), (2, 'bo', NULL), (3, NULL, ARRAY['c']);
         INSERT INTO sales VALUES
             (1, 'pen', 1, 1.10), (1, 'ink', 2, 2.25), (2, 'pen', 4, NULL), (9, 'pad', NULL, 5)
     """)
@@ -49,7 +50,8 @@ QUERIES = {
         [(1, "ink", 0, 2), (1, "pen", 0, 1), (1, None, 1, 3), (None, None, 3, 3)],
     ),
     "cube and sets": (
-        "SELECT COUNT(*) FROM (SELECT 1 FROM sales GROUP BY CUBE(id, item), GROUPING SETS ((), ()))",
+        """SELECT COUNT(*)
+        FROM (SELECT 1 FROM sales GROUP BY CUBE(id, item), GROUPING SETS ((), ()))""",
         [22],
     ),
     "left join": (

@@ -145,7 +145,8 @@ def test_every_type_keeps_its_extremes(lake, key):
 
 def test_an_instant_is_written_and_read_in_the_sessions_zone(lake):
     lake.sql("""SET 'table.local-time-zone' = 'America/New_York';
-        CREATE TABLE t (at TIMESTAMP_LTZ(0)); INSERT INTO t VALUES (TIMESTAMP '2024-07-01 08:00:00')""")
+        CREATE TABLE t (at TIMESTAMP_LTZ(0));
+        INSERT INTO t VALUES (TIMESTAMP '2024-07-01 08:00:00')""")
     assert lake.values("SELECT * FROM t") == [("2024-07-01 12:00:00",)]
     assert lake.values("SELECT * FROM t", env={"TZ": "Asia/Tokyo"}) == [("2024-07-01 21:00:00",)]
 
