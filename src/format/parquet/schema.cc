@@ -69,7 +69,7 @@ struct Place {
 NodePtr node(const std::string &name, const silt_type *type, bool nullable, Place place) {
     auto repetition = nullable ? Repetition::OPTIONAL : Repetition::REQUIRED;
     if (type->kind == SILT_ROW) {
-        return GroupNode::Make(name, repetition, field_nodes(type), LogicalType::None(), place.id);
+        return GroupNode::Make(name, repetition, field_nodes(type), nullptr, place.id);
     }
     if (type->kind == SILT_ARRAY) {
         NodePtr element = node("element", type->element, type->element->nullable, place.inside(1));
