@@ -30,6 +30,7 @@ def test_arithmetic(lake):
             "CAST(1.5 AS DECIMAL(38, 18)) * CAST(2.5 AS DECIMAL(38, 18))": "3.750000",
             "CAST(1 AS DECIMAL(38, 10)) - CAST(0.0000000005 AS DECIMAL(38, 10))": "1.000000000",
             "1 + 2 * 3 - -4": 11,
+            "CAST(1 AS DECIMAL(38, 0)) > 0.5": True,
             "1 + NULL": None,
             "-9223372036854775808": -(2**63),
             "ROUND(1.005e0, 2)": 1.01,

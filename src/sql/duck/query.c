@@ -93,7 +93,6 @@ static silt_status open_database(query *q, silt_query_settings settings, silt_er
         {"preserve_insertion_order", "false"},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
-        {"enable_external_access", "false"},
     };
     duck_config config = NULL;
     SILT_ASSERT(silt_duck.create_config(&config) == DUCK_SUCCESS);
@@ -112,6 +111,19 @@ static silt_status open_database(query *q, silt_query_settings settings, silt_er
     }
     silt_duck.free(message);
     silt_duck.destroy_config(&config);
+    return status;
+}
+
+/* Only a running database keeps its spill directory within reach when files are shut off. The
+ * parser has limited the depth already, and one of its levels is several of DuckDB's. */
+static silt_status confine(query *q, silt_error *err) {
+    static const char sql[] = "SET enable_external_access = false; SET max_expression_depth = 10000";
+    duck_result result = {0};
+    silt_status status = SILT_OK;
+    if (silt_duck.query(q->connection, sql, &result) != DUCK_SUCCESS) {
+        status = fail(q, silt_duck.result_error(&result), err);
+    }
+    silt_duck.destroy_result(&result);
     return status;
 }
 
@@ -135,14 +147,13 @@ static silt_status start(query *q, silt_query_settings settings, silt_error *err
     const char *sql = silt_buf_text(&translation.sql);
     silt_log(SILT_LOG_DEBUG, "DuckDB runs: %s", sql);
     SILT_TRY(open_database(q, settings, err));
+    SILT_TRY(confine(q, err));
     for (size_t i = 0; i < q->plan->relations.count; i++) {
         silt_bridge_add_relation(&q->bridge, q->connection, i);
     }
     for (size_t i = 0; i < translation.kernels.count; i++) {
         silt_bridge_add_kernel(&q->bridge, q->connection, i, translation.kernels.items[i]);
     }
-    /* The parser has limited the depth already, and one of its levels is several of DuckDB's. */
-    silt_duck.query(q->connection, "SET max_expression_depth = 10000", NULL);
     watch(settings.interrupter, q->connection);
     if (silt_duck.prepare(q->connection, sql, &q->statement) != DUCK_SUCCESS) {
         return fail(q, silt_duck.prepare_error(q->statement), err);

@@ -48,14 +48,15 @@ silt_table_path silt_environment_path(const silt_environment *environment, const
 /* As in Flink, a second `id` becomes `id0`. */
 static const silt_type *result_schema(silt_binder *b, const silt_plan_columns *columns) {
     silt_field *fields = SILT_ARENA_NEW(b->arena, silt_field, columns->count + 1);
-    SILT_LOCAL(silt_map) taken = {0};
+    SILT_LOCAL(silt_map) taken = {0}; /* each name, to the next suffix to try after it */
     for (size_t i = 0; i < columns->count; i++) {
         const silt_plan_column *column = &columns->items[i];
         const char *name = column->name;
-        for (size_t n = 0; silt_map_has(&taken, name); n++) {
-            name = silt_arena_printf(b->arena, "%s%zu", column->name, n);
+        size_t *suffix = silt_map_get(&taken, silt_slice_of(name));
+        while (suffix && silt_map_has(&taken, name)) {
+            name = silt_arena_printf(b->arena, "%s%zu", column->name, (*suffix)++);
         }
-        silt_map_mark(&taken, name);
+        silt_map_put(&taken, silt_slice_of(name), SILT_ARENA_NEW(b->arena, size_t, 1));
         bool untyped = column->type == silt_null_type();
         fields[i] =
             (silt_field){.name = name, .type = untyped ? silt_type_of(SILT_VARCHAR) : column->type};

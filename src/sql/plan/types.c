@@ -60,6 +60,10 @@ const silt_type *silt_type_common(const silt_type *x, const silt_type *y) {
 
 const silt_type *silt_type_for_comparing(const silt_type *x, const silt_type *y) {
     const silt_type *common = silt_type_common(x, y);
+    /* Rounding would change the answer, where too many whole digits are only an error. */
+    if (common && common->kind == SILT_DECIMAL && common->scale < SILT_MAX(x->scale, y->scale)) {
+        return silt_type_decimal(38, SILT_MAX(x->scale, y->scale));
+    }
     if (common || silt_type_is_text(x) == silt_type_is_text(y)) return common;
     const silt_type *other = silt_type_is_text(x) ? y : x;
     /* Finely enough that the text's fraction of a second counts. */
