@@ -37,6 +37,10 @@ static inline bool silt_starts_with(const char *text, const char *prefix) {
     return strncmp(text, prefix, strlen(prefix)) == 0;
 }
 
+static inline bool silt_same_text(const char *a, const char *b) { /* either may be NULL */
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
 bool silt_ends_with(const char *text, const char *suffix);
 
 /* The zero value is an empty buffer. Set `size` to 0 to reuse its memory. */

@@ -267,7 +267,7 @@ static silt_status alter_option(silt_schema *schema, const silt_alteration *chan
                                 silt_error *err) {
     const char *old = silt_options_get(&schema->options, change->name);
     const char *new = change->kind == SILT_SET_OPTION ? change->text : NULL;
-    if (old && new ? strcmp(old, new) == 0 : old == new) return SILT_OK;
+    if (silt_same_text(old, new)) return SILT_OK;
     bool is_clause =
         strcmp(change->name, "primary-key") == 0 || strcmp(change->name, "partition") == 0;
     if (is_clause || (has_data && silt_option_is_immutable(change->name))) {

@@ -55,7 +55,8 @@ typedef struct {
     bool finish_compaction;
 } silt_commit_request;
 
-/* SILT_ECONFLICT: another writer changed the same bucket, and nothing was committed.
+/* Of two writers that overlap, the rows of the one that commits later win.
+ * SILT_ECONFLICT: the table changed in a way that these rows do not fit, and nothing was committed.
  * SILT_EFENCED: a newer run has claimed the table. */
 SILT_CHECKED silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
                                             silt_error *err);

@@ -1,6 +1,6 @@
 #include "table/write/bucket.h"
 
-#include "table/write/rewrite.h"
+#include "table/write/difference.h"
 
 silt_bucket *silt_bucket_new(silt_slice partition, int32_t number, const silt_files *committed) {
     silt_bucket *bucket = SILT_NEW(silt_bucket);
@@ -186,28 +186,25 @@ static bool same_files(const silt_files *a, const silt_files *b) {
     return true;
 }
 
-silt_status silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout,
-                               const silt_files *committed, silt_error *err) {
-    if (same_files(&bucket->committed, committed)) return SILT_OK;
+void silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout, const silt_files *committed,
+                        bool keys_may_move, silt_files *displaced) {
+    if (!keys_may_move && same_files(&bucket->committed, committed)) return;
     silt_files_clear(&bucket->committed);
     silt_files_add_all(&bucket->committed, committed);
-    if (bucket->is_replacing) return SILT_OK;
+    if (bucket->is_replacing) return;
     int64_t after_theirs = silt_files_next_sequence(committed);
-    bool interleaves = false;
+    bool interleaves = keys_may_move;
     SILT_EACH(file, &bucket->added) {
         interleaves |= (*file)->min_sequence < after_theirs || (*file)->level > 0;
     }
     if (interleaves && layout->has_key) {
-        SILT_LOCAL(silt_files) renumbered = {0};
-        silt_status status = silt_write_renumbered(level_zero(bucket, layout), &bucket->added,
-                                                   &after_theirs, &renumbered, err);
-        silt_files_add_all(&bucket->owned, &renumbered);
-        SILT_TRY(status);
-        SILT_SWAP(bucket->added, renumbered);
+        SILT_LOCAL(silt_files) handed_over = {0};
+        keep_named(&bucket->owned, &bucket->added, NULL, false, &handed_over);
+        silt_files_add_all(displaced, &bucket->added);
+        silt_files_clear(&bucket->added);
     }
     bucket->next_sequence = SILT_MAX(bucket->next_sequence, after_theirs);
     silt_bucket_forget_compactions(bucket, layout);
-    return SILT_OK;
 }
 
 void silt_bucket_prepare(const silt_bucket *bucket, silt_commit *commit) {

@@ -54,10 +54,11 @@ void silt_bucket_start_replacing(silt_bucket *bucket, const silt_layout *layout)
 SILT_CHECKED silt_status silt_bucket_end_replacing(silt_bucket *bucket, const silt_layout *layout,
                                                    silt_error *err);
 
-/* Moves on to what other writers have committed. No rows may be buffered. New rows are put after
- * theirs, so that the commit that comes later also wins. */
-SILT_CHECKED silt_status silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout,
-                                            const silt_files *committed, silt_error *err);
+/* Moves on to what other writers have committed. No rows may be buffered. New files whose rows
+ * would not come after theirs, or may belong in another bucket now, go to `displaced`, oldest
+ * first, for the caller to write again and remove. */
+void silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout, const silt_files *committed,
+                        bool keys_may_move, silt_files *displaced);
 
 /* Adds the bucket's part of an APPEND or a COMPACT commit, and takes note of its success. */
 void silt_bucket_prepare(const silt_bucket *bucket, silt_commit *commit);

@@ -1,4 +1,5 @@
-/* The writer's parts: writer.c takes rows in, group.c shares memory, publish.c commits. */
+/* The writer's parts: writer.c takes rows in, group.c shares memory, rebase.c follows other
+ * writers, publish.c commits. */
 #pragma once
 
 #include "base/random.h"
@@ -42,6 +43,13 @@ struct silt_writer {
 SILT_CHECKED silt_status silt_writer_bucket(silt_writer *writer, silt_slice partition,
                                             int32_t number, silt_bucket **out, silt_error *err);
 
+/* Buffers rows that need no checks. Columns beyond the table's are ignored. */
+SILT_CHECKED silt_status silt_writer_take(silt_writer *writer, const silt_batch *batch,
+                                          silt_error *err);
+
+/* Brings every row into a finished file. */
+SILT_CHECKED silt_status silt_writer_flush(silt_writer *writer, silt_error *err);
+
 /* Waits for the last flush and starts the next. */
 SILT_CHECKED silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end,
                                                  silt_error *err);
@@ -54,3 +62,12 @@ SILT_CHECKED silt_status silt_writer_inspect(silt_writer *writer, silt_error *er
 
 /* Flushes whatever must go after `writer` has taken in more rows. */
 SILT_CHECKED silt_status silt_write_group_balance(silt_writer *writer, silt_error *err);
+
+/* Moves on to the latest snapshot. No rows may be buffered, and none are afterwards. */
+SILT_CHECKED silt_status silt_writer_catch_up(silt_writer *writer, silt_error *err);
+SILT_CHECKED silt_status silt_writer_verify_claim(const silt_writer *writer,
+                                                  const silt_snapshot *latest, silt_error *err);
+
+/* Fails with "another writer has WHAT TABLE". */
+SILT_CHECKED silt_status silt_writer_conflict(const silt_writer *writer, const char *what,
+                                              silt_error *err);

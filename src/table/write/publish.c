@@ -1,4 +1,4 @@
-/* A writer's commits: catching up with other writers, the APPEND snapshot with the new rows, the
+/* A writer's commits: the APPEND snapshot with the new rows, the
  * COMPACT snapshot after it, and the upkeep that follows. */
 #include "base/clock.h"
 #include "base/log.h"
@@ -6,70 +6,6 @@
 #include "table/write/internal.h"
 
 #define CHECKPOINT_INTERVAL_MS 60000
-
-static bool same_text(const char *a, const char *b) {
-    return a && b ? strcmp(a, b) == 0 : a == b;
-}
-
-static silt_status verify_claim(const silt_writer *writer, const silt_snapshot *latest,
-                                silt_error *err) {
-    if (!writer->claim.epoch) return SILT_OK;
-    SILT_LOCAL(silt_claim) stored = {0};
-    SILT_TRY(silt_claim_read(writer->layout, latest, &stored, err));
-    const char *name = silt_table_name(writer->table);
-    if (stored.highest_epoch > writer->claim.epoch) {
-        return silt_fail_cure(err, SILT_EFENCED, "run one job for each table",
-                              "a newer run has taken over %s", name);
-    }
-    if (stored.epoch == writer->claim.epoch && same_text(stored.state, writer->claim.state)) {
-        return SILT_OK;
-    }
-    return silt_fail_cure(err, SILT_ECONFLICT, "start the job again",
-                          "%s was rolled back or dropped while the job was writing it", name);
-}
-
-static silt_status conflict(const silt_writer *writer, const char *what, silt_error *err) {
-    return silt_fail_cure(err, SILT_ECONFLICT, "nothing was committed; run it again",
-                          "another writer has %s %s", what, silt_table_name(writer->table));
-}
-
-static silt_status rebase_partition(silt_writer *writer, silt_partition *partition,
-                                    silt_error *err) {
-    bool has_rows = false;
-    SILT_EACH(entry, &partition->buckets.entries) {
-        const silt_bucket *bucket = entry->value;
-        has_rows |= bucket->added.count > 0 || (bucket->is_replacing && bucket->live.count > 0);
-    }
-    if (has_rows && silt_map_get(&writer->rescaled, partition->bytes)) {
-        return conflict(writer, "changed the number of buckets of", err);
-    }
-    if (!partition->assigner ||
-        silt_assigner_matches(partition->assigner, &writer->version.index)) {
-        return SILT_OK;
-    }
-    /* The two may have sent one key to different buckets. */
-    if (has_rows) return conflict(writer, "added keys to the dynamic buckets of", err);
-    silt_assigner_free(SILT_TAKE(partition->assigner));
-    return SILT_OK;
-}
-
-/* Moves on to the latest snapshot. No rows may be buffered. */
-static silt_status catch_up(silt_writer *writer, silt_error *err) {
-    bool changed = false;
-    SILT_TRY(silt_version_load_latest(writer->layout, &writer->version, &changed, err));
-    if (!changed) return SILT_OK;
-    SILT_TRY(verify_claim(writer, &writer->version.snapshot, err));
-    SILT_TRY(silt_writer_inspect(writer, err));
-    SILT_EACH(entry, &writer->partitions.entries)
-        SILT_TRY(rebase_partition(writer, entry->value, err));
-    SILT_EACH(at, &writer->buckets) {
-        silt_bucket *bucket = *at;
-        SILT_TRY(silt_bucket_rebase(
-            bucket, writer->layout,
-            silt_version_files(&writer->version, bucket->partition, bucket->number), err));
-    }
-    return SILT_OK;
-}
 
 static silt_status end_replacing(silt_writer *writer, silt_error *err) {
     SILT_EACH(entry, &writer->version.buckets.entries) {
@@ -91,7 +27,7 @@ static silt_status check_commit(const silt_writer *writer, silt_commit *commit, 
     SILT_TRY(silt_table_newest_layout(writer->table, &newest, err));
     SILT_TRY(silt_layout_check(newest, SILT_FOR_WRITING, err));
     if (newest->config.buckets != layout->config.buckets) {
-        return conflict(writer, "changed the number of buckets of", err);
+        return silt_writer_conflict(writer, "changed the number of buckets of", err);
     }
     commit->schema_id = newest->schema->id;
     SILT_EACH(entry, &commit->entries) {
@@ -132,9 +68,13 @@ static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int6
                                       .identifier = writer->commits,
                                       .properties = properties};
     SILT_EACH(bucket, &writer->buckets) silt_bucket_prepare(*bucket, &commit);
+    SILT_EACH(entry, &writer->partitions.entries) {
+        silt_assigner *assigner = ((silt_partition *)entry->value)->assigner;
+        if (assigner) SILT_TRY(silt_assigner_store(assigner, &writer->unpublished_index, err));
+    }
     SILT_EACH(file, &writer->unpublished_index) silt_index_add(&commit.index_updates, file);
     *done = commit.entries.count == 0 && commit.index_updates.count == 0 &&
-            epoch == writer->claim.epoch && same_text(state, writer->claim.state);
+            epoch == writer->claim.epoch && silt_same_text(state, writer->claim.state);
     if (*done) {
         note_outcome(writer, kind, SILT_COMMITTED);
         return SILT_OK;
@@ -154,7 +94,7 @@ static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int6
 
 static silt_status back_off(const silt_writer *writer, int64_t tries, silt_error *err) {
     if (tries >= writer->layout->config.commit_retries) {
-        return conflict(writer, "won every race to commit to", err);
+        return silt_writer_conflict(writer, "won every race to commit to", err);
     }
     silt_sleep_ms((int64_t)(silt_random() % (2U << SILT_MIN(tries, 8))));
     return SILT_OK;
@@ -168,7 +108,7 @@ static silt_status commit_snapshot(silt_writer *writer, silt_commit_kind kind, c
         SILT_TRY(try_snapshot(writer, kind, writer->claim.epoch, state, &done, err));
         if (done) return SILT_OK;
         SILT_TRY(back_off(writer, tries, err));
-        SILT_TRY(catch_up(writer, err));
+        SILT_TRY(silt_writer_catch_up(writer, err));
     }
 }
 
@@ -194,14 +134,10 @@ static silt_status keep_up(silt_writer *writer, silt_error *err) {
 }
 
 static silt_status commit_rows(silt_writer *writer, silt_commit_request request, silt_error *err) {
-    SILT_TRY(silt_writer_start_flush(writer, SILT_CLOSE_FILE, err));
-    SILT_TRY(silt_writer_end_flush(writer, err));
-    SILT_TRY(catch_up(writer, err));
+    SILT_TRY(silt_writer_flush(writer, err));
+    SILT_TRY(silt_writer_catch_up(writer, err));
     if (writer->is_replacing) SILT_TRY(end_replacing(writer, err));
-    SILT_EACH(entry, &writer->partitions.entries) {
-        silt_assigner *assigner = ((silt_partition *)entry->value)->assigner;
-        if (assigner) SILT_TRY(silt_assigner_store(assigner, &writer->unpublished_index, err));
-    }
+
     return commit_snapshot(writer, SILT_APPEND_COMMIT,
                            request.state ? request.state : writer->claim.state, err);
 }
@@ -260,7 +196,7 @@ silt_status silt_writer_claim(silt_writer *writer, silt_ownership *out, silt_err
         if (tries) SILT_TRY(back_off(writer, tries - 1, err));
         SILT_LOCAL(silt_claim) last = {0};
         bool done = false;
-        SILT_TRY(catch_up(writer, err));
+        SILT_TRY(silt_writer_catch_up(writer, err));
         SILT_TRY(silt_claim_read(writer->layout, &writer->version.snapshot, &last, err));
         SILT_TRY(try_snapshot(writer, SILT_APPEND_COMMIT, last.highest_epoch + 1, last.state, &done,
                               err));
@@ -276,7 +212,7 @@ silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err) {
     SILT_TRY(silt_snapshot_read_latest(writer->layout, &latest, err));
     return silt_snapshot_same(&latest, &writer->version.snapshot)
                ? SILT_OK
-               : verify_claim(writer, &latest, err);
+               : silt_writer_verify_claim(writer, &latest, err);
 }
 
 silt_status silt_writer_release(silt_writer *writer, silt_error *err) {

@@ -220,16 +220,21 @@ static silt_status route(silt_writer *writer, uint32_t source, silt_error *err) 
     return SILT_OK;
 }
 
+silt_status silt_writer_take(silt_writer *writer, const silt_batch *batch, silt_error *err) {
+    uint32_t source =
+        silt_buffer_add(&writer->filling, &writer->shape, with_sequences(&writer->shape, batch));
+    SILT_TRY(route(writer, source, err));
+    return silt_write_group_balance(writer, err);
+}
+
 silt_status silt_writer_write(silt_writer *writer, const silt_batch *batch, silt_error *err) {
     if (batch->rows == 0) return SILT_OK;
     SILT_ASSERT(batch->rows <= UINT32_MAX);
     SILT_TRY_CTX(check_rows(writer->layout, batch, err), err, "write to %s",
                  silt_table_name(writer->table));
+    if (!writer->has_rows) SILT_TRY(silt_writer_catch_up(writer, err));
     writer->has_rows = true;
-    uint32_t source =
-        silt_buffer_add(&writer->filling, &writer->shape, with_sequences(&writer->shape, batch));
-    SILT_TRY(route(writer, source, err));
-    return silt_write_group_balance(writer, err);
+    return silt_writer_take(writer, batch, err);
 }
 
 silt_status silt_writer_compact(silt_writer *writer, silt_compaction_effort effort,
@@ -262,10 +267,14 @@ silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end, sil
     return silt_writer_compact(writer, SILT_COMPACT_IN_BACKGROUND, err);
 }
 
+silt_status silt_writer_flush(silt_writer *writer, silt_error *err) {
+    SILT_TRY(silt_writer_start_flush(writer, SILT_CLOSE_FILE, err));
+    return silt_writer_end_flush(writer, err);
+}
+
 silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *alterations, size_t count,
                               silt_error *err) {
-    SILT_TRY(silt_writer_start_flush(writer, SILT_CLOSE_FILE, err));
-    SILT_TRY(silt_writer_end_flush(writer, err));
+    SILT_TRY(silt_writer_flush(writer, err));
     SILT_TRY(silt_table_alter(writer->table, alterations, count, err));
     return adopt_layout(writer, err);
 }

@@ -1,4 +1,4 @@
-#include "table/write/rewrite.h"
+#include "table/write/difference.h"
 
 #include "table/read/merge.h"
 
@@ -49,30 +49,4 @@ silt_status silt_write_difference(silt_destination to, const silt_files *old, co
         SILT_AUTO(silt_batch) batch = differences(&shape, &groups, next_sequence);
         SILT_TRY(silt_run_writer_add(writer, batch, err));
     }
-}
-
-static silt_status write_shifted(silt_destination to, silt_file *file, int64_t shift,
-                                 silt_files *out, silt_error *err) {
-    SILT_LOCAL(silt_shape) shape;
-    silt_shape_of_table(&shape, to.layout);
-    SILT_AUTO(silt_iter) rows = silt_rows_open(&shape, &file, 1, (silt_row_range){0});
-    SILT_AUTO(silt_run_writer) writer = silt_run_writer_new(to);
-    for (;;) {
-        SILT_AUTO(silt_batch) batch = NULL;
-        SILT_TRY(silt_iter_next(rows, &batch, err));
-        if (!batch) return silt_run_writer_finish(writer, out, err);
-        int64_t *sequences = batch->columns[shape.columns.count]->values; /* not shared yet */
-        for (size_t row = 0; row < batch->rows; row++) sequences[row] += shift;
-        SILT_TRY(silt_run_writer_add(writer, batch, err));
-    }
-}
-
-silt_status silt_write_renumbered(silt_destination to, const silt_files *files,
-                                  int64_t *next_sequence, silt_files *out, silt_error *err) {
-    int64_t least = INT64_MAX;
-    SILT_EACH(file, files) least = SILT_MIN(least, (*file)->min_sequence);
-    int64_t shift = *next_sequence - least;
-    SILT_EACH(file, files) SILT_TRY(write_shifted(to, *file, shift, out, err));
-    *next_sequence = silt_files_next_sequence(files) + shift;
-    return SILT_OK;
 }
