@@ -189,9 +189,9 @@ def test_a_sort_larger_than_its_memory_spills_outside_the_working_directory(lake
     spill.mkdir()
     query = f"""SET 'taskmanager.memory.managed.size' = '32 mb'; SET 'parallelism.default' = '1';
         {DIGITS} SELECT COUNT(*), MAX(CHAR_LENGTH(s)) FROM (
-            SELECT CONCAT(a.n, b.n, c.n, e.n, f.n, REPEAT('x', 500)) AS s
-            FROM d a, d b, d c, d e, d f ORDER BY s OFFSET 1)"""
-    assert lake.values(query, env={"TMPDIR": str(spill)}) == [(99999, 505)]
+            SELECT CONCAT(a.n, b.n, c.n, e.n, f.n, g.n, REPEAT('x', 100)) AS s
+            FROM d a, d b, d c, d e, d f, d g WHERE g.n < 3 ORDER BY s OFFSET 1)"""
+    assert lake.values(query, env={"TMPDIR": str(spill)}) == [(299999, 106)]
     assert not list(spill.iterdir())
     assert "ran out of memory" in lake.error(query, env={"TMPDIR": str(tmp_path / "missing")})
 

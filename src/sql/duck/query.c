@@ -117,7 +117,8 @@ static silt_status open_database(query *q, silt_query_settings settings, silt_er
 /* Only a running database keeps its spill directory within reach when files are shut off. The
  * parser has limited the depth already, and one of its levels is several of DuckDB's. */
 static silt_status confine(query *q, silt_error *err) {
-    static const char sql[] = "SET enable_external_access = false; SET max_expression_depth = 10000";
+    static const char sql[] =
+        "SET enable_external_access = false; SET max_expression_depth = 10000";
     duck_result result = {0};
     silt_status status = SILT_OK;
     if (silt_duck.query(q->connection, sql, &result) != DUCK_SUCCESS) {

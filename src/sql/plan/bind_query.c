@@ -17,26 +17,66 @@ static void check_assignable(silt_binder *b, size_t at, const silt_type *type,
                    silt_type_in_message(type), field->name, silt_type_in_message(field->type));
 }
 
-/* Rows of constants need no engine: they become a batch. */
-static void fold_values(silt_binder *b, silt_node *node) {
-    SILT_EACH(cell, &node->exprs) {
-        if ((*cell)->kind != SILT_EXPR_CONSTANT) return;
-    }
+/* Rows of constants need no engine: the node becomes a scan of a batch, for the caller to fill. */
+static silt_batch *become_batch(silt_binder *b, silt_node *node, size_t rows) {
     size_t width = node->columns.count;
     silt_field *fields = SILT_ARENA_NEW(b->arena, silt_field, width);
     for (size_t i = 0; i < width; i++) {
         fields[i].name = node->columns.items[i].name;
         fields[i].type = node->columns.items[i].type;
     }
-    silt_batch *batch = silt_batch_new(silt_type_row(fields, width), node->exprs.count / width);
+    silt_batch *batch = silt_batch_new(silt_type_row(fields, width), rows);
+    batch->rows = rows;
+    node->kind = SILT_NODE_SCAN;
+    node->index = b->plan->relations.count;
+    SILT_PUSH(&b->plan->relations, (silt_relation){.row = batch->schema, .constants = batch});
+    return batch;
+}
+
+static void fold_values(silt_binder *b, silt_node *node, size_t rows) {
+    SILT_EACH(cell, &node->exprs) {
+        if ((*cell)->kind != SILT_EXPR_CONSTANT) return;
+    }
+    silt_batch *batch = become_batch(b, node, rows);
+    size_t width = node->columns.count;
     for (size_t i = 0; i < node->exprs.count; i++) {
         silt_column_add_range(batch->columns[i % width], node->exprs.items[i]->value, 0, 1);
     }
-    batch->rows = node->exprs.count / width;
-    node->kind = SILT_NODE_SCAN;
-    node->index = b->plan->relations.count;
     node->exprs = (silt_exprs){0};
-    SILT_PUSH(&b->plan->relations, (silt_relation){.row = batch->schema, .constants = batch});
+}
+
+static bool has_only_literals(const silt_ast_query *query, size_t width) {
+    SILT_EACH(row, &query->rows) {
+        if ((*row)->args.count != width) return false;
+        SILT_EACH(cell, &(*row)->args) {
+            silt_ast_kind kind = (*cell)->kind;
+            if (kind != SILT_AST_NULL && kind != SILT_AST_NUMBER && kind != SILT_AST_LITERAL) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* A dump's INSERT has millions of literals, so each row's expressions go once it is in the batch.
+ */
+static void load_literals(silt_binder *b, const silt_ast_query *query, const silt_type *target,
+                          silt_batch *batch) {
+    size_t kept = b->plan->constants.count;
+    SILT_EACH(row, &query->rows) {
+        SILT_LOCAL(silt_arena) scratch = {0};
+        b->arena = &scratch;
+        for (size_t i = 0; i < target->field_count && !b->report.failed; i++) {
+            silt_expr *cell = silt_bind_expr(b, NULL, (*row)->args.items[i]);
+            check_assignable(b, cell->at, cell->type, &target->fields[i]);
+            cell = silt_expr_coerce(b, cell, target->fields[i].type);
+            silt_column_add_range(batch->columns[i], cell->value, 0, 1);
+        }
+        b->arena = &b->plan->arena;
+        while (b->plan->constants.count > kept) {
+            silt_column_free(b->plan->constants.items[--b->plan->constants.count]);
+        }
+    }
 }
 
 /* With a target each value goes straight to its column's type, not by way of a common one. */
@@ -53,6 +93,10 @@ static silt_node *bind_values(silt_binder *b, const silt_ast_query *query, silt_
         silt_node_add_column(b, node, silt_arena_printf(b->arena, "EXPR$%zu", i),
                              target ? silt_type_with_nullable(target->fields[i].type, true)
                                     : silt_null_type());
+    }
+    if (target && has_only_literals(query, width)) {
+        load_literals(b, query, target, become_batch(b, node, query->rows.count));
+        return node;
     }
     silt_plan_column *columns = node->columns.items;
     SILT_EACH(row, &query->rows) {
@@ -75,7 +119,7 @@ static silt_node *bind_values(silt_binder *b, const silt_ast_query *query, silt_
     for (size_t i = 0; i < node->exprs.count && !b->report.failed; i++) {
         node->exprs.items[i] = silt_expr_coerce(b, node->exprs.items[i], columns[i % width].type);
     }
-    if (!b->report.failed) fold_values(b, node);
+    if (!b->report.failed) fold_values(b, node, query->rows.count);
     return node;
 }
 
