@@ -57,7 +57,8 @@ static bool exact_to_exact(const silt_column *from, size_t row, const silt_zone 
     silt_i128 value = silt_column_int(from, row);
     int32_t shift = to->type->scale - from->type->scale;
     if (shift >= 0) {
-        return !__builtin_mul_overflow(value, silt_pow10(shift), &value) && add_if_held(to, value);
+        silt_i128 limit = silt_pow10(38 - shift);
+        return value > -limit && value < limit && add_if_held(to, value * silt_pow10(shift));
     }
     silt_i128 unit = silt_pow10(-shift);
     silt_i128 carry = to->type->kind == SILT_DECIMAL ? value % unit / (unit / 2) : 0;

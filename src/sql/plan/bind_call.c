@@ -12,7 +12,8 @@ static bool is_overload(const silt_function *function, const char *name) {
 static char parameter(const silt_function *function, size_t i, size_t count) {
     size_t fixed = strcspn(function->parameters, "*");
     if (function->parameters[fixed] ? count < fixed : count != fixed) return 0;
-    return count ? function->parameters[SILT_MIN(i, fixed - 1)] : 'a';
+    if (!count) return 'a';
+    return function->parameters[SILT_MIN(i, fixed - 1)];
 }
 
 /* The type that a parameter takes such an argument as, or NULL. */
@@ -216,6 +217,9 @@ static silt_expr *bind_aggregate(silt_binder *b, silt_scope *scope, const silt_a
                             silt_type_is_number(args.items[0]->type) &&
                             !silt_type_is_float(args.items[0]->type);
     silt_expr *call = silt_bind_apply(b, is_exact_average ? "SUM" : ast->name, ast->at, args);
+    if (strcmp(ast->name, "LISTAGG") == 0 && args.count == 2 && !args.items[1]->value) {
+        SILT_BIND_FAIL(b, args.items[1]->at, "LISTAGG's separator must be a literal");
+    }
     if (b->report.failed) return silt_expr_null(b, ast->at);
     if (call->function->skips_nulls && !window) {
         silt_expr *is_null = silt_bind_apply(b, "IS NULL", ast->at, args);

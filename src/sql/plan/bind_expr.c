@@ -100,6 +100,7 @@ silt_expr *silt_bind_name(silt_binder *b, silt_scope *scope, const silt_ast_expr
     size_t count = ast->path.count;
     silt_expr *expr = count == 1 ? find_output(b, scope, path[0]) : NULL;
     if (expr) return expr;
+    SILT_ASSERT(scope);
     for (silt_scope *s = scope; s; s = s->outer) {
         for (size_t used = SILT_MIN(count, 4); used > 0; used--) {
             if (!(expr = find_column(b, s, path, used - 1))) continue;

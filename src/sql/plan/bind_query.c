@@ -38,9 +38,11 @@ static void fold_values(silt_binder *b, silt_node *node, size_t rows) {
         if ((*cell)->kind != SILT_EXPR_CONSTANT) return;
     }
     silt_batch *batch = become_batch(b, node, rows);
-    size_t width = node->columns.count;
-    for (size_t i = 0; i < node->exprs.count; i++) {
-        silt_column_add_range(batch->columns[i % width], node->exprs.items[i]->value, 0, 1);
+    silt_expr **cell = node->exprs.items;
+    for (size_t row = 0; row < rows; row++) {
+        for (size_t i = 0; i < node->columns.count; i++) {
+            silt_column_add_range(batch->columns[i], (*cell++)->value, 0, 1);
+        }
     }
     node->exprs = (silt_exprs){0};
 }
@@ -63,11 +65,12 @@ static bool has_only_literals(const silt_ast_query *query, size_t width) {
 static void load_literals(silt_binder *b, const silt_ast_query *query, const silt_type *target,
                           silt_batch *batch) {
     size_t kept = b->plan->constants.count;
+    silt_scope no_names = {0};
     SILT_EACH(row, &query->rows) {
         SILT_LOCAL(silt_arena) scratch = {0};
         b->arena = &scratch;
         for (size_t i = 0; i < target->field_count && !b->report.failed; i++) {
-            silt_expr *cell = silt_bind_expr(b, NULL, (*row)->args.items[i]);
+            silt_expr *cell = silt_bind_expr(b, &no_names, (*row)->args.items[i]);
             check_assignable(b, cell->at, cell->type, &target->fields[i]);
             cell = silt_expr_coerce(b, cell, target->fields[i].type);
             silt_column_add_range(batch->columns[i], cell->value, 0, 1);
@@ -116,8 +119,10 @@ static silt_node *bind_values(silt_binder *b, const silt_ast_query *query, silt_
             SILT_ARENA_PUSH(b->arena, &node->exprs, cell);
         }
     }
-    for (size_t i = 0; i < node->exprs.count && !b->report.failed; i++) {
-        node->exprs.items[i] = silt_expr_coerce(b, node->exprs.items[i], columns[i % width].type);
+    for (size_t start = 0; start < node->exprs.count && !b->report.failed; start += width) {
+        silt_expr **cells = node->exprs.items + start;
+        for (size_t i = 0; i < width; i++)
+            cells[i] = silt_expr_coerce(b, cells[i], columns[i].type);
     }
     if (!b->report.failed) fold_values(b, node, query->rows.count);
     return node;

@@ -123,7 +123,7 @@ typedef struct {
 } silt_interval;
 
 silt_interval silt_bind_interval(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast);
-silt_interval silt_interval_of(silt_binder *b, silt_expr *count, const char *unit);
+silt_interval silt_interval_of(silt_binder *b, silt_expr *count, const char *unit_name);
 silt_expr *silt_bind_shift(silt_binder *b, size_t at, silt_expr *time, silt_interval interval);
 
 /* Binding queries */

@@ -2,8 +2,8 @@
 #include "sql/plan/binder.h"
 
 /* Rewrites such as CASE x WHEN ... use an operand twice, and nesting them doubles the tree at each
- * level. No statement within the limit on size has this many nodes otherwise. */
-#define MAX_EXPR_SIZE SILT_SQL_MAX_STATEMENT_BYTES
+ * level. Otherwise a tree has fewer nodes than its text has bytes; this is the allowance beyond. */
+#define MAX_REPEATED_NODES 100000
 
 silt_expr *silt_expr_new(silt_binder *b, silt_expr_kind kind, const silt_type *type, size_t at,
                          silt_exprs args) {
@@ -13,7 +13,10 @@ silt_expr *silt_expr_new(silt_binder *b, silt_expr_kind kind, const silt_type *t
         SILT_ARENA_PUSH(b->arena, &expr->args, *arg);
         expr->size += (*arg)->size;
     }
-    if (expr->size > MAX_EXPR_SIZE) SILT_BIND_FAIL(b, at, "the expression is too complex");
+    if (expr->size > b->report.script.size + MAX_REPEATED_NODES &&
+        SILT_BIND_FAIL(b, at, "the expression is too complex")) {
+        SILT_BIND_CURE(b, "compute its inner parts in a subquery");
+    }
     return expr;
 }
 

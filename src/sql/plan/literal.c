@@ -118,8 +118,8 @@ static silt_expr *times(silt_binder *b, silt_expr *count, silt_expr *amount) {
     return silt_bind_arithmetic(b, '*', count->at, count, amount);
 }
 
-silt_interval silt_interval_of(silt_binder *b, silt_expr *count, const char *name) {
-    const unit *found = find_unit(b, name, count->at);
+silt_interval silt_interval_of(silt_binder *b, silt_expr *count, const char *unit_name) {
+    const unit *found = find_unit(b, unit_name, count->at);
     return make_interval(times(b, count, silt_expr_bigint(b, found->size, count->at)), found);
 }
 

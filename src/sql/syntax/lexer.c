@@ -34,7 +34,7 @@ static bool is_space(int32_t c) {
 /* Beyond ASCII, everything but the blocks of punctuation. */
 static bool is_letter(int32_t c) {
     if (c < 0x80) return c > 0 && (isalpha(c) || c == '_' || c == '$');
-    return c >= 0xC0 && c != 0xFEFF && !(c >= 0x2000 && c <= 0x206F) &&
+    return (c >= 0xC0 || c == 0xB5) && c != 0xFEFF && !(c >= 0x2000 && c <= 0x206F) &&
            !(c >= 0x3000 && c <= 0x3003) && !(c >= 0xFF01 && c <= 0xFF0F) &&
            !(c >= 0xFF1A && c <= 0xFF20);
 }
