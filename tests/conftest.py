@@ -3,9 +3,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness")
+pytest.register_assert_rewrite("harness", "sync_harness")
 
 from harness import Lake  # noqa: E402
+from sync_harness import Source  # noqa: E402
 from tools.mysql_server import MySQLServer  # noqa: E402
 
 
@@ -38,3 +39,17 @@ def mysql84():
 def mysql(request):
     """Each version of the server in turn. Tests share it, so each makes its own database."""
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def source(mysql, lake):
+    """A new MySQL database, to be synced into `lake`."""
+    with Source(mysql, lake) as source:
+        yield source
+
+
+@pytest.fixture
+def source84(mysql84, lake):
+    """The same, for tests in which the server's version plays no part."""
+    with Source(mysql84, lake) as source:
+        yield source

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "cli/cli.h"
 #include "cli/sql.h"
+#include "cli/sync.h"
 
 static silt_status print_version(int argc, char **argv, silt_error *err) {
     silt_usage usage = {.usage = "version", .about = "Prints Silt's version."};
@@ -17,6 +18,8 @@ static const struct {
     silt_status (*run)(int argc, char **argv, silt_error *err);
     const char *summary;
 } commands[] = {
+    {"sync", silt_cli_sync, "Mirror a MySQL database into a warehouse"},
+    {"mysql_sync_table", silt_cli_mysql_sync_table, "Sync one table, as Paimon's action does"},
     {"sql", silt_cli_sql, "Run Flink SQL on a warehouse"},
     {"version", print_version, "Print the version"},
 };
@@ -43,6 +46,10 @@ static silt_status run(int argc, char **argv, silt_error *err) {
     for (size_t i = 0; i < SILT_COUNT(commands); i++) {
         if (strcmp(name, commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1, err);
         silt_suggestion_offer(&near, commands[i].name);
+    }
+    if (strcmp(name, "mysql_sync_database") == 0) {
+        return silt_fail_cure(err, SILT_EUSAGE, "use 'silt sync', which mirrors a whole database",
+                              "Silt does not support mysql_sync_database");
     }
     /* The word is not repeated: it may be a URL with a password. */
     silt_error_format(err, SILT_EUSAGE, "the first argument is not a command");

@@ -1,0 +1,28 @@
+/* A job moves a source's streams into tables, exactly once. The source reads and decodes on its own
+ * thread; the calling thread routes, writes and commits. */
+#pragma once
+
+#include "job/target.h"
+#include "source/source.h"
+
+typedef struct {
+    size_t tables;
+    size_t tables_ready; /* those that hold a state that the source had */
+    const char *copying; /* the table that is being read whole, or NULL */
+    int64_t copy_rows, copy_row_estimate, copy_ms;
+    int64_t changes; /* rows since the start, other than copied ones */
+    int64_t lag_ms;
+} silt_job_progress;
+
+typedef struct {
+    int64_t interval_ms; /* between commits */
+    bool once;           /* end when the tables hold what the source held when it was opened */
+
+    /* Called several times a second and at the end. Giving false makes the job commit and end. */
+    bool (*observe)(void *context, const silt_job_progress *progress);
+    void *context;
+} silt_job_options;
+
+/* Writes nothing unless every table passes its checks. SILT_EFENCED: a newer run took over. */
+SILT_CHECKED silt_status silt_job_run(silt_source *source, const silt_target *target,
+                                      const silt_job_options *options, silt_error *err);

@@ -1,0 +1,42 @@
+/* Runs a source on a thread of its own, and carries its events to one consumer through a queue of
+ * bounded size. The consumer paces checkpoints by asking for them. */
+#pragma once
+
+#include "source/source.h"
+
+typedef struct {
+    int64_t interval_ms; /* about how often checkpoints are asked for */
+    bool bounded;        /* end once all that the source held when it was opened is delivered */
+    /* Put -U before every +U. Otherwise an update that keeps its key is a +U alone. */
+    bool before_images;
+} silt_feed_options;
+
+/* The consumer's side. The source outlives the feed. */
+
+SILT_FRESH silt_feed *silt_feed_start(silt_source *source, silt_feed_options options);
+void silt_feed_free(silt_feed *feed); /* ends the source's thread, wherever it is */
+SILT_DEFINE_AUTO(silt_feed);
+
+/* Gives NULL after `timeout_ms`, and at the end, when it also sets `ended`. The source's failure
+ * comes after the events that preceded it. */
+SILT_CHECKED silt_status silt_feed_next(silt_feed *feed, int64_t timeout_ms, silt_event **out,
+                                        bool *ended, silt_error *err);
+void silt_feed_request_checkpoint(silt_feed *feed);
+void silt_feed_request_stop(silt_feed *feed);
+
+/* How long ago the source's peer made the change that is being read; 0 when none is waiting. */
+int64_t silt_feed_lag_ms(const silt_feed *feed);
+
+/* The source's side. */
+
+const silt_feed_options *silt_feed_settings(const silt_feed *feed);
+
+/* Takes the event and waits for room. SILT_ECANCELLED once the consumer has gone. */
+SILT_CHECKED silt_status silt_feed_put(silt_feed *feed, silt_event *event, silt_error *err);
+
+/* Both are cheap enough to ask after every transaction. */
+bool silt_feed_wants_checkpoint(const silt_feed *feed);
+bool silt_feed_wants_stop(const silt_feed *feed);
+
+/* The time, since the epoch, of the change that is being read; 0 when there is none. */
+void silt_feed_set_change_time(silt_feed *feed, int64_t time_ms);

@@ -1,0 +1,144 @@
+/* The tables that one MySQL source captures, and where each of them stands.
+ *
+ * One reader goes through the binlog for all of them. Every table has a position of its own, and
+ * takes only the transactions from there on. A table is read whole, without locks, like this:
+ *
+ *   STALE        Note a position L before which everything is committed, take the table's
+ *                definition, copy it in chunks, and note the binlog's end H.
+ *   CATCHING_UP  The chunks show the table at various moments between L and H. Replaying whole
+ *                rows from L on top of them makes every key right by H. DDL here starts it over.
+ *   LIVE         At each transaction boundary the rows are a state that the table had.
+ *
+ * Only LIVE tables are named in checkpoints. Whatever the binlog cannot express makes a table
+ * STALE again: that is the one repair. */
+#pragma once
+
+#include "base/pattern.h"
+#include "source/feed.h"
+#include "source/mysql/client/position.h"
+#include "source/mysql/client/server.h"
+#include "source/mysql/decode/decoder.h"
+#include "source/mysql/schema/ddl.h"
+
+typedef enum {
+    SILT_STALE,
+    SILT_CATCHING_UP,
+    SILT_LIVE,
+    SILT_ABSENT,  /* MySQL has no table of this name at `from` */
+    SILT_SKIPPED, /* it appeared later, and cannot be synced as it is at `from` */
+} silt_phase;
+
+typedef struct {
+    size_t stream;
+    char *database, *table;
+    char *name; /* both, for messages */
+    silt_phase phase;
+    bool is_announced; /* the consumer knows the stream */
+    silt_mysql_position from;
+    silt_mysql_position publish_at; /* H */
+
+    silt_mysql_table *definition;
+    json_t *detail;        /* the stored form of that */
+    silt_decoder *decoder; /* for the binlog, while CATCHING_UP or LIVE */
+
+    char *stale_because; /* NULL for a first copy */
+    int failed_repairs;  /* since rows from the binlog were last good */
+    bool warned_of_cascades;
+} silt_tracked;
+
+typedef struct {
+    const silt_mysql_config *config;
+    silt_mysql_connection *connection; /* for everything but the binlog */
+    silt_mysql_server server;
+    silt_mysql_mapping mapping;
+    silt_mysql_json_style json_style;
+    silt_charsets charsets;
+    silt_pattern *database_pattern, *table_pattern; /* or NULL */
+    silt_feed *feed;
+
+    SILT_VEC(silt_tracked *) tables; /* by stream */
+    silt_map by_name;
+    size_t stale_count;
+    silt_tracked *catching_up; /* one at a time */
+    size_t held_bytes;         /* in all decoders */
+
+    /* The reader's last transaction boundary: within a transaction, where that began. */
+    silt_mysql_position position;
+    bool has_news;      /* since the last checkpoint */
+    bool has_new_shape; /* from the transaction that is being read */
+    bool warned_of_statements;
+} silt_capture;
+
+/* Connects and checks the server. After a failure too, the capture is to be cleared. */
+SILT_CHECKED silt_status silt_capture_open(silt_capture *capture, const silt_mysql_config *config,
+                                           silt_error *err);
+void silt_capture_clear(silt_capture *capture);
+
+/* Whether a table, or with NULL any in the database, is among those that were asked for. */
+bool silt_capture_covers(const silt_capture *capture, const char *database, const char *table);
+
+/* NULL if the table is not covered. One that is new is STALE. */
+silt_tracked *silt_capture_track(silt_capture *capture, const char *database, const char *table);
+silt_tracked *silt_capture_next_stale(const silt_capture *capture);
+void silt_capture_set_phase(silt_capture *capture, silt_tracked *table, silt_phase phase);
+
+static inline bool silt_tracked_takes_rows(const silt_tracked *table) {
+    return table->phase == SILT_LIVE || table->phase == SILT_CATCHING_UP;
+}
+
+/* Whether the transaction that is being read is still to come for this table. */
+static inline bool silt_capture_concerns(const silt_capture *capture, const silt_tracked *table) {
+    return table->phase != SILT_STALE && !silt_mysql_is_before(&capture->position, &table->from);
+}
+
+static inline bool silt_capture_has_caught_up(const silt_capture *capture) {
+    return capture->catching_up &&
+           !silt_mysql_is_before(&capture->position, &capture->catching_up->publish_at);
+}
+
+/* Has the table read again. The reason completes "reading TABLE again: ". */
+void silt_capture_invalidate(silt_capture *capture, silt_tracked *table, const char *format, ...)
+    SILT_PRINTF(3, 4);
+
+/* The same for every table whose rows the current transaction could change. */
+void silt_capture_invalidate_all(silt_capture *capture, const char *reason);
+
+/* Turns SILT_ECONFLICT, from rows that do not fit the table, into a re-read, unless re-reading has
+ * not helped. Any other failure gets the table's name. */
+SILT_CHECKED silt_status silt_capture_repair(silt_capture *capture, silt_tracked *table,
+                                             silt_status status, silt_error *err);
+
+/* The binlog cannot be read from `position`: moves that to the next one that a table needs, or to
+ * `end`, and has the tables in between read again. */
+SILT_CHECKED silt_status silt_capture_lose_history(silt_capture *capture,
+                                                   const silt_mysql_position *end, silt_error *err);
+
+/* Asks the server. SILT_ENOTFOUND: no such table. SILT_EUNSUPPORTED: it cannot be synced. */
+SILT_CHECKED silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
+                                               silt_ddl_description *description,
+                                               silt_stream *stream, silt_error *err);
+
+/* Takes the definition. Rows that are still held under the old one are dropped. */
+void silt_capture_define(silt_capture *capture, silt_tracked *table, silt_mysql_table *definition);
+
+SILT_CHECKED silt_status silt_capture_new_decoder(silt_capture *capture, const silt_tracked *table,
+                                                  bool from_binlog, silt_decoder **out,
+                                                  silt_error *err);
+
+/* Gets ready for rows under the table's definition, and tells the consumer. It takes the contents
+ * of `former_names`, which may be NULL. */
+SILT_CHECKED silt_status silt_capture_reshape(silt_capture *capture, silt_tracked *table,
+                                              silt_strings *former_names, silt_error *err);
+
+/* Delivers what a decoder holds. */
+SILT_CHECKED silt_status silt_capture_deliver(silt_capture *capture, const silt_tracked *table,
+                                              silt_decoder *decoder, silt_error *err);
+
+/* See silt_decoder_add_logged. */
+SILT_CHECKED silt_status silt_capture_add_rows(silt_capture *capture, silt_tracked *table,
+                                               silt_change change, silt_slice rows,
+                                               silt_error *err);
+SILT_CHECKED silt_status silt_capture_flush(silt_capture *capture, silt_error *err);
+
+/* Only at a transaction boundary. A table that has caught up becomes LIVE. */
+SILT_CHECKED silt_status silt_capture_checkpoint(silt_capture *capture, silt_error *err);

@@ -1,0 +1,186 @@
+#include "source/mysql/capture/statement.h"
+
+#include <ctype.h>
+#include <inttypes.h>
+
+#include "base/log.h"
+#include "source/mysql/schema/mapping.h"
+#include "source/mysql/wire.h"
+
+/* The session's settings that come first in an event, which include all that are needed here. */
+enum {
+    SETTING_FLAGS = 0,
+    SETTING_SQL_MODE = 1,
+    SETTING_AUTO_INCREMENT = 3,
+    SETTING_CHARSETS = 4,
+    SETTING_CATALOG = 6,
+};
+
+enum { LOAD_HEADER_BYTES = 13 };
+
+static void parse_settings(silt_wire wire, silt_logged_statement *out) {
+    while (wire.at < wire.end) {
+        switch (silt_wire_int(&wire, 1)) {
+        case SETTING_FLAGS:
+        case SETTING_AUTO_INCREMENT: silt_wire_bytes(&wire, 4); break;
+        case SETTING_SQL_MODE: out->sql_mode = silt_wire_int(&wire, 8); break;
+        case SETTING_CATALOG: silt_wire_bytes(&wire, silt_wire_int(&wire, 1)); break;
+        case SETTING_CHARSETS: out->client_collation = (uint16_t)silt_wire_int(&wire, 2); return;
+        default: return;
+        }
+    }
+}
+
+silt_status silt_logged_statement_parse(const silt_binlog_event *event, silt_logged_statement *out,
+                                        silt_error *err) {
+    *out = (silt_logged_statement){0};
+    silt_wire wire = silt_wire_of(event->body);
+    silt_wire_bytes(&wire, 4 + 4); /* thread, duration */
+    uint64_t database_size = silt_wire_int(&wire, 1);
+    out->failed = silt_wire_int(&wire, 2) != 0;
+    uint64_t settings_size = silt_wire_int(&wire, 2);
+    if (event->type == SILT_BINLOG_EXECUTE_LOAD) silt_wire_bytes(&wire, LOAD_HEADER_BYTES);
+    parse_settings(silt_wire_of(silt_wire_bytes(&wire, settings_size)), out);
+    out->database = silt_wire_bytes(&wire, database_size + 1).data;
+    out->text = silt_wire_rest(&wire);
+    if (!wire.failed && !out->database[database_size]) return SILT_OK;
+    return silt_fail(err, SILT_ECORRUPT, "a statement is cut short");
+}
+
+typedef struct {
+    silt_capture *capture;
+    const silt_logged_statement *logged;
+    silt_ddl_statement ddl;
+    bool stands_alone;
+} application;
+
+/* Commits what came before first: if the table is now gone, that is its last state. */
+static silt_status read_again(application *self, silt_tracked *table, const char *why,
+                              const char *detail, silt_error *err) {
+    silt_capture *capture = self->capture;
+    if (self->stands_alone && table->phase == SILT_LIVE) {
+        SILT_TRY(silt_capture_checkpoint(capture, err));
+    }
+    silt_capture_invalidate(capture, table, "%s at %s:%" PRIu64 " %s", why, capture->position.file,
+                            capture->position.offset, detail);
+    return SILT_OK;
+}
+
+static const char *find_obstacle(const application *self, const silt_tracked *table,
+                                 const silt_ddl_change *change) {
+    if (change->obstacle) return change->obstacle;
+    if (self->logged->failed) return "failed half-way";
+    /* Then the definition that was copied may be from before it or after it. */
+    if (table->phase == SILT_CATCHING_UP && change->edits_columns) return "came during the copy";
+    for (size_t i = 0; i < change->origins.count; i++) {
+        ssize_t origin = change->origins.items[i];
+        if (origin >= 0 &&
+            !silt_mysql_maps_alike(&table->definition->columns.items[origin],
+                                   &change->table->columns.items[i], &self->capture->mapping)) {
+            return "gives a column another kind of type in the lake";
+        }
+    }
+    return NULL;
+}
+
+static silt_status alter(application *self, silt_tracked *table, silt_error *err) {
+    silt_capture *capture = self->capture;
+    SILT_TRY(silt_capture_flush(capture, err));
+    if (!silt_tracked_takes_rows(table)) return SILT_OK;
+    SILT_LOCAL(silt_ddl_change) change = {0};
+    silt_ddl_alter(&self->ddl, table->definition, &change);
+    if (change.adds_cascade) {
+        silt_log(SILT_LOG_WARN,
+                 "%s: the cascades of its new foreign key are not in the binlog, so the lake "
+                 "misses the rows that they change or delete",
+                 table->name);
+    }
+    const char *obstacle = find_obstacle(self, table, &change);
+    if (obstacle) return read_again(self, table, self->ddl.verb, obstacle, err);
+
+    SILT_LOCAL(silt_strings) former_names = {0};
+    SILT_EACH(origin, &change.origins) {
+        silt_strings_add(&former_names,
+                         *origin < 0 ? "" : table->definition->columns.items[*origin].name);
+    }
+    silt_capture_define(capture, table, SILT_TAKE(change.table));
+    capture->has_new_shape = true;
+    return silt_capture_reshape(capture, table, &former_names, err);
+}
+
+static silt_status apply_to(application *self, silt_tracked *table, bool is_first,
+                            silt_error *err) {
+    const silt_ddl_statement *ddl = &self->ddl;
+    if (!silt_capture_concerns(self->capture, table)) return SILT_OK;
+    if (silt_tracked_takes_rows(table)) {
+        if (ddl->kind == SILT_DDL_ALTER_TABLE && is_first) return alter(self, table, err);
+        /* IF NOT EXISTS, or else it was created between L and its description. */
+        if (ddl->kind == SILT_DDL_CREATE_TABLE) return SILT_OK;
+        if (ddl->kind == SILT_DDL_DROP_INDEX &&
+            strcasecmp(ddl->index, table->definition->key_name) != 0) {
+            return SILT_OK;
+        }
+    }
+    return read_again(self, table, ddl->verb, "changed it without logging rows", err);
+}
+
+static silt_status drop_database(application *self, const char *database, silt_error *err) {
+    SILT_EACH(table, &self->capture->tables) {
+        if (strcasecmp((*table)->database, database) == 0)
+            SILT_TRY(apply_to(self, *table, true, err));
+    }
+    return SILT_OK;
+}
+
+static silt_status apply_unknown(application *self, silt_error *err) {
+    silt_capture *capture = self->capture;
+    SILT_LOCAL(silt_map) mentions = {0};
+    silt_ddl_mentions(&self->ddl, &mentions);
+    SILT_EACH(table, &capture->tables) {
+        SILT_AUTO_FREE char *name = silt_strdup((*table)->table);
+        for (char *c = name; *c; c++) *c = (char)tolower((uint8_t)*c);
+        if (!silt_capture_concerns(capture, *table) || !silt_map_has(&mentions, name)) continue;
+        SILT_TRY(read_again(self, *table, "a statement",
+                            "names it and was logged as text, as when binlog_format is not ROW",
+                            err));
+    }
+    if (capture->warned_of_statements) return SILT_OK;
+    capture->warned_of_statements = true;
+    silt_log(SILT_LOG_WARN,
+             "a session logs statements, not rows, from %s:%" PRIu64 " on: the lake misses what "
+             "they change through triggers, views and functions; keep binlog_format at ROW",
+             capture->position.file, capture->position.offset);
+    return SILT_OK;
+}
+
+static silt_status apply(application *self, silt_error *err) {
+    const silt_ddl_statement *ddl = &self->ddl;
+    if (ddl->kind == SILT_DDL_HARMLESS) return SILT_OK;
+    if (ddl->kind == SILT_DDL_UNKNOWN) return apply_unknown(self, err);
+    SILT_EACH(name, &ddl->names) {
+        if (!name->table) return drop_database(self, name->database, err);
+        silt_tracked *table = silt_capture_track(self->capture, name->database, name->table);
+        if (table) SILT_TRY(apply_to(self, table, name == ddl->names.items, err));
+    }
+    return SILT_OK;
+}
+
+silt_status silt_capture_statement(silt_capture *capture, const silt_logged_statement *statement,
+                                   bool stands_alone, silt_error *err) {
+    silt_slice text = statement->text;
+    bool is_ascii = true;
+    for (size_t i = 0; i < text.size; i++) is_ascii &= (uint8_t)text.data[i] < 0x80;
+    SILT_LOCAL(silt_buf) recoded = {0};
+    if (!is_ascii && statement->client_collation) {
+        const silt_charset *charset = NULL;
+        SILT_TRY(silt_charsets_of_collation(&capture->charsets, statement->client_collation,
+                                            &charset, err));
+        silt_charset_decode(charset, text, &recoded);
+        text = silt_buf_slice(&recoded);
+    }
+    application self = {.capture = capture, .logged = statement, .stands_alone = stands_alone};
+    silt_ddl_parse(text, statement->sql_mode, statement->database, &self.ddl);
+    silt_status status = apply(&self, err);
+    silt_ddl_statement_clear(&self.ddl);
+    return status;
+}

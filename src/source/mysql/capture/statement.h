@@ -1,0 +1,21 @@
+/* Applies a statement from the binlog, which is usually DDL, to the tables that it names. */
+#pragma once
+
+#include "source/mysql/capture/capture.h"
+#include "source/mysql/client/binlog.h"
+
+typedef struct {
+    silt_slice text;      /* in the client's character set */
+    const char *database; /* the default one, or "" */
+    uint64_t sql_mode;
+    uint16_t client_collation; /* 0 if it was not logged */
+    bool failed;               /* after doing part of its work */
+} silt_logged_statement;
+
+SILT_CHECKED silt_status silt_logged_statement_parse(const silt_binlog_event *event,
+                                                     silt_logged_statement *out, silt_error *err);
+
+/* `stands_alone`: it is a transaction by itself, so the point before it is a boundary. */
+SILT_CHECKED silt_status silt_capture_statement(silt_capture *capture,
+                                                const silt_logged_statement *statement,
+                                                bool stands_alone, silt_error *err);

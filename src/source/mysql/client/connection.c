@@ -1,0 +1,221 @@
+#include "source/mysql/client/connection.h"
+
+#include <errmsg.h>
+#include <fcntl.h>
+#include <mysql.h>
+#include <mysqld_error.h>
+#include <sys/socket.h>
+#include <unistd.h>
+
+#include "base/thread.h"
+
+/* Undoes every server default that would change what a read returns or cut it short. The timeouts
+ * are a year: the server must wait while the lake is slow. */
+static const char *const session_setup[] = {
+    "SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', autocommit = 1, "
+    "sql_mode = 'ALLOW_INVALID_DATES', sql_select_limit = 18446744073709551615, "
+    "sql_big_selects = 1, sql_quote_show_create = 1, net_write_timeout = 31536000, "
+    "wait_timeout = 31536000 /*!50708 , max_execution_time = 0 */ "
+    "/*!80003 , information_schema_stats_expiry = 0 */",
+    "SET SESSION TRANSACTION ISOLATION LEVEL READ COMMITTED",
+};
+
+struct silt_mysql_connection {
+    const silt_mysql_login *login;
+    unsigned read_timeout_s;
+    char *address;
+    MYSQL *handle; /* NULL while closed */
+
+    pthread_mutex_t lock;
+    int socket; /* a duplicate, or -1: the client library closes its own whenever it fails */
+    bool interrupted;
+};
+
+static void start_library(void) {
+    mysql_library_init(0, NULL, NULL);
+}
+
+silt_mysql_connection *silt_mysql_connection_new(const silt_mysql_login *login,
+                                                 unsigned read_timeout_s) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, start_library);
+    silt_mysql_connection *connection = SILT_NEW(silt_mysql_connection);
+    connection->login = login;
+    connection->read_timeout_s = read_timeout_s;
+    connection->address =
+        silt_sprintf(strchr(login->host, ':') ? "[%s]:%u" : "%s:%u", login->host, login->port);
+    connection->socket = -1;
+    pthread_mutex_init(&connection->lock, NULL);
+    return connection;
+}
+
+void silt_mysql_connection_free(silt_mysql_connection *connection) {
+    if (!connection) return;
+    silt_mysql_disconnect(connection);
+    pthread_mutex_destroy(&connection->lock);
+    free(connection->address);
+    free(connection);
+}
+
+static void watch_socket(silt_mysql_connection *connection, int socket) {
+    SILT_LOCK(&connection->lock);
+    if (connection->socket >= 0) close(connection->socket);
+    connection->socket = socket < 0 ? -1 : fcntl(socket, F_DUPFD_CLOEXEC, 0);
+    if (connection->interrupted && socket >= 0) shutdown(socket, SHUT_RDWR);
+}
+
+void silt_mysql_disconnect(silt_mysql_connection *connection) {
+    if (connection->handle) mysql_close(SILT_TAKE(connection->handle));
+    watch_socket(connection, -1);
+}
+
+void silt_mysql_interrupt(silt_mysql_connection *connection) {
+    SILT_LOCK(&connection->lock);
+    connection->interrupted = true;
+    if (connection->socket >= 0) shutdown(connection->socket, SHUT_RD);
+}
+
+const char *silt_mysql_address(const silt_mysql_connection *connection) {
+    return connection->address;
+}
+
+const char *silt_mysql_version(const silt_mysql_connection *connection) {
+    return mysql_get_server_info(connection->handle);
+}
+
+unsigned silt_mysql_error_code(const silt_mysql_connection *connection) {
+    return connection->handle ? mysql_errno(connection->handle) : 0;
+}
+
+static silt_status call_failed(const silt_mysql_connection *connection, silt_error *err) {
+    unsigned code = mysql_errno(connection->handle);
+    const char *cause = mysql_error(connection->handle);
+    if (code == CR_SERVER_LOST || code == CR_SERVER_GONE_ERROR || code == CR_SSL_CONNECTION_ERROR ||
+        code == ER_SERVER_SHUTDOWN) {
+        return silt_fail_cure(err, SILT_ESOURCE,
+                              "run the same command again: it resumes from its last commit",
+                              "lost the connection to MySQL at %s: %s", connection->address, cause);
+    }
+    return silt_fail(err, SILT_ESOURCE, "MySQL at %s: %s (error %u)", connection->address, cause,
+                     code);
+}
+
+static silt_status login_failed(const silt_mysql_connection *connection, silt_error *err) {
+    unsigned code = mysql_errno(connection->handle);
+    bool denied = code == ER_ACCESS_DENIED_ERROR;
+    bool from_client = code >= CR_MIN_ERROR && code <= CR_MAX_ERROR;
+    const char *cure = denied ? "check the user name and the password, which MYSQL_PWD can hold"
+                       : from_client ? "check the host and the port, and that the server is running"
+                                     : "check that the account may log in from this machine";
+    return silt_fail_cure(err, SILT_ESOURCE, cure, "cannot %s MySQL at %s: %s",
+                          from_client ? "reach" : "log in to", connection->address,
+                          mysql_error(connection->handle));
+}
+
+static void set_options(const silt_mysql_connection *connection) {
+    MYSQL *handle = connection->handle;
+    int64_t connect_ms = SILT_MIN(connection->login->connect_timeout_ms, INT32_MAX);
+    unsigned connect_s = (unsigned)((connect_ms + 999) / 1000), tcp = MYSQL_PROTOCOL_TCP, off = 0;
+    my_bool yes = 1, no = 0;
+    mysql_options(handle, MYSQL_OPT_PROTOCOL, &tcp);
+    mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &connect_s);
+    mysql_options(handle, MYSQL_OPT_READ_TIMEOUT, &connection->read_timeout_s);
+    mysql_options(handle, MYSQL_OPT_LOCAL_INFILE, &off);
+    mysql_options(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
+    /* As the mysql client does: TLS if the server offers it, whoever signed its certificate. */
+    mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &yes);
+    mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &no);
+    mysql_options4(handle, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "silt");
+}
+
+silt_status silt_mysql_connect(silt_mysql_connection *connection, silt_error *err) {
+    if (connection->handle && mysql_ping(connection->handle) == 0) return SILT_OK;
+    silt_mysql_disconnect(connection);
+    connection->handle = mysql_init(NULL);
+    SILT_ASSERT(connection->handle);
+    set_options(connection);
+    const silt_mysql_login *login = connection->login;
+    if (!mysql_real_connect(connection->handle, login->host, login->user,
+                            login->password ? login->password : "", NULL, login->port, NULL, 0)) {
+        return login_failed(connection, err);
+    }
+    watch_socket(connection, mysql_get_socket(connection->handle));
+    for (size_t i = 0; i < SILT_COUNT(session_setup); i++) {
+        SILT_TRY(silt_mysql_query(connection, session_setup[i], NULL, err));
+    }
+    return SILT_OK;
+}
+
+void silt_mysql_result_clear(silt_mysql_result *result) {
+    SILT_VEC_CLEAR(&result->cells);
+    silt_arena_clear(&result->arena);
+    *result = (silt_mysql_result){0};
+}
+
+silt_slice silt_mysql_cell(const silt_mysql_result *result, size_t row, size_t column) {
+    if (row >= result->rows || column >= result->columns) return silt_slice_of("");
+    return result->cells.items[row * result->columns + column];
+}
+
+int64_t silt_mysql_int(const silt_mysql_result *result, size_t row, size_t column) {
+    return strtoll(silt_mysql_text(result, row, column), NULL, 10);
+}
+
+static void keep_rows(MYSQL_RES *rows, silt_mysql_result *out) {
+    out->columns = mysql_num_fields(rows);
+    for (MYSQL_ROW row; (row = mysql_fetch_row(rows)); out->rows++) {
+        const unsigned long *sizes = mysql_fetch_lengths(rows);
+        for (size_t i = 0; i < out->columns; i++) {
+            const char *copy = silt_arena_copy(&out->arena, row[i] ? row[i] : "", sizes[i]);
+            SILT_PUSH(&out->cells, (silt_slice){copy, sizes[i]});
+        }
+    }
+}
+
+silt_status silt_mysql_query(silt_mysql_connection *connection, const char *sql,
+                             silt_mysql_result *out, silt_error *err) {
+    if (out) silt_mysql_result_clear(out);
+    if (mysql_query(connection->handle, sql) != 0) return call_failed(connection, err);
+    MYSQL_RES *rows = mysql_store_result(connection->handle);
+    if (!rows) return mysql_errno(connection->handle) ? call_failed(connection, err) : SILT_OK;
+    if (out) keep_rows(rows, out);
+    mysql_free_result(rows);
+    return SILT_OK;
+}
+
+silt_status silt_mysql_send(silt_mysql_connection *connection, uint8_t command, silt_slice argument,
+                            silt_error *err) {
+    MYSQL *handle = connection->handle;
+    int failed = handle->methods->db_command(handle, command, argument.data, argument.size,
+                                             /* skip_check */ 1, NULL);
+    return failed ? call_failed(connection, err) : SILT_OK;
+}
+
+silt_status silt_mysql_receive(silt_mysql_connection *connection, silt_slice *out,
+                               silt_error *err) {
+    unsigned long size = mysql_net_read_packet(connection->handle);
+    if (size == packet_error || size == 0) return call_failed(connection, err);
+    *out = (silt_slice){(const char *)connection->handle->net.read_pos, size};
+    return SILT_OK;
+}
+
+void silt_mysql_add_name(silt_buf *sql, const char *name) {
+    silt_buf_add_char(sql, '`');
+    for (; *name; name++) {
+        if (*name == '`') silt_buf_add_char(sql, '`');
+        silt_buf_add_char(sql, *name);
+    }
+    silt_buf_add_char(sql, '`');
+}
+
+void silt_mysql_add_table(silt_buf *sql, const char *database, const char *table) {
+    silt_mysql_add_name(sql, database);
+    silt_buf_add_char(sql, '.');
+    silt_mysql_add_name(sql, table);
+}
+
+void silt_mysql_add_string(silt_buf *sql, const char *charset, silt_slice bytes) {
+    silt_buf_printf(sql, "_%s x'", charset);
+    silt_buf_add_hex(sql, bytes);
+    silt_buf_add_char(sql, '\'');
+}

@@ -1,0 +1,186 @@
+#include "source/mysql/client/server.h"
+
+#include <mysqld_error.h>
+#include <stdio.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "source/mysql/client/position.h"
+
+void silt_mysql_server_clear(silt_mysql_server *server) {
+    silt_strings_clear(&server->logged_only);
+    silt_strings_clear(&server->never_logged);
+}
+
+void silt_mysql_advise_grant(silt_mysql_connection *connection, const char *privilege,
+                             const char *database, silt_error *err) {
+    SILT_LOCAL(silt_mysql_result) user = {0};
+    silt_error ignored;
+    if (silt_mysql_query(connection, "SELECT CURRENT_USER()", &user, &ignored) != SILT_OK) return;
+    const char *name = silt_mysql_text(&user, 0, 0), *at = strrchr(name, '@');
+    if (!at) return;
+    SILT_LOCAL(silt_buf) scope = {0};
+    if (database) silt_mysql_add_name(&scope, database);
+    silt_error_cure(err, "as an administrator, run GRANT %s ON %s.* TO '%.*s'@'%s'", privilege,
+                    database ? silt_buf_text(&scope) : "*", (int)(at - name), name, at + 1);
+}
+
+/* Puts a failure for want of a global privilege in a user's words. */
+static silt_status needing(const char *privilege, silt_mysql_connection *connection,
+                           silt_status status, silt_error *err) {
+    if (status == SILT_OK || silt_mysql_error_code(connection) != ER_SPECIFIC_ACCESS_DENIED_ERROR) {
+        return status;
+    }
+    silt_error_format(err, SILT_ESOURCE, "the MySQL account lacks the %s privilege", privilege);
+    silt_mysql_advise_grant(connection, privilege, NULL, err);
+    return SILT_ESOURCE;
+}
+
+static silt_status check_version(silt_mysql_connection *connection, silt_error *err) {
+    const char *version = silt_mysql_version(connection);
+    if (!strstr(version, "MariaDB") && strverscmp(version, "5.7.8") >= 0) return SILT_OK;
+    return silt_fail_cure(err, SILT_EUNSUPPORTED, "use MySQL 5.7 or later",
+                          "the server at %s is version %s, which Silt cannot read",
+                          silt_mysql_address(connection), version);
+}
+
+static const char *variable(const silt_mysql_result *variables, const char *name) {
+    for (size_t row = 0; row < variables->rows; row++) {
+        if (strcmp(silt_mysql_text(variables, row, 0), name) == 0) {
+            return silt_mysql_text(variables, row, 1);
+        }
+    }
+    return "";
+}
+
+static silt_status check_binlog_settings(const silt_mysql_result *variables, silt_error *err) {
+    if (strcmp(variable(variables, "log_bin"), "ON") != 0) {
+        return silt_fail_cure(err, SILT_ESOURCE,
+                              "restart MySQL with --log-bin --server-id=1 --binlog-format=ROW",
+                              "the server keeps no binlog: log_bin is OFF");
+    }
+    static const char *const needs[][2] = {
+        {"binlog_format", "ROW"}, {"binlog_row_image", "FULL"}, {"binlog_row_value_options", ""}};
+    for (size_t i = 0; i < SILT_COUNT(needs); i++) {
+        const char *name = needs[i][0], *needed = needs[i][1], *value = variable(variables, name);
+        if (strcmp(value, needed) == 0) continue;
+        silt_error_format(err, SILT_ESOURCE, "%s is %s, and a sync needs '%s'", name, value,
+                          needed);
+        silt_error_cure(err,
+                        "run SET GLOBAL %s = '%s', set the same in the server's configuration, "
+                        "and reconnect its writers",
+                        name, needed);
+        return SILT_ESOURCE;
+    }
+    return SILT_OK;
+}
+
+static silt_status check_privileges(silt_mysql_connection *connection, silt_mysql_server *server,
+                                    silt_error *err) {
+    SILT_LOCAL(silt_mysql_result) status = {0};
+    SILT_TRY(needing("REPLICATION CLIENT", connection,
+                     silt_mysql_binlog_status(connection, &status, err), err));
+    silt_strings_split(&server->logged_only, silt_mysql_text(&status, 0, 2), ',');
+    silt_strings_split(&server->never_logged, silt_mysql_text(&status, 0, 3), ',');
+    return needing("REPLICATION SLAVE", connection,
+                   silt_mysql_query(connection, "SHOW BINLOG EVENTS LIMIT 1", NULL, err), err);
+}
+
+static silt_status check_replica(silt_mysql_connection *connection,
+                                 const silt_mysql_result *variables, silt_error *err) {
+    bool renamed = *variable(variables, "log_replica_updates");
+    const char *setting = renamed ? "log_replica_updates" : "log_slave_updates";
+    if (strcmp(variable(variables, setting), "OFF") != 0) return SILT_OK;
+    SILT_LOCAL(silt_mysql_result) channels = {0};
+    SILT_TRY(silt_mysql_query(connection, renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS",
+                              &channels, err));
+    if (!channels.rows) return SILT_OK;
+    return silt_fail_cure(err, SILT_ESOURCE, "restart it with that setting on, or sync its source",
+                          "the server is a replica that does not log what it applies: %s is OFF",
+                          setting);
+}
+
+silt_status silt_mysql_check_server(silt_mysql_connection *connection, silt_mysql_server *out,
+                                    silt_error *err) {
+    SILT_TRY(check_version(connection, err));
+    SILT_LOCAL(silt_mysql_result) variables = {0};
+    SILT_TRY(silt_mysql_query(connection,
+                              "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', "
+                              "'binlog_format', 'binlog_row_image', 'binlog_row_value_options', "
+                              "'log_slave_updates', 'log_replica_updates', 'server_uuid', "
+                              "'lower_case_table_names')",
+                              &variables, err));
+    SILT_TRY(check_binlog_settings(&variables, err));
+    SILT_TRY(check_privileges(connection, out, err));
+    SILT_TRY(check_replica(connection, &variables, err));
+    snprintf(out->uuid, sizeof out->uuid, "%s", variable(&variables, "server_uuid"));
+    out->folds_names = strcmp(variable(&variables, "lower_case_table_names"), "0") != 0;
+    return SILT_OK;
+}
+
+static silt_status explain_listing(silt_mysql_connection *connection, const char *database,
+                                   silt_error *err) {
+    unsigned code = silt_mysql_error_code(connection);
+    if (code == ER_BAD_DB_ERROR || code == ER_WRONG_DB_NAME) {
+        return silt_fail_cure(err, SILT_ENOTFOUND, "check its name against SHOW DATABASES",
+                              "MySQL at %s has no database '%s'", silt_mysql_address(connection),
+                              database);
+    }
+    if (code == ER_DBACCESS_DENIED_ERROR) {
+        silt_error_format(err, SILT_ESOURCE,
+                          "the MySQL account lacks the SELECT privilege on the database '%s', or "
+                          "there is no such database",
+                          database);
+        silt_mysql_advise_grant(connection, "SELECT", database, err);
+    }
+    return silt_error_status(err);
+}
+
+silt_status silt_mysql_list_tables(silt_mysql_connection *connection,
+                                   const silt_mysql_server *server, const char *database,
+                                   silt_strings *out, silt_error *err) {
+    SILT_LOCAL(silt_buf) sql = {0};
+    silt_buf_add_text(&sql, "SHOW FULL TABLES FROM ");
+    silt_mysql_add_name(&sql, database);
+    SILT_LOCAL(silt_mysql_result) tables = {0};
+    if (silt_mysql_query(connection, silt_buf_text(&sql), &tables, err) != SILT_OK) {
+        return explain_listing(connection, database, err);
+    }
+    if (server->logged_only.count ? silt_strings_find(&server->logged_only, database) < 0
+                                  : silt_strings_find(&server->never_logged, database) >= 0) {
+        return silt_fail_cure(err, SILT_ESOURCE,
+                              "restart MySQL without --binlog-do-db and --binlog-ignore-db",
+                              "the server leaves the database '%s' out of its binlog", database);
+    }
+    for (size_t row = 0; row < tables.rows; row++) {
+        if (strcmp(silt_mysql_text(&tables, row, 1), "BASE TABLE") != 0) continue;
+        silt_strings_add(out, silt_mysql_text(&tables, row, 0));
+    }
+    return SILT_OK;
+}
+
+silt_status silt_mysql_server_zone(silt_mysql_connection *connection, const silt_zone **out,
+                                   silt_error *err) {
+    SILT_LOCAL(silt_mysql_result) zone = {0};
+    SILT_TRY(
+        silt_mysql_query(connection,
+                         "SELECT @@GLOBAL.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, "
+                         "NOW(), CONVERT_TZ(NOW(), '+00:00', @@GLOBAL.time_zone))",
+                         &zone, err));
+    const char *name = silt_mysql_text(&zone, 0, 0);
+    if (strcmp(name, "SYSTEM") != 0) return silt_zone_find(name, out, err);
+    if (strcmp(silt_mysql_text(&zone, 0, 1), "UTC") == 0) return silt_zone_find("UTC", out, err);
+
+    /* The server has only an abbreviation for its machine's zone, and those are ambiguous. */
+    int offset = (int)silt_mysql_int(&zone, 0, 2);
+    *out = silt_zone_local();
+    if (silt_zone_offset(*out, silt_wall_ms() / 1000) == offset) return SILT_OK;
+    char fixed[32];
+    snprintf(fixed, sizeof fixed, "%c%02d:%02d", offset < 0 ? '-' : '+', abs(offset) / 3600,
+             abs(offset) / 60 % 60);
+    silt_log(SILT_LOG_WARN,
+             "MySQL does not name its time zone, so TIMESTAMP values are stored at its present "
+             "offset, %s; set server-time-zone if the zone has daylight saving",
+             fixed);
+    return silt_zone_find(fixed, out, err);
+}

@@ -1,0 +1,31 @@
+/* What a sync needs of a server and an account, checked before anything is written. */
+#pragma once
+
+#include "source/mysql/client/connection.h"
+
+typedef struct {
+    char uuid[40];
+    bool folds_names;          /* database and table names match in any letter case */
+    silt_strings logged_only;  /* --binlog-do-db */
+    silt_strings never_logged; /* --binlog-ignore-db */
+} silt_mysql_server;
+
+void silt_mysql_server_clear(silt_mysql_server *server);
+
+/* Checks the version, the binlog's settings and the replication privileges. */
+SILT_CHECKED silt_status silt_mysql_check_server(silt_mysql_connection *connection,
+                                                 silt_mysql_server *out, silt_error *err);
+
+/* Fails unless the database exists, the account may read in it, and its changes are logged. */
+SILT_CHECKED silt_status silt_mysql_list_tables(silt_mysql_connection *connection,
+                                                const silt_mysql_server *server,
+                                                const char *database, silt_strings *out,
+                                                silt_error *err);
+
+/* The zone in which the server shows TIMESTAMP values by default. */
+SILT_CHECKED silt_status silt_mysql_server_zone(silt_mysql_connection *connection,
+                                                const silt_zone **out, silt_error *err);
+
+/* Gives `err` the cure of granting a privilege on `database`, or with NULL on all. */
+void silt_mysql_advise_grant(silt_mysql_connection *connection, const char *privilege,
+                             const char *database, silt_error *err);

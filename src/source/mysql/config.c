@@ -1,0 +1,227 @@
+#include "source/mysql/config.h"
+
+#include <ctype.h>
+
+#include "base/random.h"
+#include "base/suggest.h"
+#include "base/utf8.h"
+
+#define URL_SCHEME "mysql://"
+#define URL_CURE                                                                                   \
+    "write mysql://USER[:PASSWORD]@HOST[:PORT]/DATABASE, with special characters "                 \
+    "percent-encoded (% is %25), or put the password in MYSQL_PWD"
+
+enum { DEFAULT_PORT = 3306, DEFAULT_CHUNK_ROWS = 100000, DEFAULT_CONNECT_TIMEOUT_MS = 10000 };
+
+void silt_mysql_config_clear(silt_mysql_config *config) {
+    free(config->login.host);
+    free(config->login.user);
+    free(config->login.password);
+    free(config->database);
+    free(config->tables);
+    *config = (silt_mysql_config){0};
+}
+
+static silt_mysql_config defaults(void) {
+    return (silt_mysql_config){
+        .login = {.port = DEFAULT_PORT,
+                  .password = silt_strdup(getenv("MYSQL_PWD")),
+                  .connect_timeout_ms = DEFAULT_CONNECT_TIMEOUT_MS},
+        /* The server drops a replica whose id another takes; hand-picked ids are small. */
+        .server_id = (uint32_t)silt_random() | 1U << 30,
+        .chunk_rows = DEFAULT_CHUNK_ROWS,
+    };
+}
+
+static bool parse_count(const char *text, int64_t most, int64_t *out) {
+    silt_error ignored;
+    return silt_parse_int(text, out, &ignored) == SILT_OK && *out >= 1 && *out <= most;
+}
+
+static silt_status bad_url(const char *why, silt_error *err) {
+    return silt_fail_cure(err, SILT_EUSAGE, URL_CURE, "the source URL %s", why);
+}
+
+static silt_status percent_decode(const char *at, const char *end, char **out, silt_error *err) {
+    SILT_LOCAL(silt_buf) text = {0};
+    for (; at < end; at++) {
+        char c = *at;
+        if (c == '%') {
+            bool is_hex = end - at > 2 && isxdigit((uint8_t)at[1]) && isxdigit((uint8_t)at[2]);
+            c = (char)(is_hex ? strtol((char[]){at[1], at[2], '\0'}, NULL, 16) : 0);
+            if (!c) return bad_url("has a % that does not encode a character", err);
+            at += 2;
+        }
+        silt_buf_add_char(&text, c);
+    }
+    free(*out);
+    *out = silt_buf_take(&text);
+    return SILT_OK;
+}
+
+static silt_status parse_address(const char *at, const char *end, silt_mysql_login *login,
+                                 silt_error *err) {
+    bool bracketed = *at == '[';
+    const char *host = at + bracketed;
+    const char *host_end = memchr(host, bracketed ? ']' : ':', (size_t)(end - host));
+    if (!host_end && bracketed) return bad_url("has no ] after its host", err);
+    if (!host_end) host_end = end;
+    if (host == host_end) return bad_url("has no host", err);
+    SILT_TRY(percent_decode(host, host_end, &login->host, err));
+
+    const char *rest = host_end + bracketed;
+    if (rest == end) return SILT_OK;
+    SILT_AUTO_FREE char *digits = silt_strndup(rest + 1, (size_t)(end - rest - 1));
+    int64_t port = 0;
+    if (*rest != ':' || !parse_count(digits, UINT16_MAX, &port)) {
+        return bad_url("has a port that is not a number from 1 to 65535", err);
+    }
+    login->port = (uint16_t)port;
+    return SILT_OK;
+}
+
+silt_status silt_mysql_config_of_url(const char *url, silt_mysql_config *out, silt_error *err) {
+    *out = defaults();
+    out->mapping.flags = SILT_MAP_LOSSLESS;
+    out->has_zone = true;
+    if (strncasecmp(url, URL_SCHEME, strlen(URL_SCHEME)) != 0) {
+        return bad_url("does not start with " URL_SCHEME, err);
+    }
+    /* The last @ ends the password, so no part of one is ever taken for a host and printed. */
+    const char *user = url + strlen(URL_SCHEME), *at = strrchr(user, '@');
+    if (!at || at == user || *user == ':') return bad_url("has no user", err);
+    const char *colon = memchr(user, ':', (size_t)(at - user));
+    SILT_TRY(percent_decode(user, colon ? colon : at, &out->login.user, err));
+    if (colon) SILT_TRY(percent_decode(colon + 1, at, &out->login.password, err));
+
+    const char *slash = strchr(at, '/');
+    if (!slash || !slash[1]) return bad_url("has no database", err);
+    if (strchr(at, '?')) return bad_url("has parameters after ?, and Silt takes none", err);
+    SILT_TRY(parse_address(at + 1, slash, &out->login, err));
+    const char *end = slash + strlen(slash) - silt_ends_with(slash + 1, "/");
+    SILT_TRY(percent_decode(slash + 1, end, &out->database, err));
+    bool is_text = silt_utf8_is_valid(silt_slice_of(out->database));
+    return is_text ? SILT_OK : bad_url("has a database name that is not UTF-8", err);
+}
+
+static silt_status parse_option_count(const char *text, int64_t most, int64_t *out,
+                                      silt_error *err) {
+    if (parse_count(text, most, out)) return SILT_OK;
+    return silt_fail(err, SILT_EUSAGE, "'%s' is not a number from 1 to %lld", text,
+                     (long long)most);
+}
+
+static silt_status set_text(char **field, const char *value) {
+    free(*field);
+    *field = silt_strdup(value);
+    return SILT_OK;
+}
+
+static silt_status refuse_option(const char *key, silt_error *err) {
+    static const char *const known[] = {"hostname",
+                                        "port",
+                                        "username",
+                                        "password",
+                                        "database-name",
+                                        "table-name",
+                                        "server-id",
+                                        "server-time-zone",
+                                        "connect.timeout",
+                                        "scan.startup.mode",
+                                        "scan.incremental.snapshot.chunk.size"};
+    silt_suggestion near = {.typed = key};
+    for (size_t i = 0; i < SILT_COUNT(known); i++) silt_suggestion_offer(&near, known[i]);
+    silt_error_format(err, SILT_EUSAGE, "Silt does not support this option");
+    if (near.best) {
+        silt_error_cure(err, "did you mean %s?", near.best);
+    } else {
+        silt_error_cure(err, "leave it out");
+    }
+    return SILT_EUSAGE;
+}
+
+static silt_status set_option(silt_mysql_config *config, const char *key, const char *value,
+                              silt_error *err) {
+    int64_t number = 0;
+    if (strcmp(key, "hostname") == 0) return set_text(&config->login.host, value);
+    if (strcmp(key, "username") == 0) return set_text(&config->login.user, value);
+    if (strcmp(key, "password") == 0) return set_text(&config->login.password, value);
+    if (strcmp(key, "database-name") == 0) return set_text(&config->database, value);
+    if (strcmp(key, "table-name") == 0) return set_text(&config->tables, value);
+    if (strcmp(key, "port") == 0) {
+        SILT_TRY(parse_option_count(value, UINT16_MAX, &number, err));
+        config->login.port = (uint16_t)number;
+        return SILT_OK;
+    }
+    if (strcmp(key, "server-id") == 0) {
+        /* Flink takes a range, one id for each reader. Silt has one reader. */
+        SILT_AUTO_FREE char *first = silt_strndup(value, strcspn(value, "-"));
+        SILT_TRY(parse_option_count(first, UINT32_MAX, &number, err));
+        config->server_id = (uint32_t)number;
+        return SILT_OK;
+    }
+    if (strcmp(key, "server-time-zone") == 0) {
+        config->has_zone = true;
+        return silt_zone_find(value, &config->mapping.zone, err);
+    }
+    if (strcmp(key, "connect.timeout") == 0) {
+        return silt_parse_duration(value, &config->login.connect_timeout_ms, err);
+    }
+    if (strcmp(key, "scan.incremental.snapshot.chunk.size") == 0) {
+        return parse_option_count(value, INT32_MAX, &config->chunk_rows, err);
+    }
+    if (strcmp(key, "scan.startup.mode") == 0) {
+        if (strcasecmp(value, "initial") == 0) return SILT_OK;
+        return silt_fail_cure(err, SILT_EUSAGE, "leave it out: a sync resumes by itself",
+                              "Silt supports only 'initial', not '%s'", value);
+    }
+    return refuse_option(key, err);
+}
+
+silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql_config *out,
+                                         silt_error *err) {
+    *out = defaults();
+    out->database_is_pattern = true;
+    SILT_EACH(option, options) {
+        if (set_option(out, option->key, option->value, err) == SILT_OK) continue;
+        silt_error_wrap(err, "MySQL option %s", option->key);
+        return err->status = SILT_EUSAGE;
+    }
+    static const char *const required[] = {"hostname", "username", "database-name", "table-name"};
+    for (size_t i = 0; i < SILT_COUNT(required); i++) {
+        const char *value = silt_options_get(options, required[i]);
+        if (value && *value) continue;
+        return silt_fail(err, SILT_EUSAGE, "the MySQL option %s is missing", required[i]);
+    }
+    return SILT_OK;
+}
+
+silt_status silt_mysql_parse_mapping(const char *list, silt_mysql_mapping *mapping,
+                                     silt_error *err) {
+    static const struct {
+        const char *name;
+        silt_mysql_map_flag flag;
+    } known[] = {
+        {"tinyint1-not-bool", SILT_MAP_TINYINT1_NOT_BOOL},
+        {"to-nullable", SILT_MAP_TO_NULLABLE},
+        {"char-to-string", SILT_MAP_CHAR_TO_STRING},
+        {"longtext-to-bytes", SILT_MAP_LONGTEXT_TO_BYTES},
+        {"bigint-unsigned-to-bigint", SILT_MAP_BIGINT_UNSIGNED_TO_BIGINT},
+        {"time-to-string", SILT_MAP_TIME_TO_STRING},
+    };
+    SILT_LOCAL(silt_strings) names = {0};
+    silt_strings_split(&names, list, ',');
+    SILT_EACH(name, &names) {
+        SILT_LOCAL(silt_buf) choices = {0};
+        size_t i = 0;
+        for (; i < SILT_COUNT(known) && strcasecmp(*name, known[i].name) != 0; i++) {
+            silt_buf_printf(&choices, "%s%s", i ? ", " : "choose among ", known[i].name);
+        }
+        if (i == SILT_COUNT(known)) {
+            return silt_fail_cure(err, SILT_EUSAGE, silt_buf_text(&choices),
+                                  "Silt does not support the type mapping '%s'", *name);
+        }
+        mapping->flags |= known[i].flag;
+    }
+    return SILT_OK;
+}

@@ -1,0 +1,55 @@
+/* What to read from which MySQL server, and the two ways in which users say so. */
+#pragma once
+
+#include "base/options.h"
+#include "base/zone.h"
+
+typedef struct {
+    char *host, *user, *password;
+    uint16_t port;
+    int64_t connect_timeout_ms;
+} silt_mysql_login;
+
+/* How MySQL's types become Paimon's. With no flag, it is as Paimon's actions do it. */
+typedef enum {
+    SILT_MAP_LOSSLESS = 1 << 0,
+    SILT_MAP_TINYINT1_NOT_BOOL = 1 << 1,
+    SILT_MAP_TO_NULLABLE = 1 << 2,
+    SILT_MAP_CHAR_TO_STRING = 1 << 3,
+    SILT_MAP_LONGTEXT_TO_BYTES = 1 << 4,
+    SILT_MAP_BIGINT_UNSIGNED_TO_BIGINT = 1 << 5,
+    SILT_MAP_TIME_TO_STRING = 1 << 6,
+} silt_mysql_map_flag;
+
+typedef struct {
+    unsigned flags;
+    const silt_zone *zone; /* in which a TIMESTAMP becomes a wall-clock reading, if it does */
+} silt_mysql_mapping;
+
+typedef struct {
+    silt_mysql_login login;
+    char *database;
+    bool database_is_pattern;
+    char *tables; /* a pattern for whole names, or NULL for all */
+    silt_mysql_mapping mapping;
+    bool has_zone;       /* otherwise the mapping takes the server's */
+    bool allows_keyless; /* the consumer has a key of its own */
+    uint32_t server_id;
+    int64_t chunk_rows;
+} silt_mysql_config;
+
+void silt_mysql_config_clear(silt_mysql_config *config);
+
+/* Both fall back on MYSQL_PWD, fail with SILT_EUSAGE, and repeat no password in a message. */
+
+/* mysql://USER[:PASSWORD]@HOST[:PORT]/DATABASE, percent-encoded. The mapping is lossless. */
+SILT_CHECKED silt_status silt_mysql_config_of_url(const char *url, silt_mysql_config *out,
+                                                  silt_error *err);
+
+/* The options of Flink's mysql-cdc connector. Those that Silt cannot honour are refused. */
+SILT_CHECKED silt_status silt_mysql_config_of_options(const silt_options *options,
+                                                      silt_mysql_config *out, silt_error *err);
+
+/* Adds the flags that a list such as "tinyint1-not-bool,to-nullable" names. */
+SILT_CHECKED silt_status silt_mysql_parse_mapping(const char *list, silt_mysql_mapping *mapping,
+                                                  silt_error *err);

@@ -1,0 +1,19 @@
+/* How each column's values are delimited in a row, and the proof that the rows which the server
+ * sends have the columns that Silt believes in. A mismatch is SILT_ECONFLICT. */
+#pragma once
+
+#include "source/mysql/decode/values.h"
+
+typedef struct {
+    uint8_t width;  /* of every value, or 0 if each follows its length */
+    uint8_t prefix; /* the bytes of that length, or 0 if it is length-encoded */
+} silt_layout;
+
+/* `columns` is a table-map event from its count of columns on. */
+SILT_CHECKED silt_status silt_layout_of_table_map(const silt_codec *codecs, size_t count,
+                                                  silt_slice columns, silt_layout *out,
+                                                  silt_error *err);
+
+/* `types` has a code for each column of a result, which gives ENUM and SET as unsigned numbers. */
+SILT_CHECKED silt_status silt_layout_of_result(const silt_codec *codecs, size_t count,
+                                               silt_slice types, silt_layout *out, silt_error *err);

@@ -1,0 +1,41 @@
+/* Turns the raw values of one MySQL column into a column of the lake's type. The first copy and the
+ * binlog share these functions wherever their encodings agree, which keeps their results equal. */
+#pragma once
+
+#include "column/column.h"
+#include "source/mysql/decode/charset.h"
+#include "source/mysql/decode/json.h"
+#include "source/mysql/schema/table.h"
+
+/* Where a value lies among the bytes of a batch's rows. */
+typedef struct {
+    uint32_t offset, size;
+} silt_cell;
+
+#define SILT_NULL_CELL UINT32_MAX /* as a size */
+
+typedef struct {
+    const char *bytes; /* readable for 8 bytes past the last value */
+    const silt_cell *first;
+    size_t stride, count;
+} silt_cells;
+
+typedef struct silt_codec silt_codec;
+
+/* SILT_ECONFLICT: a value does not fit the column as it is known, so that must be read again. */
+typedef silt_status silt_decode_fn(silt_codec *codec, silt_cells cells, silt_column *out,
+                                   silt_error *err);
+
+struct silt_codec {
+    silt_decode_fn *decode;
+    const silt_mysql_column *column;
+    const char *table; /* for messages */
+    bool from_binlog;
+    const silt_charset *charset; /* for a string */
+    const silt_zone *zone;       /* for a TIMESTAMP that becomes a wall-clock reading */
+    silt_mysql_json_style json_style;
+    bool has_warned;
+};
+
+/* For a codec whose other members are set. */
+silt_decode_fn *silt_codec_choose(const silt_codec *codec, const silt_type *type);

@@ -1,0 +1,82 @@
+/* Reads the server's own spelling of a table, as SHOW CREATE TABLE gives it. */
+#include "source/mysql/schema/ddl.h"
+#include "source/mysql/schema/definition.h"
+
+void silt_ddl_description_clear(silt_ddl_description *description) {
+    silt_mysql_table_free(description->table);
+    silt_strings_clear(&description->cascades);
+    *description = (silt_ddl_description){0};
+}
+
+/* The server lists the primary key first, so the first index that can be the key is the best. */
+static void consider_key(silt_ddl_lexer *lexer, const char *name, silt_ddl_description *out) {
+    silt_mysql_table *table = out->table;
+    if (table->key.count || !name) return;
+    while (!silt_ddl_at_item_end(lexer) && !silt_ddl_is(lexer, "(")) silt_ddl_advance(lexer);
+    if (!silt_ddl_accept(lexer, "(")) return;
+    bool is_usable = true;
+    out->key_is_ordered = true;
+    do {
+        const char *part = silt_ddl_take_name(lexer);
+        ssize_t column = part ? silt_mysql_table_find(table, part) : -1;
+        is_usable &= column >= 0 && !table->columns.items[column].nullable;
+        SILT_PUSH(&table->key, (size_t)column);
+        out->key_is_ordered &= silt_ddl_at_item_end(lexer);
+        silt_ddl_skip_item(lexer);
+    } while (silt_ddl_accept(lexer, ","));
+    silt_ddl_accept(lexer, ")");
+    if (is_usable) {
+        table->key_name = name;
+    } else {
+        table->key.count = 0;
+    }
+}
+
+static void parse_constraint(silt_ddl_lexer *lexer, silt_ddl_description *out) {
+    const char *name = silt_ddl_take_constraint_name(lexer);
+    if (silt_ddl_accept_both(lexer, "PRIMARY", "KEY")) {
+        consider_key(lexer, "PRIMARY", out);
+    } else if (silt_ddl_accept_both(lexer, "UNIQUE", "KEY")) {
+        consider_key(lexer, silt_ddl_take_name(lexer), out);
+    } else if (silt_ddl_accept(lexer, "FOREIGN") && silt_ddl_skip_foreign_key(lexer) && name) {
+        silt_strings_add(&out->cascades, name);
+    }
+    silt_ddl_skip_item(lexer);
+}
+
+static silt_status parse_column(silt_ddl_lexer *lexer, silt_mysql_table *table, silt_error *err) {
+    silt_ddl_column parsed;
+    if (!silt_ddl_parse_column(lexer, &parsed)) {
+        return silt_fail(err, SILT_EUNSUPPORTED, "Silt cannot read the %.*s column '%s'",
+                         SILT_SLICE_ARGS(lexer->text),
+                         parsed.column.name ? parsed.column.name : "");
+    }
+    SILT_PUSH(&table->columns, parsed.column);
+    return SILT_OK;
+}
+
+silt_status silt_ddl_parse_create(silt_slice sql, silt_ddl_description *out, silt_error *err) {
+    silt_mysql_table *table = out->table = silt_mysql_table_new();
+    silt_ddl_lexer lexer = silt_ddl_start(sql, 0, &table->arena);
+    while (lexer.token != SILT_DDL_END && !silt_ddl_accept(&lexer, "(")) silt_ddl_advance(&lexer);
+    do {
+        if (silt_ddl_at_constraint(&lexer)) {
+            parse_constraint(&lexer, out);
+        } else {
+            SILT_TRY(parse_column(&lexer, table, err));
+        }
+    } while (silt_ddl_accept(&lexer, ","));
+    if (!silt_ddl_accept(&lexer, ")")) {
+        return silt_fail(err, SILT_EUNSUPPORTED, "Silt cannot read its definition near '%.*s'",
+                         SILT_SLICE_ARGS(lexer.text));
+    }
+    for (; lexer.token != SILT_DDL_END && !*table->charset; silt_ddl_skip(&lexer)) {
+        const char *charset = silt_ddl_take_charset(&lexer);
+        if (charset) table->charset = charset;
+    }
+    SILT_EACH(column, &table->columns) {
+        if (silt_ddl_finish_column(column, table->charset)) continue;
+        return silt_fail(err, SILT_EUNSUPPORTED, "Silt cannot read the column '%s'", column->name);
+    }
+    return SILT_OK;
+}

@@ -1,0 +1,203 @@
+/* Opens the source, and runs its one loop: copy a table if one needs it, else read the binlog. */
+#include "source/mysql/source.h"
+
+#include <inttypes.h>
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "source/mysql/capture/copy.h"
+#include "source/mysql/capture/follow.h"
+#include "source/mysql/capture/state.h"
+#include "source/mysql/schema/describe.h"
+
+enum {
+    /* Heartbeats wake the loop, so they bound how late an idle source answers the feed. */
+    MIN_HEARTBEAT_MS = 10,
+    MAX_HEARTBEAT_MS = 200,
+    /* A binlog connection that has been left unread for longer may have been cut on the way. */
+    MAX_UNREAD_MS = 10000,
+};
+
+typedef struct {
+    silt_source base;
+    silt_capture capture;
+    silt_follower follower;
+    silt_mysql_position opened_at; /* the binlog's end before the tables were listed */
+} mysql_source;
+
+/* Opening */
+
+static silt_status list_databases(silt_capture *capture, silt_strings *out, silt_error *err) {
+    if (capture->database_pattern) {
+        SILT_LOCAL(silt_mysql_result) all = {0};
+        SILT_TRY(silt_mysql_query(capture->connection, "SHOW DATABASES", &all, err));
+        for (size_t row = 0; row < all.rows; row++) {
+            const char *name = silt_mysql_text(&all, row, 0);
+            if (silt_capture_covers(capture, name, NULL)) silt_strings_add(out, name);
+        }
+    }
+    /* If nothing matches, the server will say whether the name is wrong or hidden. */
+    if (!out->count) silt_strings_add(out, capture->config->database);
+    return SILT_OK;
+}
+
+static silt_status add_stream(mysql_source *self, silt_tracked *table, silt_error *err) {
+    SILT_LOCAL(silt_ddl_description) description = {0};
+    SILT_LOCAL(silt_stream) stream = {0};
+    silt_status status = silt_capture_describe(&self->capture, table, &description, &stream, err);
+    if (status == SILT_EUNSUPPORTED && !err->cure[0]) {
+        silt_error_cure(err, "choose the other tables with a pattern");
+    }
+    SILT_TRY_CTX(status, err, "cannot sync %s", table->name);
+    table->is_announced = true;
+    SILT_PUSH(&self->base.streams, stream);
+    stream = (silt_stream){0};
+    return SILT_OK;
+}
+
+static silt_status find_tables(mysql_source *self, silt_error *err) {
+    silt_capture *capture = &self->capture;
+    SILT_LOCAL(silt_strings) databases = {0};
+    SILT_TRY(list_databases(capture, &databases, err));
+    SILT_EACH(database, &databases) {
+        SILT_LOCAL(silt_strings) names = {0};
+        SILT_TRY(
+            silt_mysql_list_tables(capture->connection, &capture->server, *database, &names, err));
+        SILT_EACH(name, &names) {
+            silt_tracked *table = silt_capture_track(capture, *database, *name);
+            if (table) SILT_TRY(add_stream(self, table, err));
+        }
+    }
+    if (self->base.streams.count) return SILT_OK;
+    const silt_mysql_config *config = capture->config;
+    const char *cure = "check the name against SHOW TABLES, and that the account has the SELECT "
+                       "privilege on the table";
+    if (!config->tables) {
+        return silt_fail_cure(err, SILT_ENOTFOUND, "create a table first, or grant SELECT on one",
+                              "the MySQL database '%s' has no tables", config->database);
+    }
+    return silt_fail_cure(err, SILT_ENOTFOUND, cure,
+                          "the MySQL database '%s' has no table that matches '%s'",
+                          config->database, config->tables);
+}
+
+/* Running */
+
+static silt_status open_binlog(mysql_source *self, silt_error *err) {
+    silt_capture *capture = &self->capture;
+    int64_t heartbeat_ms = silt_feed_settings(capture->feed)->interval_ms / 4;
+    heartbeat_ms = SILT_MAX(MIN_HEARTBEAT_MS, SILT_MIN(heartbeat_ms, MAX_HEARTBEAT_MS));
+    for (;;) {
+        silt_status status = silt_follower_open(&self->follower, heartbeat_ms, err);
+        if (status != SILT_ENOTFOUND) return status;
+        silt_error cause = *err;
+        silt_mysql_position end;
+        SILT_TRY(silt_mysql_connect(capture->connection, err));
+        SILT_TRY(silt_mysql_binlog_end(capture->connection, &end, err));
+        if (!silt_mysql_is_before(&capture->position, &end) && !capture->position.file_time) {
+            return silt_error_copy(err, &cause);
+        }
+        SILT_TRY(silt_capture_lose_history(capture, &end, err));
+    }
+}
+
+static silt_status start(mysql_source *self, silt_error *err) {
+    silt_capture *capture = &self->capture;
+    silt_mysql_position end;
+    SILT_TRY(silt_mysql_connect(capture->connection, err));
+    SILT_TRY(silt_mysql_binlog_end(capture->connection, &end, err));
+    capture->position = self->opened_at;
+    size_t resumed = 0;
+    SILT_EACH(entry, &capture->tables) {
+        silt_tracked *table = *entry;
+        if (table->phase != SILT_LIVE) continue;
+        if (silt_mysql_is_before(&end, &table->from)) {
+            silt_capture_invalidate(capture, table, "the binlog ends before the saved position");
+            continue;
+        }
+        if (!silt_mysql_is_before(&capture->position, &table->from))
+            capture->position = table->from;
+        SILT_TRY(silt_capture_reshape(capture, table, NULL, err));
+        resumed++;
+    }
+    if (resumed) {
+        silt_log(SILT_LOG_INFO, "resuming %zu table%s from %s:%" PRIu64, resumed,
+                 resumed == 1 ? "" : "s", capture->position.file, capture->position.offset);
+    }
+    return open_binlog(self, err);
+}
+
+static silt_status copy_next(mysql_source *self, silt_error *err) {
+    int64_t started_ms = silt_steady_ms();
+    SILT_TRY(silt_capture_checkpoint(&self->capture, err));
+    SILT_TRY(silt_capture_copy(&self->capture, silt_capture_next_stale(&self->capture), err));
+    return silt_steady_ms() - started_ms > MAX_UNREAD_MS ? open_binlog(self, err) : SILT_OK;
+}
+
+static bool has_reached_end(const mysql_source *self) {
+    const silt_capture *capture = &self->capture;
+    return silt_feed_settings(capture->feed)->bounded && !capture->stale_count &&
+           !capture->catching_up && !silt_mysql_is_before(&capture->position, &self->opened_at);
+}
+
+/* Each turn starts at a transaction boundary. */
+static silt_status run(silt_source *base, silt_feed *feed, silt_error *err) {
+    mysql_source *self = (mysql_source *)base;
+    silt_capture *capture = &self->capture;
+    capture->feed = feed;
+    SILT_TRY(start(self, err));
+    for (;;) {
+        bool is_ending = silt_feed_wants_stop(feed) || has_reached_end(self);
+        if (is_ending || silt_feed_wants_checkpoint(feed) || silt_capture_has_caught_up(capture)) {
+            /* This decodes the rows that are held, which can show that a table is stale. */
+            SILT_TRY(silt_capture_checkpoint(capture, err));
+            if (is_ending && (silt_feed_wants_stop(feed) || has_reached_end(self))) return SILT_OK;
+        }
+        if (capture->stale_count && !capture->catching_up) {
+            SILT_TRY(copy_next(self, err));
+        } else if (!has_reached_end(self) && !silt_capture_has_caught_up(capture)) {
+            SILT_TRY(silt_follower_step(&self->follower, err));
+        }
+    }
+}
+
+static silt_status check(const silt_source *base, const silt_stream *stream, const json_t *detail,
+                         silt_error *err) {
+    return silt_capture_check_detail(&((const mysql_source *)base)->capture, stream, detail, err);
+}
+
+static silt_status resume(silt_source *base, size_t stream, const json_t *position,
+                          const json_t *detail, silt_error *err) {
+    silt_capture *capture = &((mysql_source *)base)->capture;
+    return silt_capture_restore(capture, capture->tables.items[stream], position, detail, err);
+}
+
+static void interrupt(silt_source *base) {
+    mysql_source *self = (mysql_source *)base;
+    silt_mysql_interrupt(self->capture.connection);
+    silt_binlog_interrupt(self->follower.binlog);
+}
+
+static void destroy(silt_source *base) {
+    mysql_source *self = (mysql_source *)base;
+    silt_follower_clear(&self->follower);
+    silt_capture_clear(&self->capture);
+    free(self);
+}
+
+silt_status silt_mysql_source_open(const silt_mysql_config *config, silt_source **out,
+                                   silt_error *err) {
+    mysql_source *self = SILT_NEW(mysql_source);
+    self->base = (silt_source){
+        .check = check, .resume = resume, .run = run, .interrupt = interrupt, .destroy = destroy};
+    SILT_AUTO(silt_source) source = &self->base;
+    silt_capture *capture = &self->capture;
+    SILT_TRY(silt_capture_open(capture, config, err));
+    silt_follower_init(&self->follower, capture);
+    SILT_TRY(silt_mysql_binlog_end(capture->connection, &self->opened_at, err));
+    SILT_TRY(find_tables(self, err));
+    source->identity = silt_sprintf("mysql/%s/%s/%s", capture->server.uuid, config->database,
+                                    config->tables ? config->tables : "");
+    *out = SILT_TAKE(source);
+    return SILT_OK;
+}

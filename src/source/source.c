@@ -1,0 +1,34 @@
+#include "source/source.h"
+
+void silt_stream_clear(silt_stream *stream) {
+    free(stream->database);
+    free(stream->table);
+    silt_strings_clear(&stream->key);
+    silt_strings_clear(&stream->former_names);
+    *stream = (silt_stream){0};
+}
+
+silt_event *silt_event_new(silt_event_kind kind, size_t stream) {
+    silt_event *event = SILT_NEW(silt_event);
+    event->kind = kind;
+    event->stream = stream;
+    return event;
+}
+
+void silt_event_free(silt_event *event) {
+    if (!event) return;
+    silt_stream_clear(&event->shape);
+    silt_batch_free(event->rows);
+    json_decref(event->position);
+    SILT_EACH(mark, &event->marks) json_decref(mark->detail);
+    SILT_VEC_CLEAR(&event->marks);
+    free(event);
+}
+
+void silt_source_free(silt_source *source) {
+    if (!source) return;
+    SILT_EACH(stream, &source->streams) silt_stream_clear(stream);
+    SILT_VEC_CLEAR(&source->streams);
+    free(source->identity);
+    source->destroy(source);
+}

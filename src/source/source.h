@@ -1,0 +1,78 @@
+/* The source seam. A source delivers streams of changes, one for each of its tables, as events
+ * that it puts into a feed from a thread of its own.
+ *
+ * Invariant: when a checkpoint names a stream, the events so far leave that stream's table in a
+ * state that it had in the source, and resuming from the checkpoint delivers exactly the rest. A
+ * stream that a checkpoint leaves out must not be committed. */
+#pragma once
+
+#include "base/json.h"
+#include "column/batch.h"
+
+typedef struct {
+    char *database, *table;
+    const silt_type *row;
+    silt_strings key; /* empty if the rows have none */
+    /* After a change of columns, what each was called before: "" for a new one. Else empty. */
+    silt_strings former_names;
+    int64_t row_estimate, byte_estimate;
+} silt_stream;
+
+void silt_stream_clear(silt_stream *stream);
+
+typedef enum {
+    SILT_EVENT_SHAPE,   /* the stream's columns from here on; earlier rows keep their values */
+    SILT_EVENT_RESTART, /* the same, but earlier rows are void: the whole table follows */
+    SILT_EVENT_COPIED,  /* that table has been read; what follows are changes */
+    SILT_EVENT_ROWS,
+    SILT_EVENT_CHECKPOINT,
+} silt_event_kind;
+
+/* What one stream needs, besides the position, to resume. It seldom changes. */
+typedef struct {
+    size_t stream;
+    json_t *detail;
+} silt_stream_mark;
+
+typedef struct {
+    silt_event_kind kind;
+    size_t stream;     /* all but CHECKPOINT; a RESTART may bring a new one */
+    silt_stream shape; /* SHAPE, RESTART */
+    silt_batch *rows;  /* ROWS */
+    json_t *position;  /* CHECKPOINT */
+    SILT_VEC(silt_stream_mark) marks;
+} silt_event;
+
+SILT_FRESH silt_event *silt_event_new(silt_event_kind kind, size_t stream);
+void silt_event_free(silt_event *event);
+SILT_DEFINE_AUTO(silt_event);
+
+typedef struct silt_feed silt_feed;
+typedef struct silt_source silt_source;
+
+/* An implementation puts this first. Opening a source makes every check that it can. */
+struct silt_source {
+    /* Fails if the detail was saved for another stream, or by another source. It may be called
+     * while `run` runs. */
+    silt_status (*check)(const silt_source *self, const silt_stream *stream, const json_t *detail,
+                         silt_error *err);
+
+    /* Before `run`: has one of `streams` start at a checkpoint that passed `check`, rather than
+     * from nothing. */
+    silt_status (*resume)(silt_source *self, size_t stream, const json_t *position,
+                          const json_t *detail, silt_error *err);
+
+    /* Starts each stream with a SHAPE or a RESTART, and delivers until the end or until the feed
+     * asks it to stop. Either way it ends with a checkpoint if it can. */
+    silt_status (*run)(silt_source *self, silt_feed *feed, silt_error *err);
+
+    /* From another thread: makes a `run` that waits for its peer fail. */
+    void (*interrupt)(silt_source *self);
+    void (*destroy)(silt_source *self);
+
+    SILT_VEC(silt_stream) streams; /* those that it had when it was opened, as they were then */
+    char *identity;                /* the same for every run of one command; holds no secret */
+};
+
+void silt_source_free(silt_source *source);
+SILT_DEFINE_AUTO(silt_source);

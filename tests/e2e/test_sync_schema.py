@@ -1,0 +1,151 @@
+"""`silt sync` follows tables and columns as they come, change and go."""
+
+import pytest
+
+TABLE = (
+    "CREATE TABLE t (id INT PRIMARY KEY, n SMALLINT, f FLOAT, d DECIMAL(5,2), s VARCHAR(5), "
+    "b VARBINARY(2), at DATETIME, e ENUM('a','b'), clock TIME) CHARSET latin1"
+)
+ROW = "INSERT INTO t VALUES ({}, 300, 0.1, 1.25, 'é ', x'00', '2024-01-01 00:00:01', 'b', '1:2:3')"
+
+FOLLOWED = [
+    "ADD x INT FIRST, ADD y TEXT AFTER id, ADD z TIMESTAMP NULL",
+    "MODIFY n BIGINT, MODIFY f DOUBLE, MODIFY d DECIMAL(30,4), MODIFY s TEXT, MODIFY b BLOB, "
+    "MODIFY at DATETIME(6), MODIFY e ENUM('a','b','c')",
+    "MODIFY s VARCHAR(5) CHARSET utf8mb4",
+    "DEFAULT CHARSET gbk, ADD x VARCHAR(3)",
+    "CHANGE id uid INT, CHANGE n f SMALLINT, CHANGE f n FLOAT",
+    "MODIFY clock TIME FIRST, MODIFY id INT AFTER s, DROP b",
+    "ADD INDEX (n), ALTER n SET DEFAULT 4, COMMENT 'DROP n'",
+]
+READ_AGAIN = [
+    "ADD x INT NOT NULL DEFAULT 7",
+    "ADD x INT AS (n + 1) VIRTUAL",
+    "MODIFY n TINYINT",
+    "MODIFY n VARCHAR(9)",
+    "MODIFY s CHAR(5)",
+    "MODIFY e ENUM('b','a')",
+    "MODIFY clock TIME(2)",
+    "MODIFY n BIGINT UNSIGNED, CHANGE id uid INT",
+    "CONVERT TO CHARACTER SET utf8mb4",
+]
+
+
+@pytest.mark.parametrize("clauses", FOLLOWED + READ_AGAIN)
+def test_alter_table(source, clauses):
+    source.execute(TABLE, ROW.format(1))
+    source.sync()
+    source.execute(ROW.format(2), ROW.format(3), "SET sql_mode = ''", f"ALTER TABLE t {clauses}")
+    key = "uid" if "uid" in clauses else "id"
+    source.execute(f"UPDATE t SET {key} = 4 WHERE {key} = 3")
+    assert ("again" in source.sync()) == (clauses in READ_AGAIN)
+    source.execute(f"UPDATE t SET {key} = 5 WHERE {key} = 4")
+    assert "again" not in source.sync()
+    source.assert_equal()
+
+
+def test_ddl_in_the_clients_character_set(source):
+    source.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+    source.sync()
+    with source.server.connect(source.name) as connection:
+        connection.query("SET NAMES gbk")
+        connection.query("ALTER TABLE t ADD `仓` ENUM('昞', '镜')".encode("gbk"))
+    source.execute("INSERT INTO t VALUES (1, 1)")
+    assert "again" not in source.sync()
+    source.assert_equal()
+
+
+def test_tables_come_and_go(source):
+    source.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)")
+    running = source.start()
+    source.execute(
+        "CREATE TABLE keyless (n INT)",
+        "CREATE TABLE later (code INT NOT NULL UNIQUE) SELECT id code FROM t",
+        "INSERT INTO later VALUES (2)",
+        "INSERT INTO t VALUES (2)",
+        "DROP TABLE t",
+    )
+    source.await_equal(running, "later")
+    running.until_logged("t is gone from MySQL")
+    running.until_logged("keyless is not synced: it has no primary key")
+    assert source.lake_values("t") == [(1,), (2,)]
+
+    source.execute("ALTER TABLE keyless ADD PRIMARY KEY (n)", "INSERT INTO keyless VALUES (3)")
+    source.execute("CREATE TABLE t (id INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (9, 9)")
+    source.await_equal(running, "keyless")
+    source.await_equal(running, "t")
+    running.stop()
+
+
+def test_widening_the_pattern_copies_only_the_new_tables(source84):
+    for table in ("a", "ab", "b"):
+        source84.execute(f"CREATE TABLE {table} (id INT PRIMARY KEY)")
+    source84.sync("--tables", "a")
+    assert source84.lake.values(f"USE {source84.name}; SHOW TABLES") == [("a",)]
+    source84.execute("INSERT INTO a VALUES (1)", "INSERT INTO b VALUES (2)")
+    assert source84.sync("--tables", "a|b").count("copying") == 1
+    source84.assert_equal("a")
+    source84.assert_equal("b")
+
+
+UNLOGGED = {
+    "statement": ["SET binlog_format = 'STATEMENT'", "UPDATE t SET n = n + 1"],
+    "partition": ["ALTER TABLE t TRUNCATE PARTITION p0"],
+    "hidden ddl": [
+        "SET sql_log_bin = 0",
+        "ALTER TABLE t ADD x INT",
+        "SET sql_log_bin = 1",
+        "UPDATE t SET x = 1",
+    ],
+    "savepoint": [
+        "CREATE TABLE plain (id INT PRIMARY KEY) ENGINE MyISAM",
+        "BEGIN",
+        "UPDATE t SET n = 5",
+        "SAVEPOINT here",
+        "DELETE FROM t",
+        "INSERT INTO plain VALUES (1)",
+        "ROLLBACK TO here",
+        "COMMIT",
+    ],
+}
+
+
+@pytest.mark.parametrize("kind", UNLOGGED)
+def test_what_rows_do_not_tell_is_read_again(source, kind):
+    source.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT) PARTITION BY HASH (id) PARTITIONS 2",
+        "INSERT INTO t VALUES (1, 1), (2, 2)",
+    )
+    source.sync()
+    source.execute(*UNLOGGED[kind])
+    assert "again" in source.sync()
+    source.assert_equal()
+
+
+def test_hidden_and_generated_columns(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT, secret INT INVISIBLE DEFAULT 3, "
+        "twice INT AS (n * 2) VIRTUAL, thrice INT AS (n * 3) STORED, INDEX ((n + 1)))",
+        "INSERT INTO t (id, n) VALUES (1, 1), (2, 2)",
+    )
+    source84.sync()
+    source84.execute("INSERT INTO t (id, n) VALUES (3, 3)", "UPDATE t SET secret = 4 WHERE id = 1")
+    assert "again" not in source84.sync()
+    source84.assert_equal()
+
+
+@pytest.mark.parametrize(
+    ("clauses", "message"),
+    [
+        ("DROP PRIMARY KEY, ADD PRIMARY KEY (id, n)", "its primary key is (id)"),
+        ("MODIFY id BIGINT", "key column 'id' is INT NOT NULL"),
+        ("ADD place POINT", "cannot read the point column 'place'"),
+    ],
+)
+def test_a_change_that_the_table_cannot_take_stops_the_sync(source84, clauses, message):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)")
+    source84.sync()
+    source84.execute(f"ALTER TABLE t {clauses}", "INSERT INTO t (id, n) VALUES (2, 2)")
+    for _ in range(2):
+        assert message in source84.sync(status=1)
+    assert source84.lake_values() == [(1, 1)]
