@@ -1,0 +1,43 @@
+"""Paimon reads the tables that `silt sql` writes."""
+
+import pytest
+
+
+def by_id(rows):
+    return sorted(rows, key=lambda row: row["id"])
+
+
+@pytest.mark.parametrize("options", ["'bucket' = '3'", "'dynamic-bucket.target-row-num' = '4'"])
+def test_upserts_and_compactions(lake, reader, options):
+    lake.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, note STRING, price DECIMAL(20, 2)) "
+        f"WITH ({options}, 'manifest.merge-min-count' = '3', 'snapshot.num-retained.min' = '2', "
+        "'snapshot.num-retained.max' = '6')"
+    )
+    expected, statements = {}, []
+    for turn in range(12):
+        rows = {key: (f"turn {turn}", f"{key}.50") for key in range(turn, turn + 9)}
+        values = ", ".join(f"({key}, '{note}', {price})" for key, (note, price) in rows.items())
+        statements.append(f"INSERT INTO t VALUES {values}")
+        expected |= rows
+    lake.sql(";".join(statements))
+
+    assert "COMPACT" in [snapshot["commitKind"] for snapshot in lake.snapshots("t")]
+    assert by_id(reader.read(lake, "default.t")) == [
+        {"id": key, "note": note, "price": price} for key, (note, price) in sorted(expected.items())
+    ]
+
+
+@pytest.mark.parametrize("options", ["'bucket' = '7'", "'dynamic-bucket.target-row-num' = '10'"])
+def test_java_finds_each_key_where_silt_put_it(lake, java, options):
+    lake.sql(
+        "CREATE TABLE t (id STRING, n BIGINT, note STRING, PRIMARY KEY (id, n) NOT ENFORCED) "
+        f"WITH ({options})"
+    )
+    keys = [("k" * (n % 13) + str(n), n) for n in range(50)]
+    lake.sql("INSERT INTO t VALUES " + ", ".join(f"('{k}', {n}, 'silt')" for k, n in keys))
+    rows = by_id({"id": k, "n": n, "note": "java"} for k, n in keys)
+    java.write(lake, "default.t", rows)
+
+    assert by_id(java.read(lake, "default.t")) == rows
+    assert by_id(lake.rows("SELECT * FROM t")) == rows

@@ -1,0 +1,91 @@
+"""Paimon's own implementations, to read what Silt writes and write what Silt reads."""
+
+import fcntl
+import json
+import os
+import shutil
+import subprocess
+
+from harness import environment, parse_lines
+from tools.environment import ROOT, prefix
+
+JAVA_SOURCES = ROOT / "tests" / "interop" / "java"
+
+
+def java_program(name):
+    return str(prefix("interop") / "bin" / name)
+
+
+def build_peer(version):
+    """Fetches a release's jars, compiles the peer against them, and returns the class path."""
+    directory = ROOT / "build" / "peers" / version
+    directory.mkdir(parents=True, exist_ok=True)
+    jars, compiled = directory / "jars.txt", directory / "Peer.class"
+    sources = sorted(JAVA_SOURCES.glob("*.java"))
+    pom = JAVA_SOURCES / "pom.xml"
+    with (directory.parent / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        newest = max(file.stat().st_mtime for file in [*sources, pom])
+        if not compiled.exists() or compiled.stat().st_mtime < newest:
+            # The machine's own Maven, if there is one, knows its mirrors and certificates.
+            maven = shutil.which("mvn") or java_program("mvn")
+            goal = ["dependency:build-classpath", f"-Dmdep.outputFile={jars}"]
+            path = f"{os.environ['PATH']}:{prefix('interop') / 'bin'}"
+            subprocess.run(
+                [maven, "--batch-mode", "--quiet", "-f", pom, f"-Dpaimon.version={version}", *goal],
+                env={**os.environ, "PATH": path},
+                check=True,
+            )
+            javac = [java_program("javac"), "-nowarn", "-proc:none", "-cp", jars.read_text()]
+            subprocess.run([*javac, "-d", directory, *sources], check=True)
+    return f"{directory}:{jars.read_text()}"
+
+
+class JavaError(Exception):
+    pass
+
+
+class JavaPaimon:
+    """One release, in a JVM that lives until `close`. Tables are named DATABASE.TABLE."""
+
+    def __init__(self, version):
+        self.version = version
+        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g", "-Duser.timezone=UTC"]
+        self.process = subprocess.Popen(
+            [java_program("java"), *flags, "-cp", build_peer(version), "Peer"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env=environment({"LC_ALL": "C.UTF-8"}),
+        )
+
+    def close(self):
+        self.process.communicate()
+
+    def do(self, action, lake, table, **arguments):
+        request = {"do": action, "warehouse": str(lake.path), "table": table, **arguments}
+        print(json.dumps(request), file=self.process.stdin, flush=True)
+        answer = json.loads(self.process.stdout.readline())
+        if "error" in answer:
+            raise JavaError(answer["error"])
+        return answer["result"]
+
+    def read(self, lake, table, **arguments):
+        return self.do("read", lake, table, **arguments)
+
+    def write(self, lake, table, rows=(), **arguments):
+        self.do("write", lake, table, rows=list(rows), **arguments)
+
+    def follow(self, lake, table, first_snapshot=1):
+        """Every change from a snapshot on, as a streaming reader gets it, with an "op" field."""
+        options = {"scan.mode": "from-snapshot", "scan.snapshot-id": first_snapshot}
+        return self.do("follow", lake, table, options=options)
+
+
+class PyPaimon:
+    def read(self, lake, table):
+        script = ROOT / "tests" / "interop" / "read_with_pypaimon.py"
+        command = [prefix("interop") / "bin" / "python", script, lake.path, table]
+        # Wheels would load the system's C++ library, which may be older than Python's modules need.
+        libraries = environment({"LD_LIBRARY_PATH": str(prefix("interop") / "lib")})
+        return parse_lines(subprocess.check_output(command, env=libraries, text=True))
