@@ -92,11 +92,15 @@ static const silt_type *common_type(const silt_type *ours, const silt_type *thei
     ours = silt_type_with_nullable(ours, true);
     theirs = silt_type_with_nullable(theirs, true);
     if (silt_type_widens_to(theirs, ours)) return ours;
-    if (silt_type_widens_to(ours, theirs)) return theirs;
+    /* Never a longer CHAR or BINARY: every reader would pad the values that are stored. */
     int32_t length = SILT_MAX(ours->precision, theirs->precision);
     if (silt_type_is_text(ours) && silt_type_is_text(theirs)) {
         return silt_type_sized(SILT_VARCHAR, length);
     }
+    if (silt_type_is_binary(ours) && silt_type_is_binary(theirs)) {
+        return silt_type_sized(SILT_VARBINARY, length);
+    }
+    if (silt_stream_type_grows_to(ours, theirs)) return theirs;
     if (ours->kind != SILT_DECIMAL || theirs->kind != SILT_DECIMAL) return NULL;
     int32_t scale = SILT_MAX(ours->scale, theirs->scale);
     int32_t digits =

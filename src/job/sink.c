@@ -249,6 +249,21 @@ static void match_columns(silt_sink *sink, const silt_stream *stream) {
     sink->sources.count = row->field_count;
 }
 
+/* Where columns are matched by name, a name that passes to another column keeps its old values. */
+static void warn_of_reused_names(const silt_sink *sink, const silt_stream *stream) {
+    const silt_type *row = silt_table_schema(sink->table)->row;
+    for (size_t i = 0; !sink->target->mirrors && i < stream->former_names.count; i++) {
+        const char *name = stream->row->fields[i].name;
+        if (strcasecmp(name, stream->former_names.items[i]) == 0 ||
+            silt_evolution_find(row, name) < 0)
+            continue;
+        silt_log(SILT_LOG_WARN,
+                 "%s: the source has given the name '%s' to another column; rows keep the earlier "
+                 "column's values there until they change",
+                 sink->name, name);
+    }
+}
+
 static silt_status restart(silt_sink *sink, silt_error *err) {
     sink->is_pending = true;
     if (!sink->has_rows) return SILT_OK;
@@ -266,6 +281,7 @@ silt_status silt_sink_reshape(silt_sink *sink, const silt_stream *stream, bool r
     SILT_LOCAL(silt_evolution) plan = {0};
     SILT_TRY(silt_evolution_plan(sink->target, silt_table_schema(sink->table), stream, restarts,
                                  &plan, err));
+    warn_of_reused_names(sink, stream);
     SILT_TRY(alter(sink, &plan, err));
     match_columns(sink, stream);
     return restarts ? restart(sink, err) : SILT_OK;
@@ -305,6 +321,9 @@ silt_status silt_sink_write(silt_sink *sink, const silt_batch *rows, silt_error 
         ssize_t source = sink->sources.items[i];
         if (source < 0) {
             batch->columns[i] = silt_column_nulls(type, rows->rows);
+        } else if (type->storage == SILT_BYTES) {
+            /* The values fit, and a cast to a longer CHAR or BINARY would pad them. */
+            batch->columns[i] = silt_column_ref(rows->columns[source]);
         } else {
             SILT_TRY(silt_column_cast(rows->columns[source], type, NULL, &batch->columns[i], err));
         }

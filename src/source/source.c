@@ -1,11 +1,20 @@
 #include "source/source.h"
 
+#include "column/cast.h"
+
 void silt_stream_clear(silt_stream *stream) {
     free(stream->database);
     free(stream->table);
     silt_strings_clear(&stream->key);
     silt_strings_clear(&stream->former_names);
     *stream = (silt_stream){0};
+}
+
+bool silt_stream_type_grows_to(const silt_type *from, const silt_type *to) {
+    if (!silt_type_is_integer(from) || to->kind != SILT_DECIMAL)
+        return silt_type_widens_to(from, to);
+    silt_i128 largest = (silt_i128)1 << (silt_storage_width(from->storage) * 8 - 1);
+    return largest < silt_pow10(to->precision - to->scale);
 }
 
 silt_event *silt_event_new(silt_event_kind kind, size_t stream) {

@@ -20,6 +20,9 @@ typedef struct {
 
 void silt_stream_clear(silt_stream *stream);
 
+/* Whether a SHAPE may change a column so: every value of the one type is a value of the other. */
+bool silt_stream_type_grows_to(const silt_type *from, const silt_type *to);
+
 typedef enum {
     SILT_EVENT_SHAPE,   /* the stream's columns from here on; earlier rows keep their values */
     SILT_EVENT_RESTART, /* the same, but earlier rows are void: the whole table follows */

@@ -2,6 +2,7 @@
 
 from harness import silt
 from sync_harness import Source
+from tools.mysql_server import MySQLServer
 
 
 def test_one_table_follows_inserts_updates_deletes_and_new_columns(mysql, lake):
@@ -123,8 +124,66 @@ def test_evolution_only_adds_and_widens(source84):
         (1, 10, "one", "2024-01-01", None, None),
         (2, None, None, None, 0, "two"),
     ]
-    source84.execute("ALTER TABLE t MODIFY first VARCHAR(5)")
+    source84.execute("SET sql_mode = ''", "ALTER TABLE t MODIFY first VARCHAR(5)")
     assert "'first' is INT, and cannot change" in source84.action(status=1)
+
+
+def test_widening_pads_nothing(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, c CHAR(3), bits BIT(17), n INT UNSIGNED)",
+        "INSERT INTO t VALUES (1, 'a', 258, 7)",
+    )
+    source84.action()
+    source84.execute("ALTER TABLE t MODIFY c CHAR(5), MODIFY n BIGINT UNSIGNED")
+    assert "again" not in source84.action()
+    assert source84.lake_values() == [(1, "a", "000102", "7")]
+    source84.execute("ALTER TABLE t MODIFY bits BIT(9)")
+    source84.action()
+    assert source84.lake_values() == [(1, "a", "0102", "7")]
+
+
+def test_a_name_that_passes_to_another_column_is_warned_of(source84):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT, m INT)")
+    source84.action()
+    source84.execute("ALTER TABLE t ADD fresh INT, RENAME COLUMN m TO k")
+    assert "to another column" not in source84.action()
+    source84.execute("ALTER TABLE t DROP n, ADD n INT")
+    assert "the name 'n' to another column" in source84.action()
+
+
+def test_a_boolean_key_does_not_merge_rows(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT, kind TINYINT(1), PRIMARY KEY (id, kind))",
+        "INSERT INTO t VALUES (1, 1), (1, 2)",
+    )
+    error = source84.action(status=1)
+    assert "would merge rows" in error and "tinyint1-not-bool" in error
+
+
+def test_a_timestamp_key_in_a_repeated_hour_is_warned_of(source84):
+    zone = {"server-time-zone": "America/New_York"}
+    insert = "INSERT INTO t VALUES ('2024-11-03 {}:30:00+00:00')"
+    source84.execute("CREATE TABLE t (at TIMESTAMP PRIMARY KEY)", insert.format("05"))
+    assert "share a key" not in source84.action(**zone)
+    source84.execute(insert.format("06"))
+    assert "share a key" in source84.action(**zone)
+    source84.action(**{"server-time-zone": "UTC"})
+    source84.assert_equal()
+
+
+def test_this_machines_zone_stands_for_the_servers_only_if_they_agree_all_year(lake, monkeypatch):
+    monkeypatch.setenv("TZ", "Europe/London")
+    with MySQLServer("5.7") as server, Source(server, lake) as source:
+        source.execute(
+            "CREATE TABLE t (id INT PRIMARY KEY, at TIMESTAMP NULL)",
+            "INSERT INTO t VALUES (1, '2024-01-01 12:00:00'), (2, '2024-07-01 12:00:00')",
+        )
+        command = source.action_command("--once")
+        # One of these has London's offset today.
+        for zone in ("UTC", "Africa/Lagos"):
+            assert "set server-time-zone" in silt(*command, env={"TZ": zone}).stderr
+        assert "set server-time-zone" not in silt(*command, env={"TZ": "Europe/London"}).stderr
+        assert source.lake_values() == [(1, "2024-01-01 12:00:00"), (2, "2024-07-01 12:00:00")]
 
 
 def test_rows_move_between_partitions(source84):

@@ -37,7 +37,7 @@ def url_of_new_user(source, *grants, password="cdc-secret"):
 
 def test_wrong_password(source):
     error = refusal(source, source.url.replace("cdc-secret", "cdc-secret-not"))
-    assert "Access denied" in error and "check the user name and the password" in error
+    assert "cannot log in" in error and "check the user name and the password" in error
 
 
 def test_unreachable_server(source84):
@@ -163,6 +163,7 @@ WHOLE_ACTION = f"{ACTION} --mysql_conf table-name=t"
         (f"{WHOLE_ACTION} --metadata-column op_ts", "does not support --metadata_column"),
         (f"{WHOLE_ACTION} --type_mapping to-string", "'to-string'"),
         (f"{WHOLE_ACTION} --mysql_conf scan.startup.mode=latest-offset", "scan.startup.mode"),
+        (f"{WHOLE_ACTION} --mysql_conf hostname={URL}", "more than a host's name"),
         (f"{WHOLE_ACTION} --mysql_conf pasword=hunter2", "did you mean password?"),
         (f"{WHOLE_ACTION} --mysql_conf server-time-zone=Mars", "server-time-zone"),
         (f"{WHOLE_ACTION} --sync_primary_keys_from_source_schema false", "append table"),

@@ -314,8 +314,22 @@ def test_a_damaged_event_is_caught_by_its_checksum(own):
     with path.open("r+b") as file:
         file.seek(file.read().rindex(b"DCBA"))
         file.write(b"X")
-    assert "fails its checksum" in own.sync(status=1)
+    error = own.sync(status=1)
+    assert "fails its checksum" in error and "PURGE BINARY LOGS" in error
     assert own.lake_values() == []
+    own.execute("FLUSH BINARY LOGS")
+    purge_old_binlogs(own.server)
+    own.sync()
+    own.assert_equal()
+
+
+def test_a_server_without_an_id_is_refused(own):
+    own.execute("SET GLOBAL server_id = 0")
+    try:
+        error = own.sync(status=1)
+    finally:
+        own.execute("SET GLOBAL server_id = 1")
+    assert "server_id is 0" in error and not own.lake.path.exists()
 
 
 def test_after_a_restart_of_the_server_the_same_command_resumes(own):

@@ -44,6 +44,80 @@ def test_alter_table(source, clauses):
     source.assert_equal()
 
 
+# The column before and after, a value that fits both, and the lake's type in the end.
+RETYPED = [
+    ("CHAR(5)", "CHAR(9)", "'ab'", "VARCHAR(9)"),
+    ("CHAR(5) NOT NULL", "CHAR(5)", "'ab'", "CHAR(5)"),
+    ("CHAR(5)", "VARCHAR(5)", "'ab'", "VARCHAR(5)"),
+    ("CHAR(5)", "TEXT", "'ab'", "STRING"),
+    ("BINARY(3)", "VARBINARY(5)", "x'61'", "VARBINARY(5)"),
+    ("BIT(4)", "BIT(64)", "9", "DECIMAL(20, 0)"),
+    ("INT UNSIGNED", "BIGINT UNSIGNED", "4294967295", "DECIMAL(20, 0)"),
+    ("TINYINT(1)", "INT", "-5", "INT"),
+    ("FLOAT(7,2)", "DOUBLE", "0.1", "DOUBLE"),
+    ("DECIMAL(18,2)", "DECIMAL(38,20)", "-0.05", "DECIMAL(38, 20)"),
+    (
+        "TIMESTAMP NULL",
+        "TIMESTAMP(6) NULL",
+        "'2024-01-01 1:2:3'",
+        "TIMESTAMP(6) WITH LOCAL TIME ZONE",
+    ),
+    ("SET('a','b')", "SET('a','b','c','d','e','f','g','h','i')", "3", "STRING"),
+]
+RETYPED_BY_READING_AGAIN = [
+    ("CHAR(9)", "CHAR(5)", "'ab'", "CHAR(9)"),
+    ("VARCHAR(5)", "CHAR(9)", "'ab '", "VARCHAR(9)"),
+    ("BINARY(3)", "BINARY(5)", "x'61'", "VARBINARY(5)"),
+    ("DECIMAL(38,2)", "DECIMAL(40,2)", "-0.05", "STRING"),
+    ("DATE", "DATETIME", "'2024-01-01'", "TIMESTAMP(0)"),
+]
+
+
+@pytest.mark.parametrize("columns", [RETYPED, RETYPED_BY_READING_AGAIN], ids=["followed", "read"])
+def test_retyped_columns_keep_their_values(source, columns):
+    before, after, values, types = zip(*columns, strict=True)
+    definitions = ", ".join(f"c{i} {sql}" for i, sql in enumerate(before))
+    insert = f"INSERT INTO t VALUES ({{}}, {', '.join(values)})"
+    source.execute(f"CREATE TABLE t (id INT PRIMARY KEY, {definitions})", insert.format(1))
+    source.sync()
+    clauses = ", ".join(f"MODIFY c{i} {sql}" for i, sql in enumerate(after))
+    source.execute(insert.format(2), f"ALTER TABLE t {clauses}", insert.format(3))
+    assert ("again" in source.sync()) == (columns is not RETYPED)
+    source.assert_equal()
+    assert tuple(source.lake_types().values())[1:] == types
+
+
+def test_a_char_key_that_gets_shorter_is_not_padded(source84):
+    source84.execute("CREATE TABLE t (k CHAR(9) PRIMARY KEY)", "INSERT INTO t VALUES ('a'), ('b')")
+    source84.sync()
+    source84.execute("ALTER TABLE t MODIFY k CHAR(5)")
+    source84.sync()
+    source84.execute("DELETE FROM t WHERE k = 'a'")
+    source84.sync()
+    assert source84.lake_values() == [("b",)]
+
+
+def test_a_generated_column_follows_the_type_of_its_input(source):
+    source.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, d DECIMAL(5,1), g VARCHAR(9) AS (CONCAT(d)))",
+        "INSERT INTO t (id, d) VALUES (1, 1.5)",
+    )
+    source.sync()
+    source.execute("ALTER TABLE t MODIFY d DECIMAL(7,3)")
+    source.sync()
+    assert source.lake_values() == [(1, "1.500", "1.500")]
+
+
+def test_an_alter_that_pads_char_values(source):
+    source.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, c CHAR(3))", "INSERT INTO t VALUES (1, 'a')"
+    )
+    source.sync()
+    source.execute("SET sql_mode = 'PAD_CHAR_TO_FULL_LENGTH'", "ALTER TABLE t MODIFY c VARCHAR(9)")
+    source.sync()
+    assert source.lake_values() == [(1, "a  ")]
+
+
 def test_ddl_in_the_clients_character_set(source):
     source.execute("CREATE TABLE t (id INT PRIMARY KEY)")
     source.sync()
@@ -97,16 +171,6 @@ UNLOGGED = {
         "SET sql_log_bin = 1",
         "UPDATE t SET x = 1",
     ],
-    "savepoint": [
-        "CREATE TABLE plain (id INT PRIMARY KEY) ENGINE MyISAM",
-        "BEGIN",
-        "UPDATE t SET n = 5",
-        "SAVEPOINT here",
-        "DELETE FROM t",
-        "INSERT INTO plain VALUES (1)",
-        "ROLLBACK TO here",
-        "COMMIT",
-    ],
 }
 
 
@@ -120,6 +184,27 @@ def test_what_rows_do_not_tell_is_read_again(source, kind):
     source.execute(*UNLOGGED[kind])
     assert "again" in source.sync()
     source.assert_equal()
+
+
+def test_a_rollback_to_a_savepoint_beside_a_table_without_transactions(source):
+    source.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT)",
+        "CREATE TABLE plain (id INT PRIMARY KEY) ENGINE MyISAM",
+        "INSERT INTO t VALUES (1, 1), (2, 2)",
+    )
+    source.sync()
+    source.execute(
+        "BEGIN",
+        "UPDATE t SET n = 5",
+        "SAVEPOINT here",
+        "DELETE FROM t",
+        "INSERT INTO plain VALUES (1)",
+        "ROLLBACK TO here",
+        "COMMIT",
+    )
+    source.sync()
+    assert source.lake_values() == [(1, 5), (2, 5)]
+    assert source.lake_values("plain") == [(1,)]
 
 
 def test_hidden_and_generated_columns(source84):
@@ -147,5 +232,6 @@ def test_a_change_that_the_table_cannot_take_stops_the_sync(source84, clauses, m
     source84.sync()
     source84.execute(f"ALTER TABLE t {clauses}", "INSERT INTO t (id, n) VALUES (2, 2)")
     for _ in range(2):
-        assert message in source84.sync(status=1)
+        error = source84.sync(status=1)
+        assert message in error and "fix: " in error
     assert source84.lake_values() == [(1, 1)]

@@ -6,6 +6,8 @@ import struct
 
 import pytest
 
+from sync_harness import Source
+
 ROWS = 150
 TEXT = "aZ 0'\"\\\n\té€漢🙂"
 
@@ -136,9 +138,7 @@ def test_every_character_set(source):
 
 def test_json_with_values_of_sql_types(source):
     source.execute("CREATE TABLE t (id INT PRIMARY KEY, j JSON)")
-    values = (
-        "CAST(REPEAT('a', 130) AS BINARY), b'101', 0.0, -12345678901234567890.5, 5e-324, NOW(0)"
-    )
+    values = "CAST(REPEAT('a', 130) AS BINARY), b'101', 0.0, -12345678901234567890.5, 5e-324, 1e-323, NOW(0)"
     by_both_paths(
         source, lambda half: source.execute(f"INSERT INTO t VALUES ({half}, JSON_ARRAY({values}))")
     )
@@ -154,6 +154,34 @@ def test_labels_that_the_server_cannot_spell(source):
     source.execute("INSERT INTO t VALUES (3, 3, 7)")
     assert "a label that is not known yet" in source.sync()
     source.assert_equal()
+
+
+def test_binary_labels_keep_their_trailing_spaces(source):
+    source.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('a ') CHARSET binary)",
+        "INSERT INTO t VALUES (1, 1)",
+    )
+    source.sync()
+    source.execute(
+        "ALTER TABLE t ADD f ENUM('b ') CHARSET binary, ADD g ENUM('c ')",
+        "INSERT INTO t VALUES (2, 1, 1, 1)",
+    )
+    assert "again" not in source.sync()
+    assert source.lake_values() == [(1, "a ", None, None), (2, "a ", "b ", "c")]
+
+
+def test_surrogates_do_not_reach_the_lake(mysql57, lake):
+    with Source(mysql57, lake) as source:
+        source.execute("CREATE TABLE t (k VARCHAR(9) PRIMARY KEY, s TEXT, j JSON, b BLOB)")
+        for key in "ab":
+            source.execute(
+                rf"""INSERT INTO t VALUES ('{key}', x'ed9e80eda0bd', '"\\udc00"', x'eda0bd')"""
+            )
+            assert "stored as U+FFFD" in source.sync()
+        stored = source.lake_values(columns="s = '\ud780\ufffd', j = '\"\ufffd\"', b")
+        assert stored == [(True, True, "eda0bd")] * 2
+        source.execute("INSERT INTO t (k) VALUES (x'eda0bd')")
+        assert "in the key and holds a UTF-16 surrogate" in source.sync(status=1)
 
 
 def test_a_row_larger_than_a_packet(source84):

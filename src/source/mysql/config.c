@@ -117,6 +117,14 @@ static silt_status set_text(char **field, const char *value) {
     return SILT_OK;
 }
 
+/* Messages name the host, so a URL or a run of options, either with a password, is not taken. */
+static silt_status set_host(silt_mysql_login *login, const char *value, silt_error *err) {
+    if (!strpbrk(value, "@/= ")) return set_text(&login->host, value);
+    return silt_fail_cure(err, SILT_EUSAGE,
+                          "give the port, the username and the password as options of their own",
+                          "it holds more than a host's name or address");
+}
+
 static silt_status refuse_option(const char *key, silt_error *err) {
     static const char *const known[] = {"hostname",
                                         "port",
@@ -143,7 +151,7 @@ static silt_status refuse_option(const char *key, silt_error *err) {
 static silt_status set_option(silt_mysql_config *config, const char *key, const char *value,
                               silt_error *err) {
     int64_t number = 0;
-    if (strcmp(key, "hostname") == 0) return set_text(&config->login.host, value);
+    if (strcmp(key, "hostname") == 0) return set_host(&config->login, value, err);
     if (strcmp(key, "username") == 0) return set_text(&config->login.user, value);
     if (strcmp(key, "password") == 0) return set_text(&config->login.password, value);
     if (strcmp(key, "database-name") == 0) return set_text(&config->database, value);
@@ -191,7 +199,9 @@ silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql
     for (size_t i = 0; i < SILT_COUNT(required); i++) {
         const char *value = silt_options_get(options, required[i]);
         if (value && *value) continue;
-        return silt_fail(err, SILT_EUSAGE, "the MySQL option %s is missing", required[i]);
+        silt_error_format(err, SILT_EUSAGE, "the MySQL option %s is missing", required[i]);
+        silt_error_cure(err, "add %s=VALUE to the MySQL options", required[i]);
+        return SILT_EUSAGE;
     }
     return SILT_OK;
 }

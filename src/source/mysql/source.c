@@ -44,11 +44,8 @@ static silt_status list_databases(silt_capture *capture, silt_strings *out, silt
 static silt_status add_stream(mysql_source *self, silt_tracked *table, silt_error *err) {
     SILT_LOCAL(silt_ddl_description) description = {0};
     SILT_LOCAL(silt_stream) stream = {0};
-    silt_status status = silt_capture_describe(&self->capture, table, &description, &stream, err);
-    if (status == SILT_EUNSUPPORTED && !err->cure[0]) {
-        silt_error_cure(err, "choose the other tables with a pattern");
-    }
-    SILT_TRY_CTX(status, err, "cannot sync %s", table->name);
+    SILT_TRY_CTX(silt_capture_describe(&self->capture, table, &description, &stream, err), err,
+                 "cannot sync %s", table->name);
     table->is_announced = true;
     SILT_PUSH(&self->base.streams, stream);
     stream = (silt_stream){0};

@@ -193,7 +193,12 @@ silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
                                   silt_ddl_description *description, silt_stream *stream,
                                   silt_error *err) {
     silt_mysql_connection *connection = capture->connection;
-    SILT_TRY(silt_mysql_describe(connection, table->database, table->table, description, err));
+    silt_status status =
+        silt_mysql_describe(connection, table->database, table->table, description, err);
+    if (status == SILT_EUNSUPPORTED && !err->cure[0]) {
+        silt_error_cure(err, "choose the other tables with a pattern");
+    }
+    SILT_TRY(status);
     if (!description->table->key.count && !capture->config->allows_keyless) {
         return silt_fail_cure(err, SILT_EUNSUPPORTED,
                               "give it a primary key, or choose the other tables with a pattern",

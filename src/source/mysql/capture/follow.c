@@ -267,6 +267,9 @@ silt_status silt_follower_step(silt_follower *follower, silt_error *err) {
     if (status == SILT_ECORRUPT) {
         silt_error_wrap(err, "the binlog after %s:%" PRIu64, capture->position.file,
                         capture->position.offset);
+        silt_error_cure(
+            err, "run the same command again; if the file itself is damaged, first remove it with "
+                 "FLUSH BINARY LOGS and PURGE BINARY LOGS, and the tables are read again");
     }
     SILT_TRY(status);
     const silt_mysql_position *reached = silt_binlog_position(follower->binlog);

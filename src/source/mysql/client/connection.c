@@ -96,8 +96,10 @@ static silt_status call_failed(const silt_mysql_connection *connection, silt_err
                               "run the same command again: it resumes from its last commit",
                               "lost the connection to MySQL at %s: %s", connection->address, cause);
     }
-    return silt_fail(err, SILT_ESOURCE, "MySQL at %s: %s (error %u)", connection->address, cause,
-                     code);
+    return silt_fail_cure(
+        err, SILT_ESOURCE,
+        "remove that cause and run the same command again: it resumes from its last commit",
+        "MySQL at %s: %s (error %u)", connection->address, cause, code);
 }
 
 static silt_status login_failed(const silt_mysql_connection *connection, silt_error *err) {

@@ -1,8 +1,10 @@
 #include "source/mysql/client/server.h"
 
+#include <inttypes.h>
 #include <mysqld_error.h>
 #include <stdio.h>
 
+#include "base/calendar.h"
 #include "base/clock.h"
 #include "base/log.h"
 #include "source/mysql/client/position.h"
@@ -59,6 +61,12 @@ static silt_status check_binlog_settings(const silt_mysql_result *variables, sil
                               "restart MySQL with --log-bin --server-id=1 --binlog-format=ROW",
                               "the server keeps no binlog: log_bin is OFF");
     }
+    if (strcmp(variable(variables, "server_id"), "0") == 0) {
+        return silt_fail_cure(
+            err, SILT_ESOURCE,
+            "run SET GLOBAL server_id = 1, and set the same in the server's configuration",
+            "the server sends its binlog to no one: server_id is 0");
+    }
     static const char *const needs[][2] = {
         {"binlog_format", "ROW"}, {"binlog_row_image", "FULL"}, {"binlog_row_value_options", ""}};
     for (size_t i = 0; i < SILT_COUNT(needs); i++) {
@@ -108,7 +116,7 @@ silt_status silt_mysql_check_server(silt_mysql_connection *connection, silt_mysq
                               "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', "
                               "'binlog_format', 'binlog_row_image', 'binlog_row_value_options', "
                               "'log_slave_updates', 'log_replica_updates', 'server_uuid', "
-                              "'lower_case_table_names')",
+                              "'server_id', 'lower_case_table_names')",
                               &variables, err));
     SILT_TRY(check_binlog_settings(&variables, err));
     SILT_TRY(check_privileges(connection, out, err));
@@ -126,7 +134,7 @@ static silt_status explain_listing(silt_mysql_connection *connection, const char
                               "MySQL at %s has no database '%s'", silt_mysql_address(connection),
                               database);
     }
-    if (code == ER_DBACCESS_DENIED_ERROR) {
+    if (code == ER_DBACCESS_DENIED_ERROR || code == ER_TABLEACCESS_DENIED_ERROR) {
         silt_error_format(err, SILT_ESOURCE,
                           "the MySQL account lacks the SELECT privilege on the database '%s', or "
                           "there is no such database",
@@ -134,6 +142,20 @@ static silt_status explain_listing(silt_mysql_connection *connection, const char
         silt_mysql_advise_grant(connection, "SELECT", database, err);
     }
     return silt_error_status(err);
+}
+
+/* MySQL 5.7 can list no tables to an account that may not see them. A read tells the cases apart.
+ */
+static silt_status check_empty(silt_mysql_connection *connection, const char *database,
+                               silt_error *err) {
+    SILT_LOCAL(silt_buf) sql = {0};
+    silt_buf_add_text(&sql, "SELECT 1 FROM ");
+    silt_mysql_add_table(&sql, database, "_silt_probe");
+    if (silt_mysql_query(connection, silt_buf_text(&sql), NULL, err) == SILT_OK ||
+        silt_mysql_error_code(connection) == ER_NO_SUCH_TABLE) {
+        return SILT_OK;
+    }
+    return explain_listing(connection, database, err);
 }
 
 silt_status silt_mysql_list_tables(silt_mysql_connection *connection,
@@ -146,6 +168,7 @@ silt_status silt_mysql_list_tables(silt_mysql_connection *connection,
     if (silt_mysql_query(connection, silt_buf_text(&sql), &tables, err) != SILT_OK) {
         return explain_listing(connection, database, err);
     }
+    if (!tables.rows) SILT_TRY(check_empty(connection, database, err));
     if (server->logged_only.count ? silt_strings_find(&server->logged_only, database) < 0
                                   : silt_strings_find(&server->never_logged, database) >= 0) {
         return silt_fail_cure(err, SILT_ESOURCE,
@@ -159,22 +182,48 @@ silt_status silt_mysql_list_tables(silt_mysql_connection *connection,
     return SILT_OK;
 }
 
+/* The offset of the server's zone at an instant. */
+static silt_status offset_at(silt_mysql_connection *connection, int64_t seconds, int *out,
+                             silt_error *err) {
+    SILT_AUTO_FREE char *sql = silt_sprintf(
+        "SELECT TIMESTAMPDIFF(SECOND, utc, CONVERT_TZ(utc, '+00:00', @@GLOBAL.time_zone)) "
+        "FROM (SELECT FROM_UNIXTIME(%" PRId64 ") utc) instant",
+        seconds);
+    SILT_LOCAL(silt_mysql_result) offset = {0};
+    SILT_TRY(silt_mysql_query(connection, sql, &offset, err));
+    *out = (int)silt_mysql_int(&offset, 0, 0);
+    return SILT_OK;
+}
+
+/* Whether the two zones have agreed in every month of the last year. */
+static silt_status has_zone(silt_mysql_connection *connection, const silt_zone *zone, bool *out,
+                            silt_error *err) {
+    *out = true;
+    for (int64_t days = 0; *out && days < 365; days += 30) {
+        int64_t seconds = silt_wall_ms() / 1000 - days * SILT_DAY_SECONDS;
+        int offset = 0;
+        SILT_TRY(offset_at(connection, seconds, &offset, err));
+        *out = silt_zone_offset(zone, seconds) == offset;
+    }
+    return SILT_OK;
+}
+
 silt_status silt_mysql_server_zone(silt_mysql_connection *connection, const silt_zone **out,
                                    silt_error *err) {
     SILT_LOCAL(silt_mysql_result) zone = {0};
     SILT_TRY(
-        silt_mysql_query(connection,
-                         "SELECT @@GLOBAL.time_zone, @@system_time_zone, TIMESTAMPDIFF(SECOND, "
-                         "NOW(), CONVERT_TZ(NOW(), '+00:00', @@GLOBAL.time_zone))",
-                         &zone, err));
+        silt_mysql_query(connection, "SELECT @@GLOBAL.time_zone, @@system_time_zone", &zone, err));
     const char *name = silt_mysql_text(&zone, 0, 0);
     if (strcmp(name, "SYSTEM") != 0) return silt_zone_find(name, out, err);
     if (strcmp(silt_mysql_text(&zone, 0, 1), "UTC") == 0) return silt_zone_find("UTC", out, err);
 
     /* The server has only an abbreviation for its machine's zone, and those are ambiguous. */
-    int offset = (int)silt_mysql_int(&zone, 0, 2);
+    bool is_local = false;
     *out = silt_zone_local();
-    if (silt_zone_offset(*out, silt_wall_ms() / 1000) == offset) return SILT_OK;
+    SILT_TRY(has_zone(connection, *out, &is_local, err));
+    if (is_local) return SILT_OK;
+    int offset = 0;
+    SILT_TRY(offset_at(connection, silt_wall_ms() / 1000, &offset, err));
     char fixed[32];
     snprintf(fixed, sizeof fixed, "%c%02d:%02d", offset < 0 ? '-' : '+', abs(offset) / 3600,
              abs(offset) / 60 % 60);

@@ -37,6 +37,7 @@ silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder *
         silt_codec *codec = &decoder->codecs[i];
         *codec = (silt_codec){.column = &options->table->columns.items[i],
                               .table = options->name,
+                              .is_key = silt_mysql_table_is_key(options->table, i),
                               .from_binlog = options->from_binlog,
                               .zone = type->kind == SILT_TIMESTAMP ? options->mapping->zone : NULL,
                               .json_style = options->json_style};
@@ -194,13 +195,19 @@ static void reserve_bytes(silt_cells cells, silt_column *column) {
     silt_buf_reserve(&column->bytes, total);
 }
 
+static silt_status decode_column(silt_codec *codec, silt_cells cells, silt_column *out,
+                                 silt_error *err) {
+    if (out->type->storage == SILT_BYTES) reserve_bytes(cells, out);
+    SILT_TRY(codec->decode(codec, cells, out, err));
+    return silt_type_is_text(out->type) ? silt_codec_mend_text(codec, out, err) : SILT_OK;
+}
+
 static silt_status decode_columns(silt_decoder *decoder, silt_batch *batch, silt_error *err) {
     size_t rows = decoder->changes.count;
     for (size_t i = 0; i < decoder->width; i++) {
         silt_codec *codec = &decoder->codecs[i];
         silt_cells cells = {decoder->bytes.data, decoder->cells.items + i, decoder->width, rows};
-        if (batch->columns[i]->type->storage == SILT_BYTES) reserve_bytes(cells, batch->columns[i]);
-        SILT_TRY_CTX(codec->decode(codec, cells, batch->columns[i], err), err, "column '%s'",
+        SILT_TRY_CTX(decode_column(codec, cells, batch->columns[i], err), err, "column '%s'",
                      codec->column->name);
     }
     if (decoder->has_other_than_inserts) {

@@ -4,6 +4,7 @@
 #include "source/mysql/decode/json.h"
 
 #include <math.h>
+#include <stdio.h>
 
 #include "column/text.h"
 #include "source/mysql/decode/decimal.h"
@@ -74,10 +75,24 @@ typedef struct {
     int count, point;
 } decimal_form;
 
+/* Java prints the nearest two digits where one would do. They differ only for the tiniest values:
+ * its 4.9E-324 is MySQL's 5e-324. */
+static void print_shortest(double magnitude, silt_buf *out) {
+    if (fpclassify(magnitude) == FP_SUBNORMAL) {
+        char one_digit[16];
+        snprintf(one_digit, sizeof one_digit, "%.0E", magnitude);
+        if (strtod(one_digit, NULL) == magnitude) {
+            silt_buf_add_text(out, one_digit);
+            return;
+        }
+    }
+    silt_print_double(magnitude, out);
+}
+
 static decimal_form shortest_form(double magnitude, silt_buf *scratch) {
     decimal_form form = {0};
     size_t start = scratch->size;
-    silt_print_double(magnitude, scratch);
+    print_shortest(magnitude, scratch);
     const char *c = silt_buf_text(scratch) + start;
     for (bool is_whole = true; *c && *c != 'E'; c++) {
         if (*c == '.') {

@@ -81,6 +81,12 @@ DECODER(unsigned_as_bigint) {
 
 DECODER(boolean) {
     if ((uint8_t)value.data[0] > 1) {
+        if (codec->is_key) {
+            return silt_fail_cure(err, SILT_EINVALID,
+                                  "sync into a new table with --type_mapping tinyint1-not-bool",
+                                  "it is in the key and holds numbers other than 0 and 1, so as a "
+                                  "BOOLEAN it would merge rows");
+        }
         warn_once(codec, "numbers other than 0 and 1, which are stored as TRUE; "
                          "--type_mapping tinyint1-not-bool keeps them");
     }
@@ -169,10 +175,15 @@ DECODER(timestamp) {
         if (silt_date_is_valid(in_utc.date)) micros = micros_of(in_utc);
     }
     if (micros < SILT_SECOND_MICROS) return put_bad_date(codec, out);
-    if (codec->zone) {
-        micros += silt_zone_offset(codec->zone, micros / SILT_SECOND_MICROS) * SILT_SECOND_MICROS;
+    if (!codec->zone) return put_int(out, micros);
+    int64_t seconds = micros / SILT_SECOND_MICROS, offset = silt_zone_offset(codec->zone, seconds);
+    if (codec->is_key && silt_zone_instant(codec->zone, seconds + offset) != seconds) {
+        warn_once(
+            codec,
+            "times in an hour that the clocks repeat, so two rows may share a key in the lake; "
+            "--mysql_conf server-time-zone=UTC keeps them apart");
     }
-    return put_int(out, micros);
+    return put_int(out, micros + offset * SILT_SECOND_MICROS);
 }
 
 static inline int64_t time_of(const silt_codec *codec, silt_slice value) {
@@ -221,6 +232,25 @@ DECODER(padded) {
 DECODER(logged_json) {
     if (silt_mysql_json_print(value, codec->json_style, &out->bytes)) return end_value(out);
     return silt_fail(err, SILT_ECORRUPT, "a JSON value is damaged");
+}
+
+silt_status silt_codec_mend_text(silt_codec *codec, silt_column *text, silt_error *err) {
+    static const char replacement[] = {'\xef', '\xbf', '\xbd'};
+    if (!text->bytes.size) return SILT_OK;
+    char *end = text->bytes.data + text->bytes.size;
+    for (char *at = text->bytes.data; (at = memchr(at, 0xed, (size_t)(end - at))); at++) {
+        if (end - at < 3 || (uint8_t)at[1] < 0xa0) continue;
+        if (codec->is_key) {
+            return silt_fail_cure(
+                err, SILT_EINVALID,
+                "correct that row in the source, then remove the table from the warehouse to copy "
+                "it anew",
+                "it is in the key and holds a UTF-16 surrogate, which is not UTF-8");
+        }
+        warn_once(codec, "UTF-16 surrogates, which are not UTF-8 and are stored as U+FFFD");
+        memcpy(at, replacement, sizeof replacement);
+    }
+    return SILT_OK;
 }
 
 /* ENUM and SET come as numbers by both paths. */

@@ -30,7 +30,7 @@ struct silt_codec {
     silt_decode_fn *decode;
     const silt_mysql_column *column;
     const char *table; /* for messages */
-    bool from_binlog;
+    bool from_binlog, is_key;
     const silt_charset *charset; /* for a string */
     const silt_zone *zone;       /* for a TIMESTAMP that becomes a wall-clock reading */
     silt_mysql_json_style json_style;
@@ -39,3 +39,8 @@ struct silt_codec {
 
 /* For a codec whose other members are set. */
 silt_decode_fn *silt_codec_choose(const silt_codec *codec, const silt_type *type);
+
+/* For a decoded column of text. MySQL 5.7 lets surrogates into UTF-8, for which readers of Parquet
+ * reject a whole file. */
+SILT_CHECKED silt_status silt_codec_mend_text(silt_codec *codec, silt_column *text,
+                                              silt_error *err);

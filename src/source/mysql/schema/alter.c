@@ -48,7 +48,7 @@ static const char *define_column(alteration *self, ssize_t origin) {
     silt_ddl_column parsed;
     if (!silt_ddl_parse_column(&self->lexer, &parsed) || parsed.is_uncertain) return NOT_UNDERSTOOD;
     if (parsed.is_primary) return CHANGES_KEY;
-    if (parsed.is_generated) return "defines a generated column";
+    if (parsed.column.is_generated) return "defines a generated column";
     if (origin < 0 && (parsed.has_default || !parsed.column.nullable)) {
         return "adds a column with a value for the existing rows";
     }
@@ -193,6 +193,13 @@ static bool has_doubtful_label(const silt_mysql_column *column) {
     return false;
 }
 
+static bool has_generated_column(const silt_mysql_table *table) {
+    SILT_EACH(column, &table->columns) {
+        if (column->is_generated) return true;
+    }
+    return false;
+}
+
 static const char *check_definitions(alteration *self) {
     SILT_EACH(edit, &self->edits) {
         if (!edit->is_redefined) continue;
@@ -200,8 +207,11 @@ static const char *check_definitions(alteration *self) {
             has_doubtful_label(&edit->column)) {
             return NOT_UNDERSTOOD;
         }
-        if (edit->origin >= 0 &&
-            !silt_mysql_keeps_values(&self->old->columns.items[edit->origin], &edit->column)) {
+        if (edit->origin < 0) continue;
+        if (has_generated_column(self->old)) return "may change the values of a generated column";
+        const silt_mysql_column *old = &self->old->columns.items[edit->origin];
+        bool is_padded = old->kind == SILT_MYSQL_CHAR && self->lexer.sql_mode & SILT_MODE_PAD_CHAR;
+        if (is_padded || !silt_mysql_keeps_values(old, &edit->column)) {
             return "may change the values of a column";
         }
     }

@@ -51,7 +51,6 @@ static bool parse_labels(silt_ddl_lexer *lexer, silt_mysql_column *column) {
         size_t size = 0;
         char *label = silt_ddl_take_string(lexer, &size);
         if (!label) return false;
-        while (size && label[size - 1] == ' ') label[--size] = '\0';
         if (strlen(label) != size || !silt_utf8_is_valid((silt_slice){label, size})) return false;
         SILT_PUSH(&labels, label);
     } while (silt_ddl_accept(lexer, ","));
@@ -163,7 +162,7 @@ static void parse_attribute(silt_ddl_lexer *lexer, silt_ddl_column *out, bool *s
     } else if (silt_ddl_accept(lexer, "COMMENT")) {
         parse_comment(lexer, column);
     } else if (silt_ddl_accept(lexer, "AS")) {
-        out->is_generated = true;
+        column->is_generated = true;
         silt_ddl_skip(lexer);
     } else if (silt_ddl_accept(lexer, "UNIQUE")) {
         silt_ddl_accept(lexer, "KEY");
@@ -193,13 +192,23 @@ bool silt_ddl_parse_column(silt_ddl_lexer *lexer, silt_ddl_column *out) {
     return true;
 }
 
+/* As the server does, except in the binary character set. The texts are the lexer's copies. */
+static void trim_labels(silt_mysql_column *column) {
+    for (size_t i = 0; i < column->label_count && strcmp(column->charset, "binary") != 0; i++) {
+        char *label = (char *)column->labels[i];
+        for (size_t size = strlen(label); size && label[size - 1] == ' ';) label[--size] = '\0';
+    }
+}
+
 bool silt_ddl_finish_column(silt_mysql_column *column, const char *table_charset) {
     if (!silt_mysql_is_string(column) && !silt_mysql_has_labels(column)) {
         column->charset = NULL;
     } else if (!column->charset && *table_charset) {
         column->charset = table_charset;
     }
-    return silt_mysql_column_is_valid(column);
+    if (!silt_mysql_column_is_valid(column)) return false;
+    trim_labels(column);
+    return true;
 }
 
 bool silt_ddl_at_constraint(const silt_ddl_lexer *lexer) {

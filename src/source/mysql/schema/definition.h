@@ -7,7 +7,7 @@
 typedef struct {
     silt_mysql_column column; /* its `charset` is NULL if it takes the table's */
     bool has_default;         /* other than NULL */
-    bool is_generated, is_primary;
+    bool is_primary;
     bool is_uncertain; /* part of it was not understood, or depends on the server's settings */
 } silt_ddl_column;
 

@@ -3,12 +3,13 @@
 
 #include "base/buf.h"
 
-/* The bits of sql_mode that change how DDL reads. */
+/* The bits of sql_mode that change what DDL means. */
 enum {
     SILT_MODE_REAL_AS_FLOAT = 1 << 0,
     SILT_MODE_ANSI_QUOTES = 1 << 2,
     SILT_MODE_NO_BACKSLASH_ESCAPES = 1 << 20,
 };
+#define SILT_MODE_PAD_CHAR (1ULL << 31) /* PAD_CHAR_TO_FULL_LENGTH */
 
 typedef enum {
     SILT_DDL_END,

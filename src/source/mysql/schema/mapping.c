@@ -1,6 +1,6 @@
 #include "source/mysql/schema/mapping.h"
 
-#include "column/cast.h"
+#include "source/source.h"
 
 enum { MAX_DECIMAL_DIGITS = 38, MAX_TIME_DIGITS = 3, UINT64_DIGITS = 20 };
 
@@ -94,5 +94,5 @@ bool silt_mysql_maps_alike(const silt_mysql_column *from, const silt_mysql_colum
                     *new = column_type(to, mapping->flags);
     if (old->storage == SILT_BYTES && from->scale != to->scale) return false;
     if (from->kind == SILT_MYSQL_BIT && old->storage == SILT_BYTES) return old == new;
-    return old == new || silt_type_widens_to(old, new);
+    return old == new || silt_stream_type_grows_to(old, new);
 }

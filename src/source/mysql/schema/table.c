@@ -129,6 +129,7 @@ static json_t *column_to_json(const silt_mysql_column *column) {
     if (column->is_unsigned) json_object_set_new(json, "unsigned", json_true());
     if (column->nullable) json_object_set_new(json, "nullable", json_true());
     if (column->auto_increment) json_object_set_new(json, "auto_increment", json_true());
+    if (column->is_generated) json_object_set_new(json, "generated", json_true());
     if (column->is_boolean) json_object_set_new(json, "boolean", json_true());
     if (silt_mysql_has_labels(column)) {
         json_t *labels = json_array();
@@ -161,6 +162,7 @@ static bool add_stored_column(silt_mysql_table *table, const json_t *json) {
         .is_unsigned = json_object_get(json, "unsigned"),
         .nullable = json_object_get(json, "nullable"),
         .auto_increment = json_object_get(json, "auto_increment"),
+        .is_generated = json_object_get(json, "generated"),
         .is_boolean = json_object_get(json, "boolean"),
         .charset = silt_mysql_table_keep(table, silt_json_text(json, "charset")),
         .labels = SILT_ARENA_NEW(&table->arena, const char *, json_array_size(labels)),

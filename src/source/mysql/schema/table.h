@@ -27,7 +27,7 @@ typedef struct {
     const char *name;
     silt_mysql_kind kind;
     int32_t size, scale;
-    bool is_unsigned, nullable, auto_increment;
+    bool is_unsigned, nullable, auto_increment, is_generated;
     bool is_boolean;     /* TINYINT(1) */
     const char *charset; /* CHAR to SET; else NULL */
     const char **labels; /* UTF-8; NULL for one that the server could not spell */
