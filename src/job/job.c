@@ -119,7 +119,9 @@ static silt_status start(job *self, silt_error *err) {
         silt_sink *sink = self->routes.items[i].sink;
         SILT_TRY(claim_route(self, i, &source->streams.items[i], err));
         TRY_ON(sink, resume_route(self, i, &files, err), err);
-        self->before_images |= silt_sink_needs_before_images(sink, &source->streams.items[i]);
+        /* A stream resumes in the shape that it had then, which may have another key. */
+        self->before_images |= silt_sink_state(sink)->before_images ||
+                               silt_sink_needs_before_images(sink, &source->streams.items[i]);
     }
     self->feed =
         silt_feed_start(source, (silt_feed_options){.interval_ms = self->options->interval_ms,

@@ -284,6 +284,7 @@ silt_status silt_sink_reshape(silt_sink *sink, const silt_stream *stream, bool r
     warn_of_reused_names(sink, stream);
     SILT_TRY(alter(sink, &plan, err));
     match_columns(sink, stream);
+    sink->state.before_images = silt_sink_needs_before_images(sink, stream);
     return restarts ? restart(sink, err) : SILT_OK;
 }
 

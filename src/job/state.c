@@ -33,15 +33,16 @@ silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt
     snprintf(out->commit, sizeof out->commit, "%s", commit);
     snprintf(out->job, sizeof out->job, "%s", job);
     out->owns_rows = json_is_true(json_object_get(json, "owns_rows"));
+    out->before_images = json_is_true(json_object_get(json, "before_images"));
     out->columns = silt_json_int(json, "columns", 0);
     return SILT_OK;
 }
 
 void silt_table_state_print(const silt_table_state *state, silt_buf *out) {
-    SILT_AUTO(json_t) json =
-        json_pack("{si ss ss sb sI sO sO}", "version", STATE_VERSION, "commit", state->commit,
-                  "job", state->job, "owns_rows", state->owns_rows, "columns",
-                  (json_int_t)state->columns, "position", state->position, "detail", state->detail);
+    SILT_AUTO(json_t) json = json_pack(
+        "{si ss ss sb sb sI sO sO}", "version", STATE_VERSION, "commit", state->commit, "job",
+        state->job, "owns_rows", state->owns_rows, "before_images", state->before_images, "columns",
+        (json_int_t)state->columns, "position", state->position, "detail", state->detail);
     SILT_ASSERT(json);
     silt_json_print(json, JSON_COMPACT, out);
 }

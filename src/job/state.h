@@ -17,6 +17,7 @@ typedef struct {
     char commit[SILT_UUID_SIZE];  /* names this state; empty if there is none */
     char job[SILT_JOB_NAME_SIZE]; /* whose file may hold a later position */
     bool owns_rows;               /* the table had none before the job's */
+    bool before_images;           /* the stream, in its shape at the commit, needed them */
     int64_t columns;              /* a hash of the table's columns at the commit */
     json_t *position, *detail;    /* the source's */
 } silt_table_state;

@@ -209,6 +209,18 @@ def test_rows_move_between_partitions(source84):
     assert "primary keys are (id, region)" in source84.action("--primary_keys", "id", status=1)
 
 
+def test_the_source_takes_the_targets_key_while_the_sync_is_stopped(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, n INT NOT NULL)", "INSERT INTO t VALUES (1, 1)"
+    )
+    source84.action("--primary_keys", "id,n")
+    source84.execute(
+        "UPDATE t SET n = 2", "ALTER TABLE t DROP PRIMARY KEY, ADD PRIMARY KEY (id, n)"
+    )
+    source84.action("--primary_keys", "id,n")
+    source84.assert_equal()
+
+
 def test_a_table_without_a_key_takes_the_one_that_is_named(source84):
     source84.execute("CREATE TABLE t (code INT, n INT)", "INSERT INTO t VALUES (1, 1), (2, 2)")
     assert "no primary key" in source84.action(status=1)

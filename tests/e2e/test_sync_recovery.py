@@ -123,6 +123,15 @@ def test_random_ddl_and_kills_end_in_equality(source):
     source.await_equal(running)
 
 
+def test_a_table_that_is_being_altered_is_found(mysql57, lake):
+    with Source(mysql57, lake) as source:
+        source.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+        alter = "ALTER TABLE t FORCE, ALGORITHM = COPY"
+        with in_background(source, lambda cursor, _: cursor.execute(alter)):
+            for _ in range(15):
+                source.sync()
+
+
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_a_signal_commits_and_exits_with_0(source84, number):
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")

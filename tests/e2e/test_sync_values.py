@@ -138,7 +138,10 @@ def test_every_character_set(source):
 
 def test_json_with_values_of_sql_types(source):
     source.execute("CREATE TABLE t (id INT PRIMARY KEY, j JSON)")
-    values = "CAST(REPEAT('a', 130) AS BINARY), b'101', 0.0, -12345678901234567890.5, 5e-324, 1e-323, NOW(0)"
+    values = (
+        "CAST(REPEAT('a', 130) AS BINARY), b'101', 0.0, -12345678901234567890.5, "
+        "5e-324, 1e-323, NOW(0)"
+    )
     by_both_paths(
         source, lambda half: source.execute(f"INSERT INTO t VALUES ({half}, JSON_ARRAY({values}))")
     )
@@ -146,7 +149,8 @@ def test_json_with_values_of_sql_types(source):
 
 def test_labels_that_the_server_cannot_spell(source):
     source.execute(
-        "CREATE TABLE t (id INT PRIMARY KEY, e ENUM('a🙂', 'why?', 'b🚚'), s SET('x', 'c🙂', 'd🚚'))",
+        "CREATE TABLE t (id INT PRIMARY KEY, "
+        "e ENUM('a🙂', 'why?', 'b🚚'), s SET('x', 'c🙂', 'd🚚'))",
         "INSERT INTO t VALUES (1, 1, 3), (2, 2, 0)",
     )
     source.sync()

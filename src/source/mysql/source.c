@@ -16,6 +16,8 @@ enum {
     MAX_HEARTBEAT_MS = 200,
     /* A binlog connection that has been left unread for longer may have been cut on the way. */
     MAX_UNREAD_MS = 10000,
+    MAX_LISTINGS = 20,
+    LISTING_PAUSE_MS = 20,
 };
 
 typedef struct {
@@ -52,7 +54,7 @@ static silt_status add_stream(mysql_source *self, silt_tracked *table, silt_erro
     return SILT_OK;
 }
 
-static silt_status find_tables(mysql_source *self, silt_error *err) {
+static silt_status add_listed_tables(mysql_source *self, silt_error *err) {
     silt_capture *capture = &self->capture;
     SILT_LOCAL(silt_strings) databases = {0};
     SILT_TRY(list_databases(capture, &databases, err));
@@ -62,8 +64,23 @@ static silt_status find_tables(mysql_source *self, silt_error *err) {
             silt_mysql_list_tables(capture->connection, &capture->server, *database, &names, err));
         SILT_EACH(name, &names) {
             silt_tracked *table = silt_capture_track(capture, *database, *name);
-            if (table) SILT_TRY(add_stream(self, table, err));
+            if (table && !table->is_announced) SILT_TRY(add_stream(self, table, err));
         }
+    }
+    return SILT_OK;
+}
+
+/* MySQL 5.7 lists a directory, from which ALTER TABLE removes the table's file for a moment. So it
+ * is asked twice, and more often before Silt says that there is no table. One that is missed even
+ * then is found by its ALTER TABLE in the binlog. */
+static silt_status find_tables(mysql_source *self, silt_error *err) {
+    silt_capture *capture = &self->capture;
+    SILT_TRY(add_listed_tables(self, err));
+    bool can_miss = strverscmp(silt_mysql_version(capture->connection), "8") < 0;
+    for (int listings = 1; can_miss && listings < (self->base.streams.count ? 2 : MAX_LISTINGS);
+         listings++) {
+        silt_sleep_ms(LISTING_PAUSE_MS);
+        SILT_TRY(add_listed_tables(self, err));
     }
     if (self->base.streams.count) return SILT_OK;
     const silt_mysql_config *config = capture->config;

@@ -15,7 +15,7 @@ typedef struct {
 } groups;
 
 static size_t digits_size(int32_t digits) {
-    return (size_t)(digits / GROUP_DIGITS * 4 + group_bytes[digits % GROUP_DIGITS]);
+    return (size_t)digits / GROUP_DIGITS * 4 + group_bytes[digits % GROUP_DIGITS];
 }
 
 size_t silt_mysql_decimal_size(int32_t precision, int32_t scale) {

@@ -190,7 +190,7 @@ static bool print_scalar(const printer *self, unsigned type, silt_wire *wire) {
         if (literal >= SILT_COUNT(literals)) return false;
         silt_buf_add_text(self->out, literals[literal]);
     } else if (type <= UINT64) {
-        size_t size = (size_t)2 << (type - INT16) / 2, spare_bits = 64 - 8 * size;
+        size_t size = type <= UINT16 ? 2 : type <= UINT32 ? 4 : 8, spare_bits = 64 - 8 * size;
         uint64_t bits = silt_wire_int(wire, size);
         bool is_signed = (type - INT16) % 2 == 0;
         silt_print_decimal(is_signed ? (silt_i128)((int64_t)(bits << spare_bits) >> spare_bits)

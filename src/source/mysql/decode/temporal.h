@@ -38,6 +38,7 @@ static inline int64_t silt_mysql_fraction_unit(size_t size) {
 
 /* TIME and DATETIME are each one signed number, stored with an offset so that their bytes sort. */
 static inline int64_t silt_mysql_logged_packed(silt_slice value, size_t whole_size) {
+    SILT_ASSERT(value.size >= whole_size && value.size <= whole_size + 3);
     size_t fraction_size = value.size - whole_size;
     uint64_t stored = silt_big_endian(value.data, value.size), zero = 1ULL << (8 * value.size - 1);
     uint64_t bits = stored < zero ? zero - stored : stored - zero;

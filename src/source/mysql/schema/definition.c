@@ -194,7 +194,8 @@ bool silt_ddl_parse_column(silt_ddl_lexer *lexer, silt_ddl_column *out) {
 
 /* As the server does, except in the binary character set. The texts are the lexer's copies. */
 static void trim_labels(silt_mysql_column *column) {
-    for (size_t i = 0; i < column->label_count && strcmp(column->charset, "binary") != 0; i++) {
+    if (!column->charset || strcmp(column->charset, "binary") == 0) return;
+    for (size_t i = 0; i < column->label_count; i++) {
         char *label = (char *)column->labels[i];
         for (size_t size = strlen(label); size && label[size - 1] == ' ';) label[--size] = '\0';
     }
