@@ -28,6 +28,8 @@ pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_library(SNAPPY snappy REQUIRED)
 find_library(ARROW arrow REQUIRED)
 find_library(PARQUET parquet REQUIRED)
+find_library(ORC orc REQUIRED)
+find_library(ROARING roaring REQUIRED)
 find_library(MARIADB mariadb PATH_SUFFIXES mariadb REQUIRED)
 find_path(MARIADB_INCLUDE mysql.h PATH_SUFFIXES mariadb REQUIRED)
 find_path(ZONEINFO UTC PATH_SUFFIXES share/zoneinfo PATHS /usr REQUIRED)
@@ -50,7 +52,8 @@ target_compile_definitions(silt_core PUBLIC
   SILT_DUCKDB_LIBRARY="${DUCKDB}")
 target_compile_options(silt_core PRIVATE ${WARNINGS})
 target_link_libraries(silt_core PUBLIC
-  PkgConfig::LIBS ${SNAPPY} ${PARQUET} ${ARROW} ${MARIADB} Threads::Threads ${CMAKE_DL_LIBS} m)
+  PkgConfig::LIBS ${SNAPPY} ${PARQUET} ${ARROW} ${ORC} ${ROARING} ${MARIADB}
+  Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(silt_core PUBLIC LINKER:--as-needed)
 
 add_executable(silt ${CLI_SOURCES})

@@ -9,6 +9,8 @@ dependencies:
   - pkg-config=0.29.2
   - libarrow=25.0.0
   - libparquet=25.0.0
+  - orc=2.3.1
+  - croaring=4.7.0
   - libduckdb=1.5.1
   - mariadb-connector-c=3.4.8
   - jansson=2.15.0

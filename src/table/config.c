@@ -79,6 +79,7 @@ static silt_status complete(silt_config *config, bool has_key, silt_error *err) 
                               config->min_snapshots, config->max_snapshots);
     }
     SILT_TRY(check_path_part("data-file.prefix", config->data_prefix, err));
+    SILT_TRY(check_path_part("changelog-file.prefix", config->changelog_prefix, err));
     SILT_TRY(check_path_part("data-file.path-directory", config->data_directory, err));
     if (!config->target_file_bytes) config->target_file_bytes = (has_key ? 128 : 256) << 20;
     config->compaction_trigger = SILT_MIN(config->compaction_trigger, INT32_MAX - 3);
@@ -86,6 +87,10 @@ static silt_status complete(silt_config *config, bool has_key, silt_error *err) 
     config->stop_trigger = SILT_MAX(config->stop_trigger, config->compaction_trigger);
     if (!config->levels) config->levels = config->compaction_trigger + 1;
     config->levels = SILT_MIN(config->levels, INT32_MAX);
+    if (config->producer == SILT_FULL_COMPACTION_CHANGELOG &&
+        !config->commits_per_full_compaction) {
+        config->commits_per_full_compaction = 1;
+    }
     config->zstd_level = SILT_MIN(config->zstd_level, 22);
     return SILT_OK;
 }

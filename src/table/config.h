@@ -5,6 +5,55 @@
 
 enum { SILT_DYNAMIC_BUCKETS = -1, SILT_POSTPONED_BUCKETS = -2 };
 
+typedef enum {
+    SILT_DEDUPLICATE,
+    SILT_PARTIAL_UPDATE,
+    SILT_AGGREGATION,
+    SILT_FIRST_ROW
+} silt_merge_engine;
+
+typedef enum {
+    SILT_NO_CHANGELOG,
+    SILT_INPUT_CHANGELOG,
+    SILT_LOOKUP_CHANGELOG,
+    SILT_FULL_COMPACTION_CHANGELOG
+} silt_changelog_producer;
+
+typedef enum {
+    SILT_SCAN_DEFAULT,
+    SILT_SCAN_LATEST_FULL,
+    SILT_SCAN_FULL,
+    SILT_SCAN_LATEST,
+    SILT_SCAN_COMPACTED_FULL,
+    SILT_SCAN_FROM_TIMESTAMP,
+    SILT_SCAN_FROM_SNAPSHOT,
+    SILT_SCAN_FROM_SNAPSHOT_FULL,
+    SILT_SCAN_INCREMENTAL
+} silt_scan_mode;
+
+typedef enum {
+    SILT_INCREMENTAL_AUTO,
+    SILT_INCREMENTAL_DELTA,
+    SILT_INCREMENTAL_CHANGELOG,
+    SILT_INCREMENTAL_DIFF
+} silt_incremental_mode;
+
+typedef enum {
+    SILT_NO_TAGS,
+    SILT_PROCESS_TIME_TAGS,
+    SILT_WATERMARK_TAGS,
+    SILT_BATCH_TAGS
+} silt_tag_creation;
+typedef enum { SILT_DAILY, SILT_HOURLY, SILT_TWO_HOURS } silt_tag_period;
+typedef enum {
+    SILT_WITH_DASHES,
+    SILT_WITHOUT_DASHES,
+    SILT_WITHOUT_DASHES_AND_SPACES
+} silt_tag_format;
+typedef enum { SILT_BY_VALUES_TIME, SILT_BY_UPDATE_TIME } silt_partition_age;
+
+#define SILT_UNSET INT64_MIN /* of a number that may be 0, when its option is not given */
+
 /* Choices are held as the index of the choice, in the order of their enum. */
 typedef struct {
     int64_t buckets, bucket_target_rows, max_buckets;
@@ -16,6 +65,35 @@ typedef struct {
     const char *stats_mode, *data_prefix, *data_directory;
     const char *default_partition;
     bool legacy_partition_names;
+
+    int engine; /* silt_merge_engine */
+    const char *sequence_fields, *default_aggregate, *removing_groups;
+    int sequence_descends;
+    bool ignores_deletes, ignores_update_before, partial_update_removes, aggregation_removes;
+
+    int producer; /* silt_changelog_producer */
+    const char *changelog_prefix, *fields_ignored_by_changelog;
+    bool changelog_skips_equal_rows, force_lookup, waits_for_lookup;
+    bool deletion_vectors, wide_vectors, merges_on_read;
+    int64_t commits_per_full_compaction, files_per_compaction;
+    bool dynamic_overwrite;
+
+    int scan_mode; /* silt_scan_mode */
+    int64_t scan_snapshot, scan_time_ms, scan_watermark;
+    const char *scan_tag, *scan_time, *scan_version;
+    const char *incremental_between, *incremental_between_times;
+    int incremental_mode; /* silt_incremental_mode */
+
+    int tag_creation, tag_period, tag_format; /* silt_tag_creation, _period, _format */
+    int64_t tag_period_ms, tag_delay_ms, max_tags, tag_retention_ms;
+    bool tags_expire, completes_tags;
+    const char *batch_tag_name, *process_time_zone, *watermark_zone;
+
+    int partition_age; /* silt_partition_age */
+    int64_t partition_retention_ms, partition_check_ms, partition_expire_limit;
+    const char *partition_time_format, *partition_time_pattern;
+    bool expires_partitions_at_end;
+    int64_t consumer_retention_ms;
 
     bool write_only, force_compaction;
     int64_t compaction_trigger, stop_trigger, levels, max_amplification_percent, size_ratio_percent;

@@ -46,6 +46,22 @@ static inline bool silt_layout_has_dynamic_buckets(const silt_layout *layout) {
     return layout->has_key && layout->config.buckets == SILT_DYNAMIC_BUCKETS;
 }
 
+/* Whether compaction folds each key's older version into its new ones. Above level 0, only a key's
+ * newest version then counts. */
+static inline bool silt_layout_has_lookups(const silt_layout *layout) {
+    const silt_config *config = &layout->config;
+    return layout->has_key &&
+           (config->producer == SILT_LOOKUP_CHANGELOG || config->deletion_vectors ||
+            config->engine == SILT_FIRST_ROW || config->force_lookup);
+}
+
+/* Whether no key has two live rows above level 0. Paimon's batch readers then pass over level 0,
+ * and merge nothing. */
+static inline bool silt_layout_has_disjoint_levels(const silt_layout *layout) {
+    return layout->has_key &&
+           (layout->config.deletion_vectors || layout->config.engine == SILT_FIRST_ROW);
+}
+
 /* A path inside the table, for the store. */
 SILT_FRESH char *silt_layout_path(const silt_layout *layout, const char *format, ...)
     SILT_PRINTF(2, 3);

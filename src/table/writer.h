@@ -5,7 +5,7 @@
 #pragma once
 
 #include "column/batch.h"
-#include "table/table.h"
+#include "table/scan.h"
 
 /* The memory and threads that all writers of a job share. A group and its writers are used from
  * one thread, and the group outlives them. */
@@ -44,6 +44,28 @@ SILT_CHECKED silt_status silt_writer_alter(silt_writer *writer, const silt_alter
  * as ordinary changes, so streaming readers follow it. */
 SILT_CHECKED silt_status silt_writer_replace(silt_writer *writer, silt_error *err);
 
+/* Partitions are chosen by a batch whose columns are named like some of the partition columns, and
+ * have their types: those that equal one of its rows, NULL equalling NULL. NULL chooses all. */
+
+/* Before any rows: makes the next commit an OVERWRITE, which removes the chosen partitions or, with
+ * `only_written`, those that get rows. The rows must lie in the chosen partitions. With no rows,
+ * this truncates. Streaming readers do not see an overwrite. */
+SILT_CHECKED silt_status silt_writer_overwrite(silt_writer *writer, const silt_batch *partitions,
+                                               bool only_written, silt_error *err);
+
+/* Before any rows: they are derived from this scan, of silt_scan_open_for_update, so the next
+ * commit is SILT_ECONFLICT if another writer has changed rows in the same buckets since. A table
+ * without a key loses the scan's files in that commit, an OVERWRITE: write again the rows that are
+ * to stay. */
+SILT_CHECKED silt_status silt_writer_revise(silt_writer *writer, const silt_scan *scan,
+                                            silt_error *err);
+
+/* Has the next commit compact the chosen partitions: each bucket into one run, or without `fully`,
+ * as far as is due. It does so in a 'write-only' table too. */
+SILT_CHECKED silt_status silt_writer_request_compaction(silt_writer *writer,
+                                                        const silt_batch *partitions, bool fully,
+                                                        silt_error *err);
+
 /* Whether a commit would store anything: rows, a replacement or a finished compaction. */
 bool silt_writer_has_changes(silt_writer *writer);
 
@@ -51,7 +73,7 @@ typedef struct {
     /* The job's state, stored with the rows; only after silt_writer_claim. NULL keeps the last.
      * A state that differs from the last one makes a snapshot even without rows. */
     const char *state;
-    /* Wait for the compactions that are due, and commit them too. */
+    /* The input ends here: wait for the compactions that are due, and commit them too. */
     bool finish_compaction;
 } silt_commit_request;
 

@@ -24,12 +24,25 @@ void silt_file_free(silt_file *file) {
     free(file);
 }
 
+/* It shares the first file's memory, so that copies of copies form no chain. */
+static silt_file *copy_of(const silt_file *file, silt_slice vector) {
+    silt_file *copy = silt_file_new();
+    memcpy(copy, file, offsetof(silt_file, references));
+    copy->original = silt_file_ref(file->original ? file->original : file);
+    if (vector.size) copy->vector = silt_file_keep(copy, vector);
+    return copy;
+}
+
 silt_file *silt_file_at_level(const silt_file *file, int32_t level) {
-    silt_file *moved = silt_file_new();
-    memcpy(moved, file, offsetof(silt_file, references));
-    moved->original = silt_file_ref(file);
+    silt_file *moved = copy_of(file, file->vector);
     moved->level = level;
     return moved;
+}
+
+silt_file *silt_file_with_vector(const silt_file *file, silt_slice vector, int64_t deleted_rows) {
+    silt_file *marked = copy_of(file, vector);
+    marked->deleted_rows = deleted_rows;
+    return marked;
 }
 
 silt_slice silt_file_keep(silt_file *file, silt_slice bytes) {

@@ -34,6 +34,10 @@ typedef struct {
 
     silt_slice first, last; /* min_key and max_key, normalised: they compare as bytes */
 
+    /* Not from the manifest: see vectors.h. Readers pass over these rows. */
+    silt_slice vector; /* a portable Roaring bitmap of positions; empty if there is none */
+    int64_t deleted_rows;
+
     int references;
     silt_arena arena;
     void *original; /* the silt_file whose memory this one shares */
@@ -45,6 +49,8 @@ void silt_file_free(silt_file *file);
 SILT_DEFINE_AUTO(silt_file);
 
 SILT_FRESH silt_file *silt_file_at_level(const silt_file *file, int32_t level);
+SILT_FRESH silt_file *silt_file_with_vector(const silt_file *file, silt_slice vector,
+                                            int64_t deleted_rows);
 silt_slice silt_file_keep(silt_file *file, silt_slice bytes); /* copies into the file's memory */
 
 /* Sets `first` and `last`. */

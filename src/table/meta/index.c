@@ -153,6 +153,7 @@ silt_status silt_index_file_store(const silt_layout *layout, silt_index_file fil
 }
 
 void silt_index_file_discard(const silt_layout *layout, const silt_index_file *file) {
+    if (!*file->name) return;
     SILT_AUTO_FREE char *path = path_of(layout, file);
     silt_store_discard(layout->store, path);
 }

@@ -1,6 +1,7 @@
 #include "table/read/rows.h"
 
 #include "column/cast.h"
+#include "table/meta/vectors.h"
 
 static size_t include(silt_columns *columns, size_t column) {
     ssize_t at = silt_columns_find(columns, column);
@@ -46,6 +47,7 @@ typedef struct {
     char *location;
     ssize_t *sources; /* for each column of the shape, its place in the stored batch or -1 */
     ssize_t changes;
+    roaring_bitmap_t *deleted; /* or NULL */
 } rows_iter;
 
 /* Two steps: to the file's schema by field id, and from there to its columns by name. */
@@ -110,6 +112,7 @@ static silt_status open_file(rows_iter *self, const silt_file *file, silt_error 
     silt_file_request request = {.first_row = self->range.first, .end_row = self->range.end};
     plan_columns(self, file, schema->row, &arena, &request);
     SILT_TRY(silt_file_read(SILT_TAKE(input), format, &request, &self->stored, err));
+    if (file->deleted_rows) self->deleted = silt_file_deletions(file);
     if (self->stored->file_rows == file->rows) return SILT_OK;
     return silt_fail(err, SILT_ECORRUPT, "%s has %ld rows and should have %ld", self->location,
                      self->stored->file_rows, file->rows);
@@ -147,6 +150,20 @@ static silt_status evolve(const rows_iter *self, const silt_batch *stored, silt_
 
 static void close_file(rows_iter *self) {
     if (self->stored) silt_iter_free(&SILT_TAKE(self->stored)->iter);
+    roaring_bitmap_t_free(SILT_TAKE(self->deleted));
+}
+
+static void drop_deleted(const rows_iter *self, silt_batch **batch) {
+    uint32_t first = (uint32_t)self->stored->position, rows = (uint32_t)(*batch)->rows, kept = 0;
+    if (!roaring_bitmap_intersect_with_range(self->deleted, first, (uint64_t)first + rows)) return;
+    SILT_AUTO_FREE uint32_t *live = SILT_NEW_ARRAY(uint32_t, rows);
+    roaring_bulk_context_t context = {0};
+    for (uint32_t row = 0; row < rows; row++) {
+        live[kept] = row;
+        kept += !roaring_bitmap_contains_bulk(self->deleted, &context, first + row);
+    }
+    SILT_AUTO(silt_batch) whole = *batch;
+    *batch = silt_batch_take(whole, live, kept);
 }
 
 static silt_status rows_next(silt_iter *iter, silt_batch **out, silt_error *err) {
@@ -155,11 +172,14 @@ static silt_status rows_next(silt_iter *iter, silt_batch **out, silt_error *err)
         if (!self->stored) SILT_TRY(open_file(self, self->files.items[self->next_file++], err));
         SILT_AUTO(silt_batch) stored = NULL;
         SILT_TRY(silt_iter_next(&self->stored->iter, &stored, err));
-        if (stored) {
-            SILT_TRY_CTX(evolve(self, stored, out, err), err, "cannot read %s", self->location);
-            return SILT_OK;
+        if (!stored) {
+            close_file(self);
+            continue;
         }
-        close_file(self);
+        if (self->deleted) drop_deleted(self, &stored);
+        if (stored->rows == 0) continue;
+        SILT_TRY_CTX(evolve(self, stored, out, err), err, "cannot read %s", self->location);
+        break;
     }
     return SILT_OK;
 }

@@ -1,5 +1,6 @@
 #include "table/scan.h"
 
+#include "table/meta/vectors.h"
 #include "table/meta/version.h"
 #include "table/read/merge.h"
 #include "table/read/sections.h"
@@ -15,7 +16,7 @@ typedef struct {
 struct silt_scan {
     const silt_layout *layout;
     SILT_VEC(scan_split) splits;
-    int64_t rows;
+    int64_t rows, snapshot_id;
 };
 
 static void add_file(silt_scan *scan, const silt_file *file) {
@@ -48,23 +49,50 @@ static void add_bucket(silt_scan *scan, silt_files *files) {
     }
 }
 
-silt_status silt_scan_open(silt_table *table, silt_scan **out, silt_error *err) {
+static silt_status open_scan(silt_table *table, bool for_update, silt_scan **out, silt_error *err) {
     SILT_AUTO(silt_scan) scan = SILT_NEW(silt_scan);
     scan->layout = silt_table_layout(table);
     SILT_LOCAL(silt_version) version = {0};
     SILT_TRY_CTX(silt_layout_check(scan->layout, SILT_FOR_READING, err), err, "table %s",
                  silt_table_name(table));
     SILT_TRY(silt_version_load_latest(scan->layout, &version, NULL, err));
+    scan->snapshot_id = version.snapshot.id;
     if (version.snapshot.schema_id > scan->layout->schema->id) {
         SILT_TRY(silt_table_layout_at(table, version.snapshot.schema_id, &scan->layout, err));
         SILT_TRY(silt_layout_check(scan->layout, SILT_FOR_READING, err));
     }
+    const silt_config *config = &scan->layout->config;
+    bool skips_level_zero = silt_layout_has_disjoint_levels(scan->layout) && !for_update &&
+                            !(config->deletion_vectors && config->merges_on_read);
     SILT_EACH(bucket, &version.buckets.entries) {
-        silt_files *files = bucket->value;
-        if (files->count && files->items[0]->bucket >= 0) add_bucket(scan, files);
+        SILT_LOCAL(silt_files) files = {0};
+        SILT_EACH(file, (silt_files *)bucket->value) {
+            if ((*file)->bucket >= 0 && ((*file)->level || !skips_level_zero))
+                silt_files_add(&files, *file);
+        }
+        SILT_TRY(silt_vectors_attach(scan->layout, &version.index, &files, err));
+        add_bucket(scan, &files);
     }
     *out = SILT_TAKE(scan);
     return SILT_OK;
+}
+
+silt_status silt_scan_open(silt_table *table, silt_scan **out, silt_error *err) {
+    return open_scan(table, false, out, err);
+}
+
+silt_status silt_scan_open_for_update(silt_table *table, silt_scan **out, silt_error *err) {
+    return open_scan(table, true, out, err);
+}
+
+int64_t silt_scan_snapshot_id(const silt_scan *scan) {
+    return scan->snapshot_id;
+}
+
+void silt_scan_list_files(const silt_scan *scan, silt_files *out) {
+    SILT_EACH(split, &scan->splits) {
+        if (split->range.first == 0) silt_files_add_all(out, &split->files);
+    }
 }
 
 void silt_scan_free(silt_scan *scan) {
