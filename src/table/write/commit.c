@@ -77,7 +77,9 @@ static silt_status write_index(draft *self, const silt_index *previous, const si
     SILT_EACH(file, previous) {
         if (!silt_map_get(&replaced, index_slot(file, &slot))) silt_index_add(&self->index, file);
     }
-    SILT_EACH(file, updates) silt_index_add(&self->index, file);
+    SILT_EACH(file, updates) {
+        if (*file->name) silt_index_add(&self->index, file);
+    }
     SILT_AUTO_FREE char *directory = silt_layout_path(self->layout, "index");
     SILT_TRY(self->layout->store->ops->sync(self->layout->store, directory, err));
     return silt_index_write(self->layout, &self->index, &self->written, name, err);

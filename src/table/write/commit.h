@@ -14,8 +14,9 @@ typedef struct {
     int64_t identifier;
     int64_t schema_id; /* the newest */
     silt_entries entries;
-    silt_index index_updates; /* each replaces the file of its partition, bucket and type */
-    json_t *properties;       /* or NULL; borrowed */
+    /* Each replaces the files of its partition, bucket and type; with an empty name, by none. */
+    silt_index index_updates;
+    json_t *properties; /* or NULL; borrowed */
 } silt_commit;
 
 void silt_commit_clear(silt_commit *commit);

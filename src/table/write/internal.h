@@ -1,5 +1,5 @@
 /* The writer's parts: writer.c takes rows in, group.c shares memory, rebase.c follows other
- * writers, publish.c commits. */
+ * writers, publish.c commits, upkeep.c tidies after that. */
 #pragma once
 
 #include "base/random.h"
@@ -38,6 +38,7 @@ struct silt_writer {
     silt_index unpublished_index; /* written and never committed */
     silt_claim claim;             /* as committed */
     int64_t saved_snapshot, saved_at_ms;
+    int64_t partitions_checked_ms; /* for expiry; by the wall clock, from the writer's start */
 };
 
 SILT_CHECKED silt_status silt_writer_bucket(silt_writer *writer, silt_slice partition,
@@ -71,3 +72,9 @@ SILT_CHECKED silt_status silt_writer_verify_claim(const silt_writer *writer,
 /* Fails with "another writer has WHAT TABLE". */
 SILT_CHECKED silt_status silt_writer_conflict(const silt_writer *writer, const char *what,
                                               silt_error *err);
+
+/* With `pin`, also keeps the snapshots from here on from expiring. */
+SILT_CHECKED silt_status silt_writer_save_claim(silt_writer *writer, bool pin, silt_error *err);
+
+/* After a commit, when nothing is buffered or uncommitted. */
+SILT_CHECKED silt_status silt_writer_keep_up(silt_writer *writer, bool input_ends, silt_error *err);

@@ -2,10 +2,7 @@
  * COMPACT snapshot after it, and the upkeep that follows. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "table/write/expiry.h"
 #include "table/write/internal.h"
-
-#define CHECKPOINT_INTERVAL_MS 60000
 
 static silt_status end_replacing(silt_writer *writer, silt_error *err) {
     SILT_EACH(entry, &writer->version.buckets.entries) {
@@ -112,27 +109,6 @@ static silt_status commit_snapshot(silt_writer *writer, silt_commit_kind kind, c
     }
 }
 
-static silt_status save_claim(silt_writer *writer, bool pin, silt_error *err) {
-    writer->saved_at_ms = silt_steady_ms();
-    SILT_TRY(
-        silt_claim_save(writer->layout, &writer->claim, writer->version.snapshot.id, pin, err));
-    writer->saved_snapshot = writer->version.snapshot.id;
-    return SILT_OK;
-}
-
-static silt_status keep_up(silt_writer *writer, silt_error *err) {
-    const silt_layout *layout = writer->layout;
-    silt_snapshot_range range = {0};
-    if (!layout->config.write_only) {
-        SILT_TRY(silt_expiry_plan(layout, silt_retention_of(&layout->config),
-                                  writer->version.snapshot.id, &range, err));
-    }
-    bool is_due = range.end > writer->saved_snapshot ||
-                  silt_steady_ms() - writer->saved_at_ms >= CHECKPOINT_INTERVAL_MS;
-    if (writer->claim.epoch && is_due) SILT_TRY(save_claim(writer, true, err));
-    return silt_expiry_run(layout, &range, err);
-}
-
 static silt_status commit_rows(silt_writer *writer, silt_commit_request request, silt_error *err) {
     SILT_TRY(silt_writer_flush(writer, err));
     SILT_TRY(silt_writer_catch_up(writer, err));
@@ -162,7 +138,8 @@ silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
         silt_error_wrap(err, "the rows are committed to %s, but their compaction is not", name);
     }
     SILT_TRY(status);
-    if (writer->version.snapshot.id != before && keep_up(writer, err) != SILT_OK) {
+    if (writer->version.snapshot.id != before &&
+        silt_writer_keep_up(writer, request.finish_compaction, err) != SILT_OK) {
         silt_log(SILT_LOG_WARN, "cannot expire snapshots of %s: %s", name, err->message);
     }
     return SILT_OK;
@@ -201,8 +178,8 @@ silt_status silt_writer_claim(silt_writer *writer, silt_ownership *out, silt_err
         SILT_TRY(try_snapshot(writer, SILT_APPEND_COMMIT, last.highest_epoch + 1, last.state, &done,
                               err));
     }
-    SILT_TRY(save_claim(writer, true, err));
-    SILT_TRY(keep_up(writer, err));
+    SILT_TRY(silt_writer_save_claim(writer, true, err));
+    SILT_TRY(silt_writer_keep_up(writer, false, err));
     describe(&writer->version, &writer->claim, out);
     return SILT_OK;
 }
@@ -218,5 +195,5 @@ silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err) {
 silt_status silt_writer_release(silt_writer *writer, silt_error *err) {
     if (!writer->claim.epoch) return SILT_OK;
     SILT_TRY(silt_writer_check_claim(writer, err));
-    return save_claim(writer, false, err);
+    return silt_writer_save_claim(writer, false, err);
 }

@@ -1,6 +1,7 @@
 /* Takes rows in: checks them, finds each one's bucket, and gives it a sequence number there. */
 #include <math.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "format/binary_row.h"
 #include "table/write/internal.h"
@@ -41,6 +42,7 @@ silt_status silt_writer_open(silt_table *table, silt_write_group *group, silt_wr
     SILT_AUTO(silt_writer) writer = SILT_NEW(silt_writer);
     writer->table = table;
     writer->group = group;
+    writer->partitions_checked_ms = silt_wall_ms();
     SILT_PUSH(&group->writers, writer);
     silt_uuid(writer->user);
     SILT_TRY(adopt_layout(writer, err));
