@@ -3,39 +3,6 @@
 #include "column/cast.h"
 #include "table/meta/vectors.h"
 
-static size_t include(silt_columns *columns, size_t column) {
-    ssize_t at = silt_columns_find(columns, column);
-    if (at >= 0) return (size_t)at;
-    SILT_PUSH(columns, column);
-    return columns->count - 1;
-}
-
-static silt_field system_field(const char *name, silt_kind kind) {
-    return (silt_field){.name = name, .type = silt_type_not_null(silt_type_of(kind))};
-}
-
-void silt_shape_of_columns(silt_shape *shape, const silt_layout *layout, const size_t *columns,
-                           size_t count, bool for_merging) {
-    *shape = (silt_shape){.layout = layout, .wanted = count, .for_merging = for_merging};
-    for (size_t i = 0; i < count; i++) SILT_PUSH(&shape->columns, columns ? columns[i] : i);
-    if (for_merging) {
-        SILT_EACH(column, &layout->key) SILT_PUSH(&shape->key, include(&shape->columns, *column));
-    }
-    SILT_AUTO_VEC silt_fields fields = {0};
-    SILT_EACH(column, &shape->columns) SILT_PUSH(&fields, layout->schema->row->fields[*column]);
-    if (for_merging) SILT_PUSH(&fields, system_field(SILT_SEQUENCE_COLUMN, SILT_BIGINT));
-    shape->type = silt_type_row(fields.items, fields.count);
-}
-
-void silt_shape_of_table(silt_shape *shape, const silt_layout *layout) {
-    silt_shape_of_columns(shape, layout, NULL, layout->schema->row->field_count, true);
-}
-
-void silt_shape_clear(silt_shape *shape) {
-    free(shape->columns.items);
-    free(shape->key.items);
-}
-
 typedef struct {
     silt_iter iter;
     const silt_shape *shape;
@@ -72,11 +39,11 @@ static void plan_columns(rows_iter *self, const silt_file *file, const silt_type
     }
     if (shape->for_merging) {
         self->sources[shape->columns.count] = (ssize_t)fields.count;
-        SILT_PUSH(&fields, system_field(SILT_SEQUENCE_COLUMN, SILT_BIGINT));
+        SILT_PUSH(&fields, silt_system_field(SILT_SEQUENCE_COLUMN, SILT_BIGINT));
     }
     bool needs_changes = layout->has_key && (shape->for_merging || file->retractions != 0);
     self->changes = needs_changes ? (ssize_t)fields.count : -1;
-    if (needs_changes) SILT_PUSH(&fields, system_field(SILT_CHANGE_COLUMN, SILT_TINYINT));
+    if (needs_changes) SILT_PUSH(&fields, silt_system_field(SILT_CHANGE_COLUMN, SILT_TINYINT));
     request->schema = silt_type_row(fields.items, fields.count);
     request->other_names = other_names;
 }
