@@ -70,6 +70,10 @@ class JavaPaimon:
             raise JavaError(answer["error"])
         return answer["result"]
 
+    def call(self, helper, lake, table, **arguments):
+        """Runs `public static Object run(Peer)` of the class `helper` in tests/interop/java."""
+        return self.do("call", lake, table, helper=helper, **arguments)
+
     def read(self, lake, table, **arguments):
         return self.do("read", lake, table, **arguments)
 

@@ -61,9 +61,16 @@ public final class Peer {
             break;
         case "read": return read();
         case "follow": return follow();
+        case "call": return call();
         default: throw new IllegalArgumentException(request.toString());
         }
         return null;
+    }
+
+    /** Hands the request to {@code public static Object run(Peer)} of the class that it names. */
+    Object call() throws Exception {
+        Class<?> helper = Class.forName(request.get("helper").asText());
+        return helper.getMethod("run", Peer.class).invoke(null, this);
     }
 
     Table table() throws Exception {
