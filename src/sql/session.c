@@ -51,6 +51,9 @@ static silt_status run_exit(silt_execution *x, silt_error *err) {
 static silt_statement_fn *const runners[] = {
     [SILT_SQL_QUERY] = silt_run_select,
     [SILT_SQL_INSERT] = silt_run_insert,
+    [SILT_SQL_UPDATE] = silt_run_update,
+    [SILT_SQL_DELETE] = silt_run_delete,
+    [SILT_SQL_CALL] = silt_run_call,
     [SILT_SQL_CREATE_CATALOG] = silt_run_create_catalog,
     [SILT_SQL_CREATE_DATABASE] = silt_run_create_database,
     [SILT_SQL_CREATE_TABLE] = silt_run_create_table,

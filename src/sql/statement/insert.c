@@ -28,8 +28,8 @@ static silt_status give(silt_execution *x, layout *l, silt_name name, size_t *in
     return SILT_OK;
 }
 
-static silt_status evaluate(silt_execution *x, silt_ast_expr *expr, const silt_field *field,
-                            silt_column **out, silt_error *err) {
+silt_status silt_execution_evaluate(silt_execution *x, silt_ast_expr *expr, const silt_field *field,
+                                    silt_column **out, silt_error *err) {
     silt_ast_expr *row = &(silt_ast_expr){.at = expr->at, .args = {&expr, 1, 1}};
     silt_ast_query values = {
         .kind = SILT_QUERY_VALUES, .at = expr->at, .rows = {&row, 1, 1}, .limit = -1};
@@ -54,7 +54,8 @@ static silt_status read_partition(silt_execution *x, const silt_schema *schema, 
         }
         if (!item->expr) continue;
         SILT_TRY(give(x, l, item->alias, &index, err));
-        SILT_TRY(evaluate(x, item->expr, &l->row->fields[index], &l->fixed->columns[index], err));
+        SILT_TRY(silt_execution_evaluate(x, item->expr, &l->row->fields[index],
+                                         &l->fixed->columns[index], err));
     }
     return SILT_OK;
 }
@@ -102,6 +103,14 @@ static bool has_forbidden_null(const silt_column *column, const silt_type *type,
     return false;
 }
 
+silt_status silt_check_not_null(const silt_column *column, const silt_field *field,
+                                silt_error *err) {
+    if (!has_forbidden_null(column, field->type, 0)) return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID, "filter those rows out, or use COALESCE",
+                          "cannot put NULL into the column `%s`, which is %s", field->name,
+                          silt_type_name(field->type));
+}
+
 static silt_status write_rows(silt_writer *writer, const layout *l, const silt_batch *rows,
                               silt_error *err) {
     SILT_AUTO(silt_batch) batch = silt_batch_shell(l->row, rows->rows);
@@ -115,10 +124,7 @@ static silt_status write_rows(silt_writer *writer, const layout *l, const silt_b
             batch->columns[i] = silt_column_new(field->type, rows->rows);
             silt_column_add_rows(batch->columns[i], l->fixed->columns[i], zeros, rows->rows);
         }
-        if (!has_forbidden_null(batch->columns[i], field->type, 0)) continue;
-        return silt_fail_cure(err, SILT_EINVALID, "filter those rows out, or use COALESCE",
-                              "cannot put NULL into the column `%s`, which is %s", field->name,
-                              silt_type_name(field->type));
+        SILT_TRY(silt_check_not_null(batch->columns[i], field, err));
     }
     return silt_writer_write(writer, batch, err);
 }

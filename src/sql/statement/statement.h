@@ -93,6 +93,19 @@ SILT_CHECKED silt_status silt_execution_query(silt_execution *x, const silt_ast_
                                               const silt_type *target, const silt_type **schema,
                                               silt_iter **rows, silt_error *err);
 
+/* Gives the value of an expression without columns, as one row of the field's type. */
+SILT_CHECKED silt_status silt_execution_evaluate(silt_execution *x, silt_ast_expr *expr,
+                                                 const silt_field *field, silt_column **out,
+                                                 silt_error *err);
+
+/* Fails if a value, or a part of one, is NULL where the field's type forbids that. */
+SILT_CHECKED silt_status silt_check_not_null(const silt_column *column, const silt_field *field,
+                                             silt_error *err);
+
+/* update.c, call.c */
+
+silt_statement_fn silt_run_update, silt_run_delete, silt_run_call;
+
 /* settings.c */
 
 silt_statement_fn silt_run_set, silt_run_reset;

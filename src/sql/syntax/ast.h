@@ -118,6 +118,8 @@ typedef struct {
     silt_name alias;
 } silt_ast_item;
 
+typedef SILT_VEC(silt_ast_item) silt_ast_items;
+
 /* An element of GROUP BY. */
 typedef struct silt_ast_group silt_ast_group;
 typedef SILT_VEC(silt_ast_group) silt_ast_groups;
@@ -149,7 +151,7 @@ struct silt_ast_query {
 
     silt_names hints; /* the names of those after SELECT */
     bool distinct;
-    SILT_VEC(silt_ast_item) items;
+    silt_ast_items items;
     silt_ast_from *from;
     silt_ast_expr *where, *having, *qualify;
     silt_ast_groups groups;
@@ -170,6 +172,9 @@ struct silt_ast_query {
 typedef enum {
     SILT_SQL_QUERY,
     SILT_SQL_INSERT,
+    SILT_SQL_UPDATE,
+    SILT_SQL_DELETE,
+    SILT_SQL_CALL,
     SILT_SQL_CREATE_CATALOG,
     SILT_SQL_CREATE_DATABASE,
     SILT_SQL_CREATE_TABLE,
@@ -197,7 +202,7 @@ typedef struct {
     silt_statement_kind kind;
     size_t at;
     silt_names name;          /* what the statement is about; empty if it names nothing */
-    silt_ast_options options; /* WITH (...), an INSERT's hints, or the key of SET and RESET */
+    silt_ast_options options; /* WITH (...), a written table's hints, or a setting */
     bool if_not_exists;
     const char *comment;
 
@@ -206,7 +211,12 @@ typedef struct {
 
     silt_ast_query *query;
     silt_names insert_columns;
-    SILT_VEC(silt_ast_item) partition; /* PARTITION (alias = expr); expr may be NULL */
+    silt_ast_items partition; /* PARTITION (alias = expr); expr may be NULL */
+
+    silt_ast_from *target;      /* of UPDATE and DELETE: the table, with its hints and alias */
+    silt_ast_items assignments; /* SET alias = expr */
+    silt_ast_expr *where;       /* or NULL */
+    silt_ast_items arguments;   /* of CALL: all are `alias => expr`, or none has an alias */
 
     struct {
         const char *pattern; /* or NULL */

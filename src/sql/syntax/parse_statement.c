@@ -1,26 +1,6 @@
 /* Statements. Each starts with words from the table at the end of this file. */
 #include "sql/syntax/parser.h"
 
-static void parse_insert(silt_parser *p, silt_statement *s) {
-    silt_expect(p, "INTO");
-    s->name = silt_parse_path(p, "a table name", 3);
-    s->options = silt_parse_table_hints(p);
-    if (silt_sees(p, "(") && !silt_sees_subquery(p)) s->insert_columns = silt_parse_name_list(p);
-    if (silt_accept(p, "PARTITION (")) {
-        do {
-            silt_ast_item item = {.alias = silt_parse_any_name(p, "a partition column")};
-            if (silt_accept(p, "=")) item.expr = silt_parse_arithmetic(p);
-            SILT_ARENA_PUSH(p->arena, &s->partition, item);
-        } while (silt_accept(p, ","));
-        silt_expect(p, ")");
-    }
-    if (!s->insert_columns.count && silt_sees(p, "(") && !silt_sees_subquery(p) &&
-        !silt_sees(p, "( (")) {
-        s->insert_columns = silt_parse_name_list(p);
-    }
-    s->query = silt_parse_query(p);
-}
-
 static void parse_created_name(silt_parser *p, silt_statement *s, const char *what, size_t parts) {
     s->if_not_exists = silt_accept(p, "IF NOT");
     if (s->if_not_exists) silt_expect(p, "EXISTS");
@@ -190,10 +170,13 @@ static void parse_setting(silt_parser *p, silt_statement *s) {
 static const struct {
     const char *words;
     silt_statement_kind kind;
-    void (*parse)(silt_parser *, silt_statement *); /* what follows the words, if anything */
+    silt_statement_rule *parse; /* NULL if nothing follows the words */
 } statements[] = {
-    {"INSERT", SILT_SQL_INSERT, parse_insert},
-    {"EXECUTE INSERT", SILT_SQL_INSERT, parse_insert},
+    {"INSERT", SILT_SQL_INSERT, silt_parse_insert},
+    {"EXECUTE INSERT", SILT_SQL_INSERT, silt_parse_insert},
+    {"UPDATE", SILT_SQL_UPDATE, silt_parse_update},
+    {"DELETE", SILT_SQL_DELETE, silt_parse_delete},
+    {"CALL", SILT_SQL_CALL, silt_parse_call},
     {"CREATE CATALOG", SILT_SQL_CREATE_CATALOG, parse_create_catalog},
     {"CREATE DATABASE", SILT_SQL_CREATE_DATABASE, parse_create_database},
     {"CREATE TABLE", SILT_SQL_CREATE_TABLE, parse_create_table},
@@ -233,11 +216,8 @@ static const char *const unsupported[] = {
     "DROP CATALOG",
     "DROP VIEW",
     "DROP",
-    "UPDATE",
-    "DELETE",
     "TRUNCATE",
     "MERGE",
-    "CALL",
     "EXPLAIN",
     "ANALYZE",
     "EXECUTE STATEMENT SET",

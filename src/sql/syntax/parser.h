@@ -70,3 +70,8 @@ silt_ast_orders silt_parse_order(silt_parser *p);
 bool silt_sees_subquery(const silt_parser *p);
 silt_ast_query *silt_parse_subquery(silt_parser *p);
 silt_ast_query *silt_parse_query(silt_parser *p);
+
+/* What follows a statement's first words. */
+typedef void silt_statement_rule(silt_parser *p, silt_statement *s);
+
+silt_statement_rule silt_parse_insert, silt_parse_update, silt_parse_delete, silt_parse_call;
