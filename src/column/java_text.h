@@ -1,0 +1,13 @@
+/* Values as Java Paimon spells them. */
+#pragma once
+
+#include "column/text.h"
+
+typedef enum {
+    SILT_JAVA_CAST,     /* its cast to STRING */
+    SILT_JAVA_INTERNAL, /* toString of the object that holds the value, so a DATE is a day number */
+} silt_java_spelling;
+
+/* For a value that is not NULL and not nested. Binary values are their own bytes. */
+void silt_value_print_java(const silt_column *column, size_t row, silt_java_spelling spelling,
+                           silt_buf *out);
