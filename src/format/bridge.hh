@@ -7,6 +7,7 @@
 #include <memory>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 extern "C" {
 #include "base/calendar.h"
@@ -60,6 +61,74 @@ class StoreError {
 inline size_t rows_for_width(size_t row_bytes) {
     size_t rows = SILT_BATCH_BYTES / SILT_MAX(row_bytes, 1);
     return SILT_MAX(SILT_MIN(rows, SILT_BATCH_ROWS), 1);
+}
+
+// The parts of lists and maps have no ids of their own; Paimon derives them from the field's.
+struct FieldPlace {
+    int id, owner, depth;
+
+    FieldPlace inside(int sign) const {
+        constexpr int64_t base = 536870911;
+        return {static_cast<int>(base + sign * (int64_t{1024} * owner + depth + 1)), owner,
+                depth + 1};
+    }
+};
+
+// Names the column in whatever `body` throws.
+template <class Body> void in_column(const silt_field &field, Body body) {
+    try {
+        body();
+    } catch (const std::runtime_error &thrown) {
+        throw std::runtime_error(std::string("column '") + field.name + "': " + thrown.what());
+    }
+}
+
+// Puts a class with guard, open and next behind silt_file_iter.
+template <class Reader>
+silt_status open_reader(silt_input *input, const silt_file_request &request, silt_file_iter **out,
+                        silt_error *err) {
+    static constexpr auto reader_of = [](silt_iter *iter) {
+        return static_cast<Reader *>(reinterpret_cast<silt_file_iter *>(iter));
+    };
+    auto reader = std::make_unique<Reader>(input);
+    reader->iter.next = [](silt_iter *iter, silt_batch **batch, silt_error *error) {
+        return reader_of(iter)->guard(error, [&] { *batch = reader_of(iter)->next(); });
+    };
+    reader->iter.destroy = [](silt_iter *iter) { delete reader_of(iter); };
+    SILT_TRY(reader->guard(err, [&] { reader->open(request); }));
+    *out = reader.release();
+    return SILT_OK;
+}
+
+template <class Writer, class Body>
+silt_status guard_writer(silt_file_writer *self, silt_error *err, Body body) {
+    Writer &writer = *static_cast<Writer *>(self);
+    return writer.error.guard(SILT_EINVALID, "cannot write", Writer::kFormat, err,
+                              [&] { body(writer); });
+}
+
+// Puts a class with open, add, estimated_size, close and perhaps end_group behind silt_file_writer.
+template <class Writer, class... Arguments>
+silt_status open_writer(silt_file_writer **out, silt_error *err, const Arguments &...arguments) {
+    auto writer = std::make_unique<Writer>();
+    writer->write = [](silt_file_writer *self, const silt_batch *batch, silt_error *error) {
+        return guard_writer<Writer>(self, error, [batch](Writer &w) { w.add(batch); });
+    };
+    if constexpr (requires { writer->end_group(); }) {
+        writer->end_block = [](silt_file_writer *self, silt_error *error) {
+            return guard_writer<Writer>(self, error, [](Writer &w) { w.end_group(); });
+        };
+    }
+    writer->finish = [](silt_file_writer *self, silt_error *error) {
+        return guard_writer<Writer>(self, error, [](Writer &w) { w.close(); });
+    };
+    writer->size = [](silt_file_writer *self) {
+        return static_cast<Writer *>(self)->estimated_size();
+    };
+    writer->destroy = [](silt_file_writer *self) { delete static_cast<Writer *>(self); };
+    SILT_TRY(guard_writer<Writer>(writer.get(), err, [&](Writer &w) { w.open(arguments...); }));
+    *out = writer.release();
+    return SILT_OK;
 }
 
 } // namespace silt

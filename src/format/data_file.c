@@ -1,24 +1,47 @@
 #include "format/data_file.h"
 
+#include "format/orc/orc.h"
 #include "format/parquet/parquet.h"
 
 /* A file up to this size is read in one request, and holds no descriptor while it is merged. */
 #define SMALL_FILE (256 * SILT_KIB)
 
+static const char *const format_names[] = {"parquet", "orc", "avro"};
+
 const char *silt_file_format_name(silt_file_format format) {
-    return format == SILT_ORC ? "orc" : "parquet";
+    return format_names[format];
 }
 
 silt_status silt_file_format_of(const char *file_name, silt_file_format *out, silt_error *err) {
-    *out = SILT_PARQUET;
-    if (silt_ends_with(file_name, ".parquet")) return SILT_OK;
-    return silt_fail(err, SILT_EUNSUPPORTED, "the format of the data file %s is not supported",
-                     file_name);
+    const char *dot = strrchr(file_name, '.');
+    for (size_t i = 0; dot && i < SILT_COUNT(format_names); i++) {
+        *out = (silt_file_format)i;
+        if (strcmp(dot + 1, format_names[i]) == 0) return SILT_OK;
+    }
+    return silt_fail_cure(err, SILT_EUNSUPPORTED,
+                          "have Flink or Spark rewrite the table as Parquet or ORC",
+                          "the format of the data file %s is not supported", file_name);
+}
+
+silt_column *silt_column_as_read(const silt_column *column, silt_file_format format) {
+    if (format != SILT_ORC || column->type->kind != SILT_CHAR) return silt_column_ref(column);
+    silt_column *trimmed = silt_column_new(column->type, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        silt_slice value = silt_column_bytes(column, row);
+        while (value.size && value.data[value.size - 1] == ' ') value.size--;
+        silt_column_add_bytes(trimmed, value);
+        if (silt_column_is_null(column, row)) silt_column_set_null(trimmed, row);
+    }
+    return trimmed;
 }
 
 silt_status silt_file_writer_open(silt_output *output, const silt_encoding *encoding,
                                   const silt_batch *sample, silt_file_writer **out,
                                   silt_error *err) {
+    SILT_ASSERT(encoding->format != SILT_AVRO);
+    if (encoding->format == SILT_ORC) {
+        return silt_orc_writer_open(output, encoding, sample->schema, out, err);
+    }
     return silt_parquet_writer_open(output, encoding, sample, out, err);
 }
 
@@ -57,8 +80,8 @@ static silt_status load(silt_input **input, silt_error *err) {
 silt_status silt_file_read(silt_input *input, silt_file_format format,
                            const silt_file_request *request, silt_file_iter **out,
                            silt_error *err) {
-    (void)format;
     SILT_AUTO(silt_input) owned = input;
     if ((size_t)owned->size <= SMALL_FILE) SILT_TRY(load(&owned, err));
+    if (format == SILT_ORC) return silt_orc_read(SILT_TAKE(owned), request, out, err);
     return silt_parquet_read(SILT_TAKE(owned), request, out, err);
 }

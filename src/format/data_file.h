@@ -1,10 +1,11 @@
 /* Columnar data files, in Paimon's physical types. */
 #pragma once
 
+#include "base/zone.h"
 #include "column/batch.h"
 #include "store/store.h"
 
-typedef enum { SILT_PARQUET, SILT_ORC } silt_file_format;
+typedef enum { SILT_PARQUET, SILT_ORC, SILT_AVRO /* only read */ } silt_file_format;
 
 typedef enum {
     SILT_UNCOMPRESSED,
@@ -25,13 +26,15 @@ typedef struct {
     silt_codec codec;
     int zstd_level;
     int64_t block_bytes; /* of a row group or stripe, which is held in memory, compressed */
+    /* ORC's legacy form stores an instant's UTC time as if it were the time in this zone. */
+    const silt_zone *instant_zone;
 } silt_encoding;
 
 typedef struct silt_file_writer silt_file_writer;
 
 struct silt_file_writer {
     silt_status (*write)(silt_file_writer *self, const silt_batch *batch, silt_error *err);
-    /* Moves what is held in memory to the output. */
+    /* Moves what is held in memory to the output. NULL where only finishing the file does. */
     silt_status (*end_block)(silt_file_writer *self, silt_error *err);
     int64_t (*size)(silt_file_writer *self); /* estimated, were it finished now */
     silt_status (*finish)(silt_file_writer *self, silt_error *err);
@@ -46,12 +49,16 @@ SILT_CHECKED silt_status silt_file_writer_open(silt_output *output, const silt_e
 void silt_file_writer_free(silt_file_writer *writer);
 SILT_DEFINE_AUTO(silt_file_writer);
 
+/* The column as a reader will get it back: ORC drops the trailing spaces of a CHAR. */
+SILT_FRESH silt_column *silt_column_as_read(const silt_column *column, silt_file_format format);
+
 typedef struct {
     const silt_type *schema; /* the columns to read, found by name */
     /* For each column NULL, or the name to try when the file lacks the first. May be NULL. */
     const char *const *other_names;
     /* Only the blocks that start in this range of rows; an end of 0 means no end. */
     int64_t first_row, end_row;
+    const silt_zone *instant_zone; /* as in silt_encoding */
 } silt_file_request;
 
 typedef struct {

@@ -64,7 +64,7 @@ typedef struct {
     int64_t zstd_level, target_file_bytes, block_bytes, write_buffer_bytes;
     const char *stats_mode, *data_prefix, *data_directory;
     const char *default_partition;
-    bool legacy_partition_names;
+    bool legacy_partition_names, legacy_instants;
 
     int engine; /* silt_merge_engine */
     const char *sequence_fields, *default_aggregate, *removing_groups;

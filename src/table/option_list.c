@@ -37,6 +37,9 @@ const silt_option_spec silt_option_specs[] = {
      .doc = "Higher is smaller and slower."},
     {"file.block-size", SIZE(block_bytes), "16 mb", .least = 1,
      .doc = "The compressed size of a row group, which a writer holds in memory."},
+    {"orc.timestamp-ltz.legacy.type", BOOL(legacy_instants), "true",
+     .doc = "Shift TIMESTAMP_LTZ in ORC files by the process's zone, as Paimon did up to 1.0. All "
+            "writers and readers must then run in one zone."},
     {"target-file-size", SIZE(target_file_bytes), NULL, .least = 1,
      .doc = "Where one data file ends and the next begins: 128 mb with a key, 256 mb without."},
     {"data-file.prefix", TEXT(data_prefix), "data-", .doc = "How data files' names start."},

@@ -293,22 +293,10 @@ class Reader final : public silt_file_iter {
     size_t batch_rows_ = 256, row_bytes_ = 0;
 };
 
-Reader *reader_of(silt_iter *iter) {
-    return static_cast<Reader *>(reinterpret_cast<silt_file_iter *>(iter));
-}
-
 } // namespace
 } // namespace silt
 
 silt_status silt_parquet_read(silt_input *input, const silt_file_request *request,
                               silt_file_iter **out, silt_error *err) {
-    auto reader = std::make_unique<silt::Reader>(input);
-    reader->iter.next = [](silt_iter *iter, silt_batch **batch, silt_error *error) {
-        silt::Reader *self = silt::reader_of(iter);
-        return self->guard(error, [&] { *batch = self->next(); });
-    };
-    reader->iter.destroy = [](silt_iter *iter) { delete silt::reader_of(iter); };
-    SILT_TRY(reader->guard(err, [&] { reader->open(*request); }));
-    *out = reader.release();
-    return SILT_OK;
+    return silt::open_reader<silt::Reader>(input, *request, out, err);
 }

@@ -55,18 +55,7 @@ NodePtr leaf(const std::string &name, const silt_type *type, Repetition::type re
 
 NodeVector field_nodes(const silt_type *row);
 
-// The parts of lists and maps have no ids of their own; Paimon derives them from the field's.
-struct Place {
-    int id, owner, depth;
-
-    Place inside(int sign) const {
-        constexpr int64_t base = 536870911;
-        return {static_cast<int>(base + sign * (int64_t{1024} * owner + depth + 1)), owner,
-                depth + 1};
-    }
-};
-
-NodePtr node(const std::string &name, const silt_type *type, bool nullable, Place place) {
+NodePtr node(const std::string &name, const silt_type *type, bool nullable, FieldPlace place) {
     auto repetition = nullable ? Repetition::OPTIONAL : Repetition::REQUIRED;
     if (type->kind == SILT_ROW) {
         return GroupNode::Make(name, repetition, field_nodes(type), nullptr, place.id);

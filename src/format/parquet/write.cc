@@ -175,6 +175,7 @@ std::shared_ptr<parquet::WriterProperties> properties(const silt_encoding &encod
 
 class Writer final : public silt_file_writer {
   public:
+    static constexpr const char *kFormat = "Parquet";
     StoreError error;
 
     void open(silt_output *output, const silt_encoding &encoding, const silt_batch *sample) {
@@ -197,12 +198,9 @@ class Writer final : public silt_file_writer {
         if (!group_) group_ = file_->AppendBufferedRowGroup();
         for (size_t i = 0; i < leaves_.size(); i++) {
             const Leaf &leaf = leaves_[i];
-            try {
+            in_column(schema_->fields[leaf.field], [&] {
                 write_leaf(group_->column(static_cast<int>(i)), leaf, batch->columns[leaf.field]);
-            } catch (const std::runtime_error &thrown) {
-                throw std::runtime_error(std::string("column '") +
-                                         schema_->fields[leaf.field].name + "': " + thrown.what());
-            }
+            });
         }
         if (held_bytes() >= block_bytes_ || group_->num_rows() >= kRowGroupRows) end_group();
     }
@@ -336,34 +334,11 @@ class Writer final : public silt_file_writer {
     std::vector<uint64_t> scratch_;
 };
 
-template <class Body> silt_status guarded(silt_file_writer *self, silt_error *err, Body body) {
-    Writer &writer = *static_cast<Writer *>(self);
-    return writer.error.guard(SILT_EINVALID, "cannot write", "Parquet", err, [&] { body(writer); });
-}
-
 } // namespace
 } // namespace silt
 
 silt_status silt_parquet_writer_open(silt_output *output, const silt_encoding *encoding,
                                      const silt_batch *sample, silt_file_writer **out,
                                      silt_error *err) {
-    using silt::guarded;
-    using silt::Writer;
-    auto writer = std::make_unique<Writer>();
-    writer->write = [](silt_file_writer *self, const silt_batch *batch, silt_error *error) {
-        return guarded(self, error, [batch](Writer &w) { w.add(batch); });
-    };
-    writer->end_block = [](silt_file_writer *self, silt_error *error) {
-        return guarded(self, error, [](Writer &w) { w.end_group(); });
-    };
-    writer->finish = [](silt_file_writer *self, silt_error *error) {
-        return guarded(self, error, [](Writer &w) { w.close(); });
-    };
-    writer->size = [](silt_file_writer *self) {
-        return static_cast<Writer *>(self)->estimated_size();
-    };
-    writer->destroy = [](silt_file_writer *self) { delete static_cast<Writer *>(self); };
-    SILT_TRY(guarded(writer.get(), err, [&](Writer &w) { w.open(output, *encoding, sample); }));
-    *out = writer.release();
-    return SILT_OK;
+    return silt::open_writer<silt::Writer>(out, err, output, *encoding, sample);
 }

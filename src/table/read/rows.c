@@ -46,6 +46,7 @@ static void plan_columns(rows_iter *self, const silt_file *file, const silt_type
     if (needs_changes) SILT_PUSH(&fields, silt_system_field(SILT_CHANGE_COLUMN, SILT_TINYINT));
     request->schema = silt_type_row(fields.items, fields.count);
     request->other_names = other_names;
+    request->instant_zone = layout->config.legacy_instants ? silt_zone_local() : NULL;
 }
 
 static silt_status open_file(rows_iter *self, const silt_file *file, silt_error *err) {

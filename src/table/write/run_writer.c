@@ -91,7 +91,8 @@ static silt_status open_file(silt_run_writer *writer, const silt_batch *batch,
                                          &writer->directory, err));
     }
     silt_encoding encoding = {(silt_file_format)config->file_format, (silt_codec)config->codec,
-                              (int)config->zstd_level, config->block_bytes};
+                              (int)config->zstd_level, config->block_bytes,
+                              config->legacy_instants ? silt_zone_local() : NULL};
     SILT_AUTO_FREE char *extension = silt_sprintf(".%s", silt_file_format_name(encoding.format));
     SILT_AUTO_FREE char *name = silt_unique_name(config->data_prefix, extension);
     SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", writer->directory, name);
@@ -149,7 +150,9 @@ silt_status silt_run_writer_add(silt_run_writer *writer, const silt_batch *batch
 }
 
 silt_status silt_run_writer_pause(silt_run_writer *writer, silt_error *err) {
-    return writer->encoder ? writer->encoder->end_block(writer->encoder, err) : SILT_OK;
+    silt_file_writer *encoder = writer->encoder;
+    return encoder && encoder->end_block ? encoder->end_block(encoder, err)
+                                         : close_file(writer, err);
 }
 
 silt_status silt_run_writer_finish(silt_run_writer *writer, silt_files *out, silt_error *err) {
