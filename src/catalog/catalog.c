@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
+#include "catalog/trash.h"
 
 #define DATABASE_SUFFIX ".db"
 #define TABLE_DEFAULT_PREFIX "table-default."
@@ -166,28 +167,59 @@ silt_status silt_catalog_list_tables(silt_catalog *catalog, const char *database
     return SILT_OK;
 }
 
-silt_status silt_catalog_create_table(silt_catalog *catalog, const char *database,
-                                      const char *table, const silt_schema *definition,
-                                      bool if_not_exists, silt_error *err) {
-    SILT_AUTO_FREE char *path = NULL, *name = silt_sprintf("%s.%s", database, table);
+silt_status silt_catalog_has_table(silt_catalog *catalog, const char *database, const char *table,
+                                   bool *out, silt_error *err) {
+    SILT_AUTO_FREE char *path = NULL;
     SILT_TRY(table_path(database, table, &path, err));
+    return silt_table_exists(catalog->store, path, out, err);
+}
+
+/* The directory for a table that is about to get this name. */
+static silt_status new_table_path(silt_catalog *catalog, const char *database, const char *table,
+                                  char **out, silt_error *err) {
+    SILT_TRY(table_path(database, table, out, err));
     SILT_TRY(require_database(catalog, database, err));
     if (strchr(table, '$')) {
         return silt_fail_cure(
             err, SILT_EINVALID, "choose another name",
             "the table name '%s' contains '$', which marks Paimon's system tables", table);
     }
+    /* In this order, because a table that is being created gets its schema first. */
+    SILT_AUTO_FREE char *snapshots = silt_sprintf("%s/snapshot", *out);
+    SILT_AUTO_VEC silt_ids ids = {0};
     bool exists = false;
-    SILT_TRY(silt_table_exists(catalog->store, path, &exists, err));
+    SILT_TRY(silt_store_list_ids(catalog->store, snapshots, "snapshot-", &ids, err));
+    SILT_TRY(silt_table_exists(catalog->store, *out, &exists, err));
+    if (exists)
+        return silt_fail(err, SILT_EEXISTS, "the table %s.%s already exists", database, table);
+    if (!ids.count) return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID, "remove that directory, or choose another name",
+                          "%s/%s holds the snapshots of an earlier table, without its schema",
+                          catalog->store->root, *out);
+}
+
+silt_status silt_catalog_create_table(silt_catalog *catalog, const char *database,
+                                      const char *table, const silt_schema *definition,
+                                      bool if_not_exists, silt_error *err) {
+    SILT_AUTO_FREE char *path = NULL, *name = silt_sprintf("%s.%s", database, table);
     SILT_LOCAL(silt_schema) complete = {0};
     silt_schema_copy(&complete, definition);
     SILT_EACH(option, &catalog->table_defaults) {
         if (silt_options_get(&complete.options, option->key)) continue;
         silt_options_set(&complete.options, option->key, option->value);
     }
-    silt_status status = exists ? silt_fail(err, SILT_EEXISTS, "the table %s already exists", name)
-                                : silt_table_create(catalog->store, path, name, &complete, err);
+    silt_status status = new_table_path(catalog, database, table, &path, err);
+    if (status == SILT_OK) status = silt_table_create(catalog->store, path, name, &complete, err);
     return status == SILT_EEXISTS && if_not_exists ? SILT_OK : status;
+}
+
+static silt_status check_overrides(const silt_table *table, const silt_options *overrides,
+                                   silt_error *err) {
+    const silt_schema *schema = silt_table_schema(table);
+    SILT_EACH(option, overrides) {
+        SILT_TRY(silt_option_check_change(&schema->options, option->key, option->value, err));
+    }
+    return SILT_OK;
 }
 
 silt_status silt_catalog_open_table(silt_catalog *catalog, const char *database, const char *table,
@@ -195,11 +227,60 @@ silt_status silt_catalog_open_table(silt_catalog *catalog, const char *database,
                                     silt_error *err) {
     SILT_AUTO_FREE char *path = NULL, *name = silt_sprintf("%s.%s", database, table);
     SILT_TRY(table_path(database, table, &path, err));
-    silt_status status = silt_table_open(catalog->store, path, name, overrides, out, err);
+    SILT_AUTO(silt_table) opened = NULL;
+    silt_status status = silt_table_open(catalog->store, path, name, overrides, &opened, err);
+    if (status == SILT_OK && overrides) status = check_overrides(opened, overrides, err);
+    if (status == SILT_OK) *out = SILT_TAKE(opened);
     if (status != SILT_ENOTFOUND) return status;
     SILT_LOCAL(silt_strings) names = {0};
     silt_error ignored;
     if (silt_catalog_list_tables(catalog, database, &names, &ignored) == SILT_OK)
         suggest(table, &names, err);
     return SILT_ENOTFOUND;
+}
+
+static silt_status existing_table_path(silt_catalog *catalog, const char *database,
+                                       const char *table, char **out, silt_error *err) {
+    bool exists = false;
+    SILT_TRY(table_path(database, table, out, err));
+    SILT_TRY(silt_table_exists(catalog->store, *out, &exists, err));
+    if (exists) return SILT_OK;
+    return silt_fail(err, SILT_ENOTFOUND, "there is no table %s.%s", database, table);
+}
+
+silt_status silt_catalog_drop_table(silt_catalog *catalog, const char *database, const char *table,
+                                    silt_error *err) {
+    SILT_AUTO_FREE char *path = NULL;
+    SILT_TRY(existing_table_path(catalog, database, table, &path, err));
+    return silt_trash_directory(catalog->store, path, err);
+}
+
+silt_status silt_catalog_drop_database(silt_catalog *catalog, const char *database, bool cascade,
+                                       silt_error *err) {
+    SILT_AUTO_FREE char *path = NULL;
+    SILT_TRY(require_database(catalog, database, err));
+    SILT_TRY(database_path(database, &path, err));
+    if (cascade) return silt_trash_directory(catalog->store, path, err);
+    SILT_LOCAL(silt_listing) listing = {0};
+    SILT_TRY(catalog->store->ops->list(catalog->store, path, &listing, err));
+    SILT_EACH(entry, &listing) {
+        if (strcmp(entry->name, SILT_TRASH) == 0) continue;
+        return silt_fail_cure(err, SILT_EINVALID, "add CASCADE to drop all that it holds",
+                              "the database '%s' is not empty: it holds '%s'", database,
+                              entry->name);
+    }
+    /* Not by way of the trash: this fails if a table has just been created. */
+    SILT_AUTO_FREE char *trash = silt_sprintf("%s/" SILT_TRASH, path);
+    SILT_TRY(silt_store_remove_tree(catalog->store, trash, err));
+    SILT_TRY(catalog->store->ops->remove(catalog->store, path, err));
+    return catalog->store->ops->sync(catalog->store, "", err);
+}
+
+silt_status silt_catalog_rename_table(silt_catalog *catalog, const char *database,
+                                      const char *table, const char *new_database,
+                                      const char *new_table, silt_error *err) {
+    SILT_AUTO_FREE char *from = NULL, *to = NULL;
+    SILT_TRY(existing_table_path(catalog, database, table, &from, err));
+    SILT_TRY(new_table_path(catalog, new_database, new_table, &to, err));
+    return catalog->store->ops->rename(catalog->store, from, to, err);
 }

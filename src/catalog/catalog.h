@@ -39,3 +39,17 @@ SILT_CHECKED silt_status silt_catalog_create_table(silt_catalog *catalog, const 
 SILT_CHECKED silt_status silt_catalog_open_table(silt_catalog *catalog, const char *database,
                                                  const char *table, const silt_options *overrides,
                                                  silt_table **out, silt_error *err);
+
+SILT_CHECKED silt_status silt_catalog_has_table(silt_catalog *catalog, const char *database,
+                                                const char *table, bool *out, silt_error *err);
+
+/* Each of these takes effect in one durable step, so a crash leaves the old state or the new. */
+
+SILT_CHECKED silt_status silt_catalog_drop_table(silt_catalog *catalog, const char *database,
+                                                 const char *table, silt_error *err);
+/* Without `cascade`, only one that is empty. */
+SILT_CHECKED silt_status silt_catalog_drop_database(silt_catalog *catalog, const char *database,
+                                                    bool cascade, silt_error *err);
+SILT_CHECKED silt_status silt_catalog_rename_table(silt_catalog *catalog, const char *database,
+                                                   const char *table, const char *new_database,
+                                                   const char *new_table, silt_error *err);

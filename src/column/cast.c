@@ -42,6 +42,27 @@ bool silt_type_widens_to(const silt_type *from, const silt_type *to) {
            from->precision - from->scale <= to->precision - to->scale;
 }
 
+static bool holds_every_integer(const silt_type *integer, const silt_type *to) {
+    size_t bits = silt_storage_width(integer->storage) * 8;
+    if (silt_type_is_float(to)) return bits < silt_storage_width(to->storage) * 8;
+    return to->kind == SILT_DECIMAL &&
+           ((silt_i128)1 << (bits - 1)) < silt_pow10(to->precision - to->scale);
+}
+
+bool silt_cast_is_lossless(const silt_type *from, const silt_type *to) {
+    if (to->kind == SILT_CHAR || to->kind == SILT_BINARY) return silt_type_same_values(from, to);
+    if (silt_type_widens_to(from, to)) return true;
+    if (to->kind == SILT_VARCHAR) {
+        return to->precision == SILT_UNBOUNDED && !silt_type_is_binary(from) &&
+               from->kind != SILT_TIMESTAMP_LTZ;
+    }
+    if (silt_type_is_integer(from)) return holds_every_integer(from, to);
+    if (from->kind == SILT_DECIMAL && silt_type_is_integer(to)) {
+        return from->scale == 0 && silt_type_holds(to, silt_pow10(from->precision) - 1);
+    }
+    return from->kind == SILT_DATE && to->kind == SILT_TIMESTAMP;
+}
+
 /* Appends the converted value of a row that is not NULL. False if it does not fit. */
 typedef bool converter(const silt_column *from, size_t row, const silt_zone *zone, silt_column *to);
 

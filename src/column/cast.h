@@ -6,6 +6,10 @@
 
 /* Every value of `from` has an equal one in `to`, within one family of types. */
 bool silt_type_widens_to(const silt_type *from, const silt_type *to);
+
+/* The same across families too: into a type of numbers that is exact enough, from a DATE to a
+ * TIMESTAMP, and into STRING. For types that are not nested. A longer CHAR or BINARY would pad. */
+bool silt_cast_is_lossless(const silt_type *from, const silt_type *to);
 bool silt_cast_exists(const silt_type *from, const silt_type *to);
 
 /* Whether an integer type, or a DECIMAL at its own scale, has room for the value. */

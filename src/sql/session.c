@@ -19,11 +19,7 @@ silt_status silt_session_open(const char *warehouse, silt_session **out, silt_er
 
 void silt_session_free(silt_session *session) {
     if (!session) return;
-    SILT_EACH(catalog, &session->catalogs) {
-        free(catalog->name);
-        free(catalog->default_database);
-        silt_catalog_free(catalog->paimon);
-    }
+    SILT_EACH(catalog, &session->catalogs) silt_named_catalog_clear(catalog);
     SILT_VEC_CLEAR(&session->catalogs);
     free(session->catalog);
     free(session->database);
@@ -57,6 +53,19 @@ static silt_statement_fn *const runners[] = {
     [SILT_SQL_CREATE_CATALOG] = silt_run_create_catalog,
     [SILT_SQL_CREATE_DATABASE] = silt_run_create_database,
     [SILT_SQL_CREATE_TABLE] = silt_run_create_table,
+    [SILT_SQL_DROP_CATALOG] = silt_run_drop_catalog,
+    [SILT_SQL_DROP_DATABASE] = silt_run_drop_database,
+    [SILT_SQL_DROP_TABLE] = silt_run_drop_table,
+    [SILT_SQL_TRUNCATE] = silt_run_truncate,
+    [SILT_SQL_ADD_COLUMNS] = silt_run_alter_table,
+    [SILT_SQL_MODIFY_COLUMNS] = silt_run_alter_table,
+    [SILT_SQL_DROP_COLUMNS] = silt_run_alter_table,
+    [SILT_SQL_RENAME_COLUMN] = silt_run_alter_table,
+    [SILT_SQL_SET_OPTIONS] = silt_run_alter_table,
+    [SILT_SQL_RESET_OPTIONS] = silt_run_alter_table,
+    [SILT_SQL_RENAME_TABLE] = silt_run_rename_table,
+    [SILT_SQL_DROP_PARTITIONS] = silt_run_drop_partitions,
+    [SILT_SQL_SHOW_PARTITIONS] = silt_run_show_partitions,
     [SILT_SQL_USE_CATALOG] = silt_run_use_catalog,
     [SILT_SQL_USE_DATABASE] = silt_run_use_database,
     [SILT_SQL_SHOW_CATALOGS] = silt_run_show_catalogs,

@@ -174,6 +174,9 @@ static silt_status local_sync(silt_store *store, const char *directory, silt_err
 static int rename_if_absent(const char *from, const char *to) {
     if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_NOREPLACE) == 0) return 0;
     if (errno != EINVAL && errno != ENOSYS) return -1;
+    /* A directory cannot be linked, but a plain rename never replaces one that holds anything. */
+    struct stat info;
+    if (lstat(from, &info) == 0 && S_ISDIR(info.st_mode)) return rename(from, to);
     if (link(from, to) != 0) return -1;
     unlink(from);
     return 0;

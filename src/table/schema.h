@@ -53,7 +53,12 @@ typedef struct {
 } silt_alteration;
 
 /* Applies the alterations in order, under Paimon's rules. `has_data` forbids changing the options
- * that stored files depend on. */
+ * that stored files depend on, and changes of type that could alter a value. */
 SILT_CHECKED silt_status silt_schema_next(const silt_schema *schema,
                                           const silt_alteration *alterations, size_t count,
                                           bool has_data, silt_schema *out, silt_error *err);
+
+/* Whether a table with data and these options may have `key` set to `value`, or with NULL, reset.
+ */
+SILT_CHECKED silt_status silt_option_check_change(const silt_options *options, const char *key,
+                                                  const char *value, silt_error *err);

@@ -69,6 +69,32 @@ TEST(a_hint_belongs_to_its_table_even_between_comments) {
     assert_string_equal(from->alias.text, "u");
 }
 
+TEST(a_call_has_named_or_positional_arguments) {
+    silt_statement *call = NULL;
+    CHECK(parse("CALL c.sys.compact(`table` => 'd.t', partitions => 'p=1')", &call));
+    assert_int_equal(call->name.count, 3);
+    assert_int_equal(call->arguments.count, 2);
+    assert_string_equal(call->arguments.items[0].alias.text, "table");
+    CHECK(parse("CALL sys.rollback_to('d.t', -1)", &call));
+    assert_null(call->arguments.items[1].alias.text);
+    assert_int_equal(call->arguments.items[1].expr->kind, SILT_AST_NUMBER);
+}
+
+TEST(update_and_delete_have_a_target_with_hints_and_an_alias) {
+    silt_statement *s = NULL;
+    CHECK(parse("UPDATE d.t /*+ OPTIONS('k' = 'v') */ u SET u.a = 1, b = a = 2 WHERE c", &s));
+    assert_string_equal(s->target->alias.text, "u");
+    assert_string_equal(s->options.items[0].key, "k");
+    assert_string_equal(s->assignments.items[0].alias.text, "a");
+    assert_string_equal(s->assignments.items[1].expr->name, "=");
+    assert_non_null(s->where);
+    CHECK(parse("UPDATE t SET a = 1", &s));
+    assert_null(s->target->alias.text);
+    CHECK(parse("DELETE FROM t AS u", &s));
+    assert_int_equal(s->kind, SILT_SQL_DELETE);
+    assert_null(s->where);
+}
+
 TEST(errors_give_the_place_and_the_cause) {
     const char *const cases[][2] = {
         {"SELECT\r\n '数据', 'open", "line 2, column 8: this string has no closing '"},
@@ -79,6 +105,11 @@ TEST(errors_give_the_place_and_the_cause) {
         {"SELECT a, FROM t", "expected an expression, but found 'FROM'"},
         {"SELECT 1 FROM a.b.c.d", "too many parts"},
         {"SHOW TABELS", "expected one of CATALOGS, DATABASES, TABLES"},
+        {"TRUNCATE t", "expected TABLE, but found 't'"},
+        {"ALTER TABLE t CHANGE a b INT", "expected ADD, MODIFY, DROP, RENAME, SET or RESET"},
+        {"CALL sys.p(a => 1, 2)", "column 20: give the arguments either all by name or all by"},
+        {"CALL sys.p(1, a => 2)", "column 15: give the arguments either all by name or all by"},
+        {"CREATE TABLE t LIKE u (EXCLUDING ALL INCLUDING ALL)", "ALL has a rule already"},
         {"CREATE TABLE t (a TEXT)", "expected a data type, but found 'TEXT'"},
     };
     for (size_t i = 0; i < SILT_COUNT(cases); i++) {
@@ -99,9 +130,11 @@ TEST(errors_do_not_repeat_what_may_be_a_password) {
 
 TEST(what_is_unsupported_is_named) {
     const char *const cases[][2] = {
-        {"drop table t", "DROP TABLE"},
-        {"INSERT OVERWRITE t VALUES 1", "INSERT OVERWRITE"},
-        {"CREATE TABLE t AS SELECT 1", "CREATE TABLE AS"},
+        {"drop view v", "DROP VIEW"},
+        {"ALTER TABLE t ADD PRIMARY KEY (a) NOT ENFORCED", "changing a table's primary key"},
+        {"ALTER TABLE t ADD PARTITION (p = 1)", "ADD PARTITION"},
+        {"ALTER TABLE t DROP r.a", "a field of a ROW"},
+        {"UPDATE t SET r.a = 1", "one field of a ROW"},
         {"CREATE TABLE t (a INT, b AS a + 1)", "a computed column"},
         {"CREATE TABLE t (a DATE, WATERMARK FOR a AS a)", "WATERMARK"},
         {"WITH RECURSIVE t AS (SELECT 1) TABLE t", "WITH RECURSIVE"},
@@ -145,16 +178,12 @@ TEST(every_kind_of_nesting_has_a_limit) {
     }
 }
 
-TEST(a_statement_cut_or_shuffled_anywhere_parses_or_says_where_it_fails) {
-    const char *whole = "INSERT INTO t PARTITION (p = U&'\\00e9') (a) WITH w(x) AS (VALUES (1), 2) "
-                        "SELECT CASE a WHEN 1 THEN CAST(b AS MAP<INT, ROW<c DATE>>) END, SUM(a) "
-                        "OVER (ORDER BY t - INTERVAL '1' DAY ROWS 1 PRECEDING) FROM w LEFT JOIN "
-                        "UNNEST(ARRAY[x'00']) u(y) ON a IN (TABLE w) GROUP BY CUBE(a) LIMIT 1";
+static void shuffle(const char *whole, int rounds) {
     size_t size = strlen(whole);
     uint64_t seed = 1;
     silt_statement *statement = NULL;
     CHECK(parse(whole, &statement));
-    for (int round = 0; round < 5000; round++) {
+    for (int round = 0; round < rounds; round++) {
         int head = (int)(next_random(&seed) % size);
         SILT_AUTO_FREE char *text =
             silt_sprintf("%.*s%s", head, whole, whole + next_random(&seed) % (size + 1));
@@ -162,11 +191,26 @@ TEST(a_statement_cut_or_shuffled_anywhere_parses_or_says_where_it_fails) {
     }
 }
 
+TEST(a_statement_cut_or_shuffled_anywhere_parses_or_says_where_it_fails) {
+    shuffle("INSERT INTO t PARTITION (p = U&'\\00e9') (a) WITH w(x) AS (VALUES (1), 2) "
+            "SELECT CASE a WHEN 1 THEN CAST(b AS MAP<INT, ROW<c DATE>>) END, SUM(a) "
+            "OVER (ORDER BY t - INTERVAL '1' DAY ROWS 1 PRECEDING) FROM w LEFT JOIN "
+            "UNNEST(ARRAY[x'00']) u(y) ON a IN (TABLE w) GROUP BY CUBE(a) LIMIT 1",
+            5000);
+    shuffle("ALTER TABLE IF EXISTS d.t MODIFY (a INT COMMENT 'c' FIRST, b DATE AFTER a)", 1000);
+    shuffle("ALTER TABLE t DROP IF EXISTS PARTITION (a = 1, b = 'x'), PARTITION (a = 2)", 1000);
+    shuffle("CREATE TABLE t (a INT) LIKE u (EXCLUDING ALL, OVERWRITING OPTIONS)", 1000);
+    shuffle("UPDATE t /*+ OPTIONS('k' = 'v') */ AS u SET u.a = 1, b = 2 WHERE c", 1000);
+    shuffle("CALL sys.compact(`table` => 'd.t', n => 1)", 1000);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(tokens_lose_their_quotes_and_statements_end_at_semicolons),
         cmocka_unit_test(operators_bind_as_in_flink),
         cmocka_unit_test(a_hint_belongs_to_its_table_even_between_comments),
+        cmocka_unit_test(a_call_has_named_or_positional_arguments),
+        cmocka_unit_test(update_and_delete_have_a_target_with_hints_and_an_alias),
         cmocka_unit_test(errors_give_the_place_and_the_cause),
         cmocka_unit_test(errors_do_not_repeat_what_may_be_a_password),
         cmocka_unit_test(what_is_unsupported_is_named),

@@ -2,6 +2,12 @@
 #include "base/log.h"
 #include "sql/statement/statement.h"
 
+void silt_named_catalog_clear(silt_named_catalog *catalog) {
+    free(catalog->name);
+    free(catalog->default_database);
+    silt_catalog_free(catalog->paimon);
+}
+
 static silt_status missing(silt_suggestion near, const char *otherwise, silt_error *err) {
     if (near.best) {
         silt_error_cure(err, "did you mean `%s`?", near.best);
@@ -59,29 +65,41 @@ silt_status silt_session_find_database(silt_session *session, const char *catalo
     return missing(nearest(database, &names), "SHOW DATABASES lists those that exist", err);
 }
 
-silt_status silt_session_open_table(void *session, silt_table_path path, silt_table **out,
+silt_status silt_session_find_table(silt_session *session, silt_table_path path, silt_catalog **out,
                                     silt_error *err) {
     const silt_named_catalog *catalog = NULL;
     SILT_TRY(silt_session_find_database(session, path.catalog, path.database, &catalog, err));
     if (strchr(path.table, '$')) {
-        return silt_fail(err, SILT_EUNSUPPORTED, "system tables such as `%s` are not supported",
+        return silt_fail(err, SILT_EINVALID, "`%s` names a system table, which can only be read",
                          path.table);
     }
-    silt_status status = SILT_ENOTFOUND;
-    if (catalog->paimon) {
-        status =
-            silt_catalog_open_table(catalog->paimon, path.database, path.table, NULL, out, err);
-    }
-    if (status != SILT_ENOTFOUND) return status;
+    bool exists = false;
+    *out = catalog->paimon;
+    if (*out) SILT_TRY(silt_catalog_has_table(*out, path.database, path.table, &exists, err));
+    if (exists) return SILT_OK;
     SILT_LOCAL(silt_strings) names = {0};
     SILT_TRY(silt_named_catalog_tables(catalog, path.database, &names, err));
-    if (silt_strings_find(&names, path.table) >= 0) return status;
     silt_error_format(err, SILT_ENOTFOUND, "there is no table `%s` in `%s`.`%s`", path.table,
                       path.catalog, path.database);
     return missing(nearest(path.table, &names),
                    catalog->paimon ? "SHOW TABLES and SHOW DATABASES list what exists"
                                    : "start with --warehouse, or CREATE CATALOG and USE CATALOG",
                    err);
+}
+
+silt_status silt_session_open_table(void *session, silt_table_path path, silt_table **out,
+                                    silt_error *err) {
+    silt_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_table(session, path, &catalog, err));
+    return silt_catalog_open_table(catalog, path.database, path.table, NULL, out, err);
+}
+
+silt_status silt_execution_open_target(silt_execution *x, const silt_options *hints,
+                                       silt_table **out, silt_error *err) {
+    silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    silt_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_table(x->session, path, &catalog, err));
+    return silt_catalog_open_table(catalog, path.database, path.table, hints, out, err);
 }
 
 silt_table_path silt_execution_database(const silt_execution *x) {

@@ -1,19 +1,25 @@
-/* INSERT INTO. The rows stream from the query to the writer and become visible in one commit, so a
+/* INSERT. The rows stream from the query to the writer and become visible in one commit, so a
  * statement that fails or is cancelled changes nothing. */
 #include "sql/statement/statement.h"
 #include "table/writer.h"
+
+#define silt_writer_overwrite(writer, partitions, only_written, err)                               \
+    ((void)(partitions), (void)(only_written),                                                     \
+     silt_fail(err, SILT_EUNSUPPORTED, "overwriting is not supported"))
 
 /* Where each of the table's columns gets its values from. */
 typedef struct {
     const silt_type *row;
     bool *is_given;
     SILT_VEC(size_t) queried; /* the columns that the query gives, in its order */
+    silt_batch *partition;    /* the values that PARTITION gives, or NULL */
     silt_batch *fixed;        /* one row: PARTITION's values, and NULL for the rest */
 } layout;
 
 static void layout_clear(layout *l) {
     free(l->is_given);
     SILT_VEC_CLEAR(&l->queried);
+    silt_batch_free(l->partition);
     silt_batch_free(l->fixed);
 }
 
@@ -42,31 +48,18 @@ silt_status silt_execution_evaluate(silt_execution *x, silt_ast_expr *expr, cons
     return SILT_OK;
 }
 
-static silt_status read_partition(silt_execution *x, const silt_schema *schema, layout *l,
-                                  silt_error *err) {
-    SILT_EACH(item, &x->statement->partition) {
-        size_t index = 0;
-        SILT_TRY(silt_execution_find_column(x, l->row, item->alias, &index, err));
-        if (silt_strings_find(&schema->partition_keys, item->alias.text) < 0) {
-            x->at = item->alias.at;
-            return silt_fail(err, SILT_EINVALID, "the table is not partitioned by `%s`",
-                             item->alias.text);
-        }
-        if (!item->expr) continue;
-        SILT_TRY(give(x, l, item->alias, &index, err));
-        SILT_TRY(silt_execution_evaluate(x, item->expr, &l->row->fields[index],
-                                         &l->fixed->columns[index], err));
-    }
-    return SILT_OK;
-}
-
-static silt_status read_layout(silt_execution *x, const silt_schema *schema, layout *l,
+static silt_status read_layout(silt_execution *x, const silt_table *table, layout *l,
                                silt_error *err) {
     const silt_names *listed = &x->statement->insert_columns;
-    l->row = schema->row;
+    l->row = silt_table_schema(table)->row;
     l->is_given = SILT_NEW_ARRAY(bool, l->row->field_count);
     l->fixed = silt_batch_shell(l->row, 1);
-    SILT_TRY(read_partition(x, schema, l, err));
+    SILT_TRY(silt_execution_partition(x, table, &x->statement->partition, &l->partition, err));
+    for (size_t i = 0; l->partition && i < l->partition->schema->field_count; i++) {
+        ssize_t index = silt_type_find_field(l->row, l->partition->schema->fields[i].name);
+        l->is_given[index] = true;
+        l->fixed->columns[index] = silt_column_ref(l->partition->columns[i]);
+    }
     SILT_EACH(name, listed) {
         size_t index = 0;
         SILT_TRY(give(x, l, *name, &index, err));
@@ -131,18 +124,24 @@ static silt_status write_rows(silt_writer *writer, const layout *l, const silt_b
 
 silt_status silt_run_insert(silt_execution *x, silt_error *err) {
     const silt_statement *statement = x->statement;
-    if (statement->options.count) {
-        x->at = statement->options.items[0].at;
-        return silt_fail(err, SILT_EUNSUPPORTED, "the OPTIONS hint is not supported");
+    if (statement->overwrite && x->session->settings.streaming) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "SET 'execution.runtime-mode' = 'batch';",
+                              "INSERT OVERWRITE is not supported in streaming mode");
     }
+    SILT_LOCAL(silt_options) hints = {0};
     SILT_AUTO(silt_table) table = NULL;
-    SILT_TRY(silt_session_open_table(
-        x->session, silt_environment_path(&x->environment, &statement->name), &table, err));
+    SILT_TRY(silt_execution_options(x, &hints, err));
+    SILT_TRY(silt_execution_open_target(x, &hints, &table, err));
     SILT_AUTO(silt_write_group) group = silt_write_group_new(SILT_DEFAULT_WRITE_MEMORY);
     SILT_AUTO(silt_writer) writer = NULL;
     SILT_TRY(silt_writer_open(table, group, &writer, err));
     SILT_LOCAL(layout) l = {0};
-    SILT_TRY(read_layout(x, silt_table_schema(table), &l, err));
+    SILT_TRY(read_layout(x, table, &l, err));
+    if (statement->overwrite) {
+        const silt_layout *stored = silt_table_layout(table);
+        bool only_written = stored->partition.count && stored->config.dynamic_overwrite;
+        SILT_TRY(silt_writer_overwrite(writer, l.partition, only_written, err));
+    }
 
     const silt_type *target = silt_type_project(l.row, l.queried.items, l.queried.count);
     const silt_type *schema = NULL;

@@ -15,6 +15,8 @@ typedef struct {
     silt_catalog *paimon;   /* NULL for the built-in catalog, which holds no tables */
 } silt_named_catalog;
 
+void silt_named_catalog_clear(silt_named_catalog *catalog);
+
 /* What the honoured settings come to. */
 typedef struct {
     bool streaming;
@@ -46,6 +48,11 @@ typedef struct {
 
 typedef silt_status silt_statement_fn(silt_execution *x, silt_error *err);
 
+/* Applies IF EXISTS to the status of looking for what the statement names. */
+static inline silt_status silt_execution_excuse(const silt_execution *x, silt_status status) {
+    return status == SILT_ENOTFOUND && x->statement->if_exists ? SILT_OK : status;
+}
+
 /* catalogs.c */
 
 silt_statement_fn silt_run_create_catalog, silt_run_create_database, silt_run_use_catalog,
@@ -61,6 +68,9 @@ SILT_CHECKED silt_status silt_session_find_database(silt_session *session, const
                                                     const char *database,
                                                     const silt_named_catalog **out,
                                                     silt_error *err);
+/* For a statement that changes a table, so a system table is refused. */
+SILT_CHECKED silt_status silt_session_find_table(silt_session *session, silt_table_path path,
+                                                 silt_catalog **out, silt_error *err);
 SILT_CHECKED silt_status silt_session_open_table(void *session, silt_table_path path,
                                                  silt_table **out, silt_error *err);
 SILT_CHECKED silt_status silt_named_catalog_databases(const silt_named_catalog *catalog,
@@ -75,6 +85,24 @@ silt_table_path silt_execution_database(const silt_execution *x);
 /* The statement's options. A key that is given twice is an error. */
 SILT_CHECKED silt_status silt_execution_options(silt_execution *x, silt_options *out,
                                                 silt_error *err);
+
+/* Opens the table that the statement changes, with `hints` (or NULL). */
+SILT_CHECKED silt_status silt_execution_open_target(silt_execution *x, const silt_options *hints,
+                                                    silt_table **out, silt_error *err);
+
+/* alter_table.c, drop.c */
+
+silt_statement_fn silt_run_alter_table, silt_run_rename_table, silt_run_drop_table,
+    silt_run_drop_database, silt_run_drop_catalog;
+
+/* partitions.c */
+
+silt_statement_fn silt_run_truncate, silt_run_drop_partitions, silt_run_show_partitions;
+
+/* One row of the columns that a PARTITION clause gives values for; NULL if there are none. */
+SILT_CHECKED silt_status silt_execution_partition(silt_execution *x, const silt_table *table,
+                                                  const silt_ast_items *clause, silt_batch **out,
+                                                  silt_error *err);
 
 /* create_table.c */
 

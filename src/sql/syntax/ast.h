@@ -178,11 +178,24 @@ typedef enum {
     SILT_SQL_CREATE_CATALOG,
     SILT_SQL_CREATE_DATABASE,
     SILT_SQL_CREATE_TABLE,
+    SILT_SQL_DROP_CATALOG,
+    SILT_SQL_DROP_DATABASE,
+    SILT_SQL_DROP_TABLE,
+    SILT_SQL_TRUNCATE,
+    SILT_SQL_ADD_COLUMNS, /* from here to SILT_SQL_DROP_PARTITIONS, the forms of ALTER TABLE */
+    SILT_SQL_MODIFY_COLUMNS,
+    SILT_SQL_DROP_COLUMNS,
+    SILT_SQL_RENAME_COLUMN,
+    SILT_SQL_SET_OPTIONS,
+    SILT_SQL_RESET_OPTIONS,
+    SILT_SQL_RENAME_TABLE,
+    SILT_SQL_DROP_PARTITIONS,
     SILT_SQL_USE_CATALOG,
     SILT_SQL_USE_DATABASE,
     SILT_SQL_SHOW_CATALOGS,
     SILT_SQL_SHOW_DATABASES,
     SILT_SQL_SHOW_TABLES,
+    SILT_SQL_SHOW_PARTITIONS,
     SILT_SQL_SHOW_CURRENT_CATALOG,
     SILT_SQL_SHOW_CURRENT_DATABASE,
     SILT_SQL_SHOW_CREATE_TABLE,
@@ -196,18 +209,32 @@ typedef struct {
     silt_name name;
     const silt_type *type;
     const char *comment;
+    bool first; /* the position that ALTER TABLE gives it, if any */
+    silt_name after;
 } silt_ast_column;
+
+/* What CREATE TABLE LIKE does with a part of the other table. */
+typedef enum { SILT_LIKE_OVERWRITING, SILT_LIKE_INCLUDING, SILT_LIKE_EXCLUDING } silt_like_rule;
+
+typedef struct {
+    silt_names table; /* empty without LIKE */
+    silt_like_rule constraints, partitions, options;
+} silt_ast_model;
 
 typedef struct {
     silt_statement_kind kind;
     size_t at;
     silt_names name;          /* what the statement is about; empty if it names nothing */
     silt_ast_options options; /* WITH (...), a written table's hints, or a setting */
-    bool if_not_exists;
+    bool if_not_exists, if_exists, cascade, overwrite;
     const char *comment;
 
     SILT_VEC(silt_ast_column) columns;
     silt_names primary_key, partition_keys;
+    silt_ast_model model;
+    silt_names new_name; /* RENAME ... TO */
+    SILT_VEC(silt_ast_items) dropped_partitions;
+    bool if_partition_exists;
 
     silt_ast_query *query;
     silt_names insert_columns;

@@ -1,95 +1,28 @@
 /* Statements. Each starts with words from the table at the end of this file. */
 #include "sql/syntax/parser.h"
 
-static void parse_created_name(silt_parser *p, silt_statement *s, const char *what, size_t parts) {
+void silt_parse_created_name(silt_parser *p, silt_statement *s, const char *what, size_t parts) {
     s->if_not_exists = silt_accept(p, "IF NOT");
     if (s->if_not_exists) silt_expect(p, "EXISTS");
     s->name = silt_parse_path(p, what, parts);
 }
 
-static const char *parse_comment(silt_parser *p) {
+const char *silt_parse_comment(silt_parser *p) {
     return silt_accept(p, "COMMENT") ? silt_parse_string(p, "a comment in apostrophes") : NULL;
 }
 
 static void parse_create_catalog(silt_parser *p, silt_statement *s) {
-    parse_created_name(p, s, "a catalog name", 1);
-    s->comment = parse_comment(p);
+    silt_parse_created_name(p, s, "a catalog name", 1);
+    s->comment = silt_parse_comment(p);
     silt_expect(p, "WITH");
     s->options = silt_parse_options(p);
 }
 
 static void parse_create_database(silt_parser *p, silt_statement *s) {
-    parse_created_name(p, s, "a database name", 2);
-    s->comment = parse_comment(p);
+    silt_parse_created_name(p, s, "a database name", 2);
+    s->comment = silt_parse_comment(p);
     if (silt_accept(p, "WITH")) s->options = silt_parse_options(p);
     if (silt_sees(p, "AS")) silt_refuse(p, s->at, "CREATE DATABASE AS");
-}
-
-/* Reads up to the columns of a key, if one comes next. */
-static bool accept_primary_key(silt_parser *p, const silt_statement *s) {
-    size_t at = silt_peek(p, 0)->at;
-    bool named = silt_sees(p, "CONSTRAINT") && (silt_token_is(silt_peek(p, 2), "PRIMARY") ||
-                                                silt_token_is(silt_peek(p, 2), "UNIQUE"));
-    if (named) p->next += 2;
-    if (silt_sees(p, "UNIQUE (") || silt_sees(p, "UNIQUE NOT")) silt_refuse(p, at, "UNIQUE");
-    if (!silt_accept(p, "PRIMARY KEY")) return false;
-    if (s->primary_key.count) {
-        silt_report_at(&p->report, at, SILT_EINVALID, "the table has a primary key already");
-    }
-    return true;
-}
-
-static void expect_not_enforced(silt_parser *p) {
-    if (!silt_accept(p, "NOT ENFORCED") &&
-        silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
-                       "a primary key must be declared NOT ENFORCED, as in Flink")) {
-        silt_error_cure(p->report.err, "add NOT ENFORCED; rows with one key are still merged");
-    }
-}
-
-static void parse_table_element(silt_parser *p, silt_statement *s) {
-    if (silt_sees(p, "WATERMARK FOR")) silt_refuse(p, silt_peek(p, 0)->at, "WATERMARK");
-    if (accept_primary_key(p, s)) {
-        s->primary_key = silt_parse_name_list(p);
-        expect_not_enforced(p);
-        return;
-    }
-    silt_ast_column column = {.name = silt_parse_any_name(p, "a column name")};
-    if (silt_sees(p, "AS")) silt_refuse(p, column.name.at, "a computed column");
-    column.type = silt_parse_type(p);
-    silt_refuse_any(p, (const char *[]){"METADATA", "DEFAULT", "UNIQUE", NULL});
-    column.comment = parse_comment(p);
-    if (accept_primary_key(p, s)) {
-        SILT_ARENA_PUSH(p->arena, &s->primary_key, column.name);
-        expect_not_enforced(p);
-    }
-    if (!column.comment) column.comment = parse_comment(p);
-    SILT_ARENA_PUSH(p->arena, &s->columns, column);
-}
-
-static void refuse_derived_table(silt_parser *p) {
-    size_t at = silt_peek(p, 0)->at;
-    if (silt_sees(p, "AS")) silt_refuse(p, at, "CREATE TABLE AS");
-    if (silt_sees(p, "LIKE")) silt_refuse(p, at, "CREATE TABLE LIKE");
-}
-
-static void parse_create_table(silt_parser *p, silt_statement *s) {
-    parse_created_name(p, s, "a table name", 3);
-    if (silt_accept(p, "(")) {
-        do {
-            parse_table_element(p, s);
-        } while (silt_accept(p, ","));
-        silt_expect(p, ")");
-    }
-    s->comment = parse_comment(p);
-    silt_refuse_any(p, (const char *[]){"DISTRIBUTED", NULL});
-    if (silt_accept(p, "PARTITIONED")) {
-        silt_expect(p, "BY");
-        s->partition_keys = silt_parse_name_list(p);
-    }
-    if (silt_accept(p, "WITH")) s->options = silt_parse_options(p);
-    refuse_derived_table(p);
-    if (!s->columns.count) silt_expected(p, "the table's columns in parentheses");
 }
 
 static void parse_catalog_name(silt_parser *p, silt_statement *s) {
@@ -102,6 +35,27 @@ static void parse_database_name(silt_parser *p, silt_statement *s) {
 
 static void parse_table_name(silt_parser *p, silt_statement *s) {
     s->name = silt_parse_path(p, "a table name", 3);
+}
+
+static void parse_drop_catalog(silt_parser *p, silt_statement *s) {
+    s->if_exists = silt_accept(p, "IF EXISTS");
+    parse_catalog_name(p, s);
+}
+
+static void parse_drop_database(silt_parser *p, silt_statement *s) {
+    s->if_exists = silt_accept(p, "IF EXISTS");
+    parse_database_name(p, s);
+    s->cascade = !silt_accept(p, "RESTRICT") && silt_accept(p, "CASCADE");
+}
+
+static void parse_drop_table(silt_parser *p, silt_statement *s) {
+    s->if_exists = silt_accept(p, "IF EXISTS");
+    parse_table_name(p, s);
+}
+
+static void parse_show_partitions(silt_parser *p, silt_statement *s) {
+    parse_table_name(p, s);
+    s->partition = silt_parse_partition(p);
 }
 
 static void parse_like(silt_parser *p, silt_statement *s) {
@@ -179,12 +133,18 @@ static const struct {
     {"CALL", SILT_SQL_CALL, silt_parse_call},
     {"CREATE CATALOG", SILT_SQL_CREATE_CATALOG, parse_create_catalog},
     {"CREATE DATABASE", SILT_SQL_CREATE_DATABASE, parse_create_database},
-    {"CREATE TABLE", SILT_SQL_CREATE_TABLE, parse_create_table},
+    {"CREATE TABLE", SILT_SQL_CREATE_TABLE, silt_parse_create_table},
+    {"ALTER TABLE", SILT_SQL_ADD_COLUMNS, silt_parse_alter_table},
+    {"DROP CATALOG", SILT_SQL_DROP_CATALOG, parse_drop_catalog},
+    {"DROP DATABASE", SILT_SQL_DROP_DATABASE, parse_drop_database},
+    {"DROP TABLE", SILT_SQL_DROP_TABLE, parse_drop_table},
+    {"TRUNCATE TABLE", SILT_SQL_TRUNCATE, parse_table_name},
     {"USE CATALOG", SILT_SQL_USE_CATALOG, parse_catalog_name},
     {"USE", SILT_SQL_USE_DATABASE, parse_database_name},
     {"SHOW CATALOGS", SILT_SQL_SHOW_CATALOGS, parse_like},
     {"SHOW DATABASES", SILT_SQL_SHOW_DATABASES, parse_show_databases},
     {"SHOW TABLES", SILT_SQL_SHOW_TABLES, parse_show_tables},
+    {"SHOW PARTITIONS", SILT_SQL_SHOW_PARTITIONS, parse_show_partitions},
     {"SHOW CURRENT CATALOG", SILT_SQL_SHOW_CURRENT_CATALOG, NULL},
     {"SHOW CURRENT DATABASE", SILT_SQL_SHOW_CURRENT_DATABASE, NULL},
     {"SHOW CREATE TABLE", SILT_SQL_SHOW_CREATE_TABLE, parse_table_name},
@@ -199,7 +159,6 @@ static const struct {
 
 /* The rest of Flink's statements, so that each is refused by name. The first match counts. */
 static const char *const unsupported[] = {
-    "INSERT OVERWRITE",
     "CREATE TEMPORARY TABLE",
     "CREATE TEMPORARY VIEW",
     "CREATE TEMPORARY",
@@ -208,15 +167,15 @@ static const char *const unsupported[] = {
     "CREATE OR REPLACE",
     "CREATE MATERIALIZED TABLE",
     "REPLACE TABLE",
-    "ALTER TABLE",
     "ALTER DATABASE",
-    "ALTER",
-    "DROP TABLE",
-    "DROP DATABASE",
-    "DROP CATALOG",
+    "ALTER CATALOG",
+    "ALTER VIEW",
+    "ALTER FUNCTION",
+    "ALTER MATERIALIZED TABLE",
     "DROP VIEW",
-    "DROP",
-    "TRUNCATE",
+    "DROP TEMPORARY",
+    "DROP FUNCTION",
+    "DROP MATERIALIZED TABLE",
     "MERGE",
     "EXPLAIN",
     "ANALYZE",
@@ -234,7 +193,6 @@ static const char *const unsupported[] = {
     "SHOW FUNCTIONS",
     "SHOW USER FUNCTIONS",
     "SHOW MODULES",
-    "SHOW PARTITIONS",
     "SHOW PROCEDURES",
     "SHOW CREATE VIEW",
     "SHOW CREATE CATALOG",
@@ -250,9 +208,10 @@ static void reject_second_word(silt_parser *p, const char *first) {
         const char *words = statements[i].words;
         if (!silt_starts_with(words, first) || words[skip - 1] != ' ') continue;
         silt_accept(p, words + skip);
-        silt_buf_printf(&choices, "%s%s", choices.size ? ", " : "one of ", words + skip);
+        silt_buf_printf(&choices, "%s%s", choices.size ? ", " : "", words + skip);
     }
-    silt_expected(p, silt_buf_text(&choices));
+    const char *list = silt_buf_text(&choices);
+    silt_expected(p, strchr(list, ',') ? silt_arena_printf(p->arena, "one of %s", list) : list);
 }
 
 static void parse_statement(silt_parser *p, silt_statement *s) {
@@ -263,7 +222,8 @@ static void parse_statement(silt_parser *p, silt_statement *s) {
         if (statements[i].parse) statements[i].parse(p, s);
         return;
     }
-    const char *first = silt_accept_any(p, (const char *[]){"CREATE", "SHOW", NULL});
+    const char *first =
+        silt_accept_any(p, (const char *[]){"CREATE", "ALTER", "DROP", "TRUNCATE", "SHOW", NULL});
     size_t start = p->next;
     if (first) {
         reject_second_word(p, first);

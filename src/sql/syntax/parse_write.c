@@ -1,19 +1,25 @@
 /* The statements that change rows, and CALL. */
 #include "sql/syntax/parser.h"
 
+silt_ast_items silt_parse_partition(silt_parser *p) {
+    silt_ast_items items = {0};
+    if (!silt_accept(p, "PARTITION (")) return items;
+    do {
+        silt_ast_item item = {.alias = silt_parse_any_name(p, "a partition column")};
+        if (silt_accept(p, "=")) item.expr = silt_parse_arithmetic(p);
+        SILT_ARENA_PUSH(p->arena, &items, item);
+    } while (silt_accept(p, ","));
+    silt_expect(p, ")");
+    return items;
+}
+
 void silt_parse_insert(silt_parser *p, silt_statement *s) {
-    silt_expect(p, "INTO");
+    s->overwrite = silt_accept(p, "OVERWRITE");
+    if (!s->overwrite) silt_expect(p, "INTO");
     s->name = silt_parse_path(p, "a table name", 3);
     s->options = silt_parse_table_hints(p);
     if (silt_sees(p, "(") && !silt_sees_subquery(p)) s->insert_columns = silt_parse_name_list(p);
-    if (silt_accept(p, "PARTITION (")) {
-        do {
-            silt_ast_item item = {.alias = silt_parse_any_name(p, "a partition column")};
-            if (silt_accept(p, "=")) item.expr = silt_parse_arithmetic(p);
-            SILT_ARENA_PUSH(p->arena, &s->partition, item);
-        } while (silt_accept(p, ","));
-        silt_expect(p, ")");
-    }
+    s->partition = silt_parse_partition(p);
     if (!s->insert_columns.count && silt_sees(p, "(") && !silt_sees_subquery(p) &&
         !silt_sees(p, "( (")) {
         s->insert_columns = silt_parse_name_list(p);

@@ -75,3 +75,8 @@ silt_ast_query *silt_parse_query(silt_parser *p);
 typedef void silt_statement_rule(silt_parser *p, silt_statement *s);
 
 silt_statement_rule silt_parse_insert, silt_parse_update, silt_parse_delete, silt_parse_call;
+silt_statement_rule silt_parse_create_table, silt_parse_alter_table;
+
+void silt_parse_created_name(silt_parser *p, silt_statement *s, const char *what, size_t parts);
+const char *silt_parse_comment(silt_parser *p);      /* NULL if none comes next */
+silt_ast_items silt_parse_partition(silt_parser *p); /* empty if none comes next */
