@@ -153,9 +153,6 @@ def test_names_are_case_sensitive(lake):
         ("SELECT id FROM sales UNION SELECT name FROM people", "UNION mixes INT and STRING"),
         ("SELECT SUM(2147483647) FROM sales", "CAST that to BIGINT"),
         ("SELECT CAST(item AS INT) FROM sales WHERE n = 2", "'ink' does not fit the type INT"),
-        ("SELECT * FROM sales /*+ OPTIONS('scan.snapshot-id' = '1') */", "OPTIONS hint is not"),
-        ("SELECT * FROM sales FOR SYSTEM_TIME AS OF NOW()", "SYSTEM_TIME AS OF is not supported"),
-        ("SELECT * FROM `sales$snapshots`", "system tables"),
     ],
 )
 def test_a_wrong_query_says_why(shop, query, message):

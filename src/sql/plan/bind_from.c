@@ -11,27 +11,6 @@ void silt_bind_column_names(silt_binder *b, silt_plan_columns *columns, const si
     for (size_t i = 0; i < names->count; i++) columns->items[i].name = names->items[i].text;
 }
 
-/* A table that is named twice is opened once, so that a statement sees one snapshot of it. */
-static silt_status open_relation(silt_binder *b, silt_table_path path, size_t *index,
-                                 silt_error *err) {
-    SILT_LOCAL(silt_buf) key = {0};
-    silt_buf_printf(&key, "%s%c%s%c%s", path.catalog, 0, path.database, 0, path.table);
-    silt_map_entry *entry = silt_map_entry_for(&b->relations, silt_buf_slice(&key));
-    if (!entry->value) {
-        SILT_AUTO(silt_table) table = NULL;
-        silt_scan *scan = NULL;
-        SILT_TRY(b->environment->open_table(b->environment->context, path, &table, err));
-        SILT_TRY(silt_scan_open(table, &scan, err));
-        size_t *slot = SILT_ARENA_NEW(b->arena, size_t, 1);
-        *slot = b->plan->relations.count;
-        entry->value = slot;
-        SILT_PUSH(&b->plan->relations,
-                  (silt_relation){silt_scan_row_type(scan), SILT_TAKE(table), scan, NULL});
-    }
-    *index = *(size_t *)entry->value;
-    return SILT_OK;
-}
-
 static const silt_cte *find_cte(const silt_binder *b, const silt_names *name) {
     const silt_cte *cte = name->count == 1 ? b->ctes : NULL;
     while (cte && strcmp(cte->name, name->items[0].text) != 0) cte = cte->previous;
@@ -39,35 +18,19 @@ static const silt_cte *find_cte(const silt_binder *b, const silt_names *name) {
 }
 
 static silt_node *bind_table(silt_binder *b, const silt_ast_from *from, silt_table_path *owner) {
-    if (from->hints.count) {
-        silt_report_at(&b->report, from->hints.items[0].at, SILT_EUNSUPPORTED,
-                       "the OPTIONS hint is not supported");
-    }
-    if (from->as_of) {
-        silt_report_at(&b->report, from->as_of->at, SILT_EUNSUPPORTED,
-                       "FOR SYSTEM_TIME AS OF is not supported");
-    }
     const silt_cte *cte = find_cte(b, &from->table);
-    silt_node *node =
-        silt_node_new(b, cte ? SILT_NODE_SHARED : SILT_NODE_SCAN, cte ? cte->node : NULL);
-    if (cte) {
-        owner->table = cte->name;
-        SILT_EACH(column, &cte->node->columns) {
-            silt_node_add_column(b, node, column->name, column->type);
-        }
-        return node;
+    if (!cte) {
+        *owner = silt_environment_path(b->environment, &from->table);
+        return silt_bind_table(b, from, *owner);
     }
-    *owner = silt_environment_path(b->environment, &from->table);
-    silt_error cause;
-    if (b->report.failed ||
-        !silt_report_check(&b->report, from->at, open_relation(b, *owner, &node->index, &cause),
-                           &cause)) {
-        return node;
+    if (from->hints.count || from->as_of) {
+        SILT_BIND_FAIL(b, from->at, "`%s` is a WITH query, which has no options and no past",
+                       cte->name);
     }
-    const silt_type *row = b->plan->relations.items[node->index].row;
-    for (size_t i = 0; i < row->field_count; i++) {
-        silt_node_add_column(b, node, row->fields[i].name, row->fields[i].type);
-    }
+    silt_node *node = silt_node_new(b, SILT_NODE_SHARED, cte->node);
+    owner->table = cte->name;
+    SILT_EACH(column, &cte->node->columns)
+        silt_node_add_column(b, node, column->name, column->type);
     return node;
 }
 

@@ -10,8 +10,8 @@ static bool check_target_width(silt_binder *b, size_t at, size_t width, const si
     return !b->report.failed;
 }
 
-static void check_assignable(silt_binder *b, size_t at, const silt_type *type,
-                             const silt_field *field) {
+void silt_check_assignable(silt_binder *b, size_t at, const silt_type *type,
+                           const silt_field *field) {
     if (silt_sql_cast_exists(type, field->type)) return;
     SILT_BIND_FAIL(b, at, "cannot put %s into the column `%s`, which is %s",
                    silt_type_in_message(type), field->name, silt_type_in_message(field->type));
@@ -71,7 +71,7 @@ static void load_literals(silt_binder *b, const silt_ast_query *query, const sil
         b->arena = &scratch;
         for (size_t i = 0; i < target->field_count && !b->report.failed; i++) {
             silt_expr *cell = silt_bind_expr(b, &no_names, (*row)->args.items[i]);
-            check_assignable(b, cell->at, cell->type, &target->fields[i]);
+            silt_check_assignable(b, cell->at, cell->type, &target->fields[i]);
             cell = silt_expr_coerce(b, cell, target->fields[i].type);
             silt_column_add_range(batch->columns[i], cell->value, 0, 1);
         }
@@ -111,7 +111,7 @@ static silt_node *bind_values(silt_binder *b, const silt_ast_query *query, silt_
         for (size_t i = 0; i < width && !b->report.failed; i++) {
             silt_expr *cell = silt_bind_expr(b, &scope, (*row)->args.items[i]);
             if (target) {
-                check_assignable(b, cell->at, cell->type, &target->fields[i]);
+                silt_check_assignable(b, cell->at, cell->type, &target->fields[i]);
             } else {
                 columns[i].type =
                     silt_bind_common(b, columns[i].type, cell->type, cell->at, "VALUES");
@@ -192,7 +192,7 @@ static silt_node *assign(silt_binder *b, silt_node *node, const silt_type *targe
     if (!check_target_width(b, at, node->columns.count, target)) return node;
     const silt_type **types = SILT_ARENA_NEW(b->arena, const silt_type *, target->field_count + 1);
     for (size_t i = 0; i < target->field_count; i++) {
-        check_assignable(b, at, node->columns.items[i].type, &target->fields[i]);
+        silt_check_assignable(b, at, node->columns.items[i].type, &target->fields[i]);
         types[i] = target->fields[i].type;
     }
     return silt_node_coerce(b, node, types, at);

@@ -48,7 +48,8 @@ typedef struct {
     uint32_t last_id;
     int64_t now_ms; /* one reading for the whole statement; 0 until it is needed */
     const silt_cte *ctes;
-    silt_map relations; /* a table's full name, to its index in the plan */
+    silt_map relations;          /* see bind_table.c */
+    SILT_VEC(silt_node *) scans; /* of tables, to be planned once their filters are known */
 } silt_binder;
 
 #define SILT_BIND_FAIL(b, at, ...) silt_report_at(&(b)->report, (at), SILT_EINVALID, __VA_ARGS__)
@@ -72,6 +73,9 @@ silt_expr *silt_expr_call(silt_binder *b, const char *name, const silt_type *typ
 silt_expr *silt_expr_cast(silt_binder *b, silt_expr *expr, const silt_type *to, silt_cast_mode);
 silt_expr *silt_expr_coerce(silt_binder *b, silt_expr *expr, const silt_type *to);
 bool silt_expr_equal(const silt_expr *x, const silt_expr *y);
+
+/* The value of a constant expression, which the plan keeps; NULL if it takes the engine. */
+const silt_column *silt_expr_fold(silt_binder *b, const silt_expr *expr);
 
 /* types.c: Flink's rules */
 
@@ -146,6 +150,16 @@ silt_node *silt_bind_query(silt_binder *b, const silt_ast_query *query, silt_sco
                            const silt_type *target);
 silt_node *silt_bind_select(silt_binder *b, const silt_ast_query *query, silt_scope *outer);
 
+silt_node *silt_bind_change(silt_binder *b, const silt_change_query *change);
+void silt_check_assignable(silt_binder *b, size_t at, const silt_type *type,
+                           const silt_field *field);
+
+silt_node *silt_bind_table(silt_binder *b, const silt_ast_from *from, silt_table_path path);
+
+/* The table of an UPDATE or DELETE. Subqueries that name it see the same rows. */
+silt_node *silt_bind_changed_table(silt_binder *b, silt_table *table, silt_table_path path,
+                                   size_t at);
+
 /* Adds the columns to `scope`, which starts empty. */
 silt_node *silt_bind_from(silt_binder *b, const silt_ast_from *from, silt_scope *scope);
 void silt_bind_column_names(silt_binder *b, silt_plan_columns *columns, const silt_names *names);
@@ -153,3 +167,15 @@ void silt_bind_column_names(silt_binder *b, silt_plan_columns *columns, const si
 /* Groups the input, and rewrites `exprs`, which were bound against it, to use the groups. */
 silt_node *silt_bind_grouping(silt_binder *b, const silt_ast_query *query, silt_scope *scope,
                               silt_node *input, silt_exprs *exprs);
+
+/* Pruning. In these filters a field is a column's number in the plan. */
+
+/* A filter that holds wherever the condition is TRUE. */
+const silt_filter *silt_filter_of(silt_binder *b, const silt_expr *condition);
+
+/* A test of a column, or of its cast; NULL for any other operand. */
+const silt_filter *silt_filter_on(silt_binder *b, const silt_expr *operand, silt_filter_kind kind,
+                                  const silt_column *values);
+
+/* Once the plan is whole: pushes its conditions down, and plans each scan. */
+void silt_plan_scans(silt_binder *b);

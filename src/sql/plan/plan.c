@@ -64,18 +64,48 @@ static const silt_type *result_schema(silt_binder *b, const silt_plan_columns *c
     return silt_type_row(fields, columns->count);
 }
 
-silt_status silt_plan_query(const silt_environment *environment, const silt_ast_query *query,
-                            const silt_type *target, silt_plan **out, silt_error *err) {
+typedef struct {
+    const silt_ast_query *query;
+    const silt_type *target;
+    const silt_change_query *change; /* in place of those */
+} request;
+
+static silt_status try_plan(const silt_environment *environment, request r, silt_plan **out,
+                            bool *is_bound, silt_error *err) {
     SILT_AUTO(silt_plan) plan = SILT_NEW(silt_plan);
     plan->zone = environment->zone;
     silt_binder b = {.environment = environment,
                      .plan = plan,
                      .arena = &plan->arena,
                      .report = {environment->script, err, false}};
-    plan->root = silt_bind_query(&b, query, NULL, target);
+    plan->root =
+        r.change ? silt_bind_change(&b, r.change) : silt_bind_query(&b, r.query, NULL, r.target);
     silt_map_clear(&b.relations);
+    *is_bound = !b.report.failed;
+    if (*is_bound) silt_plan_scans(&b);
     if (b.report.failed) return silt_error_status(err);
+    if (r.change) plan->changed = plan->relations.items[b.scans.items[0]->index].scan;
     plan->schema = result_schema(&b, &plan->root->columns);
     *out = SILT_TAKE(plan);
     return SILT_OK;
+}
+
+/* A snapshot may expire between the binding of its table and the planning of its scan. */
+static silt_status make_plan(const silt_environment *environment, request r, silt_plan **out,
+                             silt_error *err) {
+    for (int tries = 1;; tries++) {
+        bool is_bound = false;
+        silt_status status = try_plan(environment, r, out, &is_bound, err);
+        if (status != SILT_ENOTFOUND || !is_bound || tries == SILT_SCAN_TRIES) return status;
+    }
+}
+
+silt_status silt_plan_query(const silt_environment *environment, const silt_ast_query *query,
+                            const silt_type *target, silt_plan **out, silt_error *err) {
+    return make_plan(environment, (request){.query = query, .target = target}, out, err);
+}
+
+silt_status silt_plan_change(const silt_environment *environment, const silt_change_query *change,
+                             silt_plan **out, silt_error *err) {
+    return make_plan(environment, (request){.change = change}, out, err);
 }

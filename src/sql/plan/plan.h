@@ -68,11 +68,12 @@ struct silt_expr {
     silt_exprs captured; /* the columns of the enclosing query that `query` uses */
 };
 
-/* Where rows come from: one snapshot of a table, or constants. */
+/* Where rows come from: a scan of a table, or constants. */
 typedef struct {
     const silt_type *row;
-    silt_table *table;
+    silt_table *table; /* NULL if the plan does not own one for it */
     silt_scan *scan;
+    bool is_planned;
     silt_batch *constants;
 } silt_relation;
 
@@ -110,6 +111,13 @@ struct silt_node {
     bool all;
     silt_sort_keys order;
     int64_t limit, offset;
+
+    /* For pruning */
+    size_t at;                 /* of a scan's table */
+    silt_expr *wanted;         /* of a scan: it may pass over whole files with no such row */
+    const silt_filter *filter; /* of a scan, once it is reached */
+    bool is_reached;
+    size_t visits; /* to a subquery or a WITH query */
 };
 
 typedef struct {
@@ -117,6 +125,7 @@ typedef struct {
     const silt_type *schema;
     const silt_zone *zone;
     SILT_VEC(silt_relation) relations;
+    const silt_scan *changed; /* of the table of an UPDATE or DELETE */
     SILT_VEC(silt_column *) constants;
     silt_arena arena;
 } silt_plan;
@@ -146,3 +155,16 @@ silt_table_path silt_environment_path(const silt_environment *environment, const
 SILT_CHECKED silt_status silt_plan_query(const silt_environment *environment,
                                          const silt_ast_query *query, const silt_type *target,
                                          silt_plan **out, silt_error *err);
+
+typedef struct {
+    const silt_statement *statement; /* UPDATE or DELETE */
+    silt_table *table;               /* which outlives the plan */
+    const size_t *assigned;          /* for each assignment, its column */
+    bool keeps_others; /* gives the rows that WHERE rejects too, if their files are read */
+} silt_change_query;
+
+/* Gives the table's columns; with `keeps_others` and a WHERE, whether that chooses the row; and
+ * then for each assignment the column's new value. */
+SILT_CHECKED silt_status silt_plan_change(const silt_environment *environment,
+                                          const silt_change_query *change, silt_plan **out,
+                                          silt_error *err);

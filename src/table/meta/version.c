@@ -37,8 +37,34 @@ static silt_status read_list(const silt_layout *layout, silt_list_ref list, bool
                      layout->path, list.name);
 }
 
+silt_status silt_manifests_read_part(const silt_layout *layout, const silt_manifests *manifests,
+                                     silt_partition_choice choice, silt_entries *out,
+                                     silt_error *err) {
+    SILT_EACH(manifest, manifests) {
+        if (choice.wants_manifest && !choice.wants_manifest(choice.context, manifest)) continue;
+        size_t kept = out->count;
+        SILT_TRY(silt_manifest_read(layout, manifest, out, err));
+        if (!choice.wants_partition) continue;
+        for (size_t i = kept; i < out->count; i++) {
+            if (choice.wants_partition(choice.context, out->items[i].file->partition)) {
+                out->items[kept++] = out->items[i];
+            } else {
+                silt_file_free(out->items[i].file);
+            }
+        }
+        out->count = kept;
+    }
+    return SILT_OK;
+}
+
 silt_status silt_version_load(const silt_layout *layout, const silt_snapshot *snapshot,
                               silt_version *out, silt_error *err) {
+    return silt_version_load_part(layout, snapshot, (silt_partition_choice){0}, out, err);
+}
+
+silt_status silt_version_load_part(const silt_layout *layout, const silt_snapshot *snapshot,
+                                   silt_partition_choice choice, silt_version *out,
+                                   silt_error *err) {
     SILT_LOCAL(silt_version) version = {0};
     silt_snapshot_copy(&version.snapshot, snapshot);
     SILT_TRY(read_list(layout, snapshot->base,
@@ -48,9 +74,7 @@ silt_status silt_version_load(const silt_layout *layout, const silt_snapshot *sn
         read_list(layout, snapshot->delta, snapshot->delta_rows != 0, &version.manifests, err));
     SILT_TRY(silt_index_read(layout, snapshot->index_manifest, &version.index, err));
     SILT_LOCAL(silt_entries) entries = {0};
-    SILT_EACH(manifest, &version.manifests) {
-        SILT_TRY(silt_manifest_read(layout, manifest, &entries, err));
-    }
+    SILT_TRY(silt_manifests_read_part(layout, &version.manifests, choice, &entries, err));
     SILT_TRY(silt_entries_merge(&entries, err));
     SILT_EACH(entry, &entries) {
         if (!entry->is_removal) continue;

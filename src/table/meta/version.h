@@ -18,6 +18,25 @@ void silt_version_clear(silt_version *version);
 SILT_CHECKED silt_status silt_version_load(const silt_layout *layout, const silt_snapshot *snapshot,
                                            silt_version *out, silt_error *err);
 
+/* Some partitions; the zero value is all. A manifest is wanted if it may name a wanted one. */
+typedef struct {
+    bool (*wants_manifest)(void *context, const silt_manifest *manifest);
+    bool (*wants_partition)(void *context, silt_slice partition);
+    void *context;
+} silt_partition_choice;
+
+/* With the files of the chosen partitions alone, so only for reading. */
+SILT_CHECKED silt_status silt_version_load_part(const silt_layout *layout,
+                                                const silt_snapshot *snapshot,
+                                                silt_partition_choice choice, silt_version *out,
+                                                silt_error *err);
+
+/* Adds the entries of the chosen partitions, as they stand. */
+SILT_CHECKED silt_status silt_manifests_read_part(const silt_layout *layout,
+                                                  const silt_manifests *manifests,
+                                                  silt_partition_choice choice, silt_entries *out,
+                                                  silt_error *err);
+
 /* Keeps `out` if it is the latest already, and says so in `changed` (or NULL). */
 SILT_CHECKED silt_status silt_version_load_latest(const silt_layout *layout, silt_version *out,
                                                   bool *changed, silt_error *err);

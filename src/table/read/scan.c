@@ -1,147 +1,200 @@
 #include "table/scan.h"
 
-#include "table/meta/vectors.h"
-#include "table/meta/version.h"
-#include "table/read/merge.h"
-#include "table/read/sections.h"
+#include "base/thread.h"
+#include "table/read/planner.h"
 
-/* A file that needs no merge is read in parts of about this many rows, for the cores to share. */
-#define SPLIT_ROWS (512 * 1024)
-
-typedef struct {
-    silt_files files; /* one, or several that overlap */
-    silt_row_range range;
-} scan_split;
+#define ROW_KIND_FIELD_ID (INT32_MAX - 4) /* Paimon's */
 
 struct silt_scan {
     const silt_layout *layout;
-    SILT_VEC(scan_split) splits;
-    int64_t rows, snapshot_id;
+    silt_view view;
+    bool gives_changes;
+    silt_selection selection;
+    const silt_type *row;
+    silt_splits splits;
+    silt_files files;
 };
 
-static void add_file(silt_scan *scan, const silt_file *file) {
-    /* Bounded by the size too, so that a damaged row count cannot ask for endless splits. */
-    int64_t parts = SILT_MIN((file->rows - 1) / SPLIT_ROWS, file->size / 65536) + 1;
-    for (int64_t part = 0; part < parts; part++) {
-        scan_split split = {
-            .range = {part * SPLIT_ROWS, part + 1 < parts ? (part + 1) * SPLIT_ROWS : 0}};
-        silt_files_add(&split.files, file);
-        SILT_PUSH(&scan->splits, split);
-    }
+static const silt_type *audit_log_type(const silt_type *row) {
+    SILT_AUTO_VEC silt_fields fields = {0};
+    SILT_PUSH(&fields, silt_system_field("rowkind", SILT_VARCHAR));
+    fields.items[0].id = ROW_KIND_FIELD_ID;
+    for (size_t i = 0; i < row->field_count; i++) SILT_PUSH(&fields, row->fields[i]);
+    return silt_type_row(fields.items, fields.count);
 }
 
-static void add_bucket(silt_scan *scan, silt_files *files) {
-    SILT_EACH(file, files) scan->rows += SILT_MIN((*file)->rows, INT64_MAX - scan->rows);
-    if (!scan->layout->has_key) {
-        silt_files_sort_by_sequence(files);
-        SILT_EACH(file, files) add_file(scan, *file);
-        return;
+/* A snapshot that is newer than the handle's schema may have columns that the handle lacks. */
+static silt_status settle_schema(silt_scan *scan, silt_error *err) {
+    int64_t id = scan->selection.last.schema_id;
+    if (scan->selection.travels || id > scan->layout->schema->id) {
+        SILT_TRY(silt_table_layout_at(scan->layout->table, id, &scan->layout, err));
     }
-    SILT_LOCAL(silt_file_groups) sections = {0};
-    silt_split_into_sections(files, &sections);
-    SILT_EACH(section, &sections) {
-        if (section->count == 1 && section->items[0]->retractions == 0) {
-            add_file(scan, section->items[0]);
-        } else {
-            SILT_PUSH(&scan->splits, (scan_split){.files = *section});
-            *section = (silt_files){0};
-        }
-    }
+    const silt_type *row = scan->layout->schema->row;
+    scan->row = scan->view == SILT_VIEW_AUDIT_LOG ? audit_log_type(row) : row;
+    return silt_layout_check(scan->layout, SILT_FOR_READING, err);
 }
 
-static silt_status open_scan(silt_table *table, bool for_update, silt_scan **out, silt_error *err) {
+static silt_status select_snapshots(silt_scan *scan, silt_error *err) {
+    const silt_layout *layout = scan->layout;
+    SILT_TRY(silt_layout_check(layout, SILT_FOR_READING, err));
+    SILT_TRY(scan->view == SILT_VIEW_FOR_UPDATE
+                 ? silt_snapshot_read_latest(layout, &scan->selection.last, err)
+                 : silt_select_snapshots(layout, &scan->selection, err));
+    return settle_schema(scan, err);
+}
+
+silt_status silt_scan_prepare(silt_table *table, silt_view view, silt_scan **out, silt_error *err) {
     SILT_AUTO(silt_scan) scan = SILT_NEW(silt_scan);
-    scan->layout = silt_table_layout(table);
-    SILT_LOCAL(silt_version) version = {0};
-    SILT_TRY_CTX(silt_layout_check(scan->layout, SILT_FOR_READING, err), err, "table %s",
-                 silt_table_name(table));
-    SILT_TRY(silt_version_load_latest(scan->layout, &version, NULL, err));
-    scan->snapshot_id = version.snapshot.id;
-    if (version.snapshot.schema_id > scan->layout->schema->id) {
-        SILT_TRY(silt_table_layout_at(table, version.snapshot.schema_id, &scan->layout, err));
-        SILT_TRY(silt_layout_check(scan->layout, SILT_FOR_READING, err));
-    }
-    const silt_config *config = &scan->layout->config;
-    bool skips_level_zero = silt_layout_has_disjoint_levels(scan->layout) && !for_update &&
-                            !(config->deletion_vectors && config->merges_on_read);
-    SILT_EACH(bucket, &version.buckets.entries) {
-        SILT_LOCAL(silt_files) files = {0};
-        SILT_EACH(file, (silt_files *)bucket->value) {
-            if ((*file)->bucket >= 0 && ((*file)->level || !skips_level_zero))
-                silt_files_add(&files, *file);
-        }
-        SILT_TRY(silt_vectors_attach(scan->layout, &version.index, &files, err));
-        add_bucket(scan, &files);
-    }
+    *scan = (silt_scan){.layout = silt_table_layout(table), .view = view};
+    SILT_TRY_CTX(select_snapshots(scan, err), err, "table %s", silt_table_name(table));
     *out = SILT_TAKE(scan);
     return SILT_OK;
 }
 
+silt_scan *silt_scan_copy(const silt_scan *scan) {
+    const silt_selection *selection = &scan->selection;
+    silt_scan *copy = SILT_NEW(silt_scan);
+    *copy = (silt_scan){.layout = scan->layout, .view = scan->view, .row = scan->row};
+    copy->selection = (silt_selection){
+        .kind = selection->kind, .after = selection->after, .travels = selection->travels};
+    silt_snapshot_copy(&copy->selection.first, &selection->first);
+    silt_snapshot_copy(&copy->selection.last, &selection->last);
+    return copy;
+}
+
+static void note_files(silt_scan *scan) {
+    SILT_EACH(split, &scan->splits) {
+        silt_files_add_all(&scan->files, &split->files);
+        silt_files_add_all(&scan->files, &split->before);
+    }
+}
+
+silt_status silt_scan_plan(silt_scan *scan, const silt_filter *filter, silt_error *err) {
+    SILT_AUTO(silt_pruner) pruner = silt_pruner_new(scan->layout, filter);
+    silt_planner planner = {scan->layout, scan->view, pruner, &scan->splits};
+    SILT_TRY(silt_plan_selection(&planner, &scan->selection, err));
+    note_files(scan);
+    return silt_splits_divide(scan->layout, silt_cpu_count(), &scan->splits, err);
+}
+
+static silt_status open_view(silt_table *table, silt_view view, silt_scan **out, silt_error *err) {
+    silt_status status = SILT_ENOTFOUND;
+    for (int tries = 0; status == SILT_ENOTFOUND && tries < SILT_SCAN_TRIES; tries++) {
+        SILT_AUTO(silt_scan) scan = NULL;
+        SILT_TRY(silt_scan_prepare(table, view, &scan, err));
+        status = silt_scan_plan(scan, NULL, err);
+        if (status == SILT_OK) *out = SILT_TAKE(scan);
+    }
+    return status;
+}
+
 silt_status silt_scan_open(silt_table *table, silt_scan **out, silt_error *err) {
-    return open_scan(table, false, out, err);
+    return open_view(table, SILT_VIEW_ROWS, out, err);
 }
 
 silt_status silt_scan_open_for_update(silt_table *table, silt_scan **out, silt_error *err) {
-    return open_scan(table, true, out, err);
+    return open_view(table, SILT_VIEW_FOR_UPDATE, out, err);
 }
 
-int64_t silt_scan_snapshot_id(const silt_scan *scan) {
-    return scan->snapshot_id;
-}
-
-void silt_scan_list_files(const silt_scan *scan, silt_files *out) {
-    SILT_EACH(split, &scan->splits) {
-        if (split->range.first == 0) silt_files_add_all(out, &split->files);
-    }
+silt_status silt_scan_open_changes(silt_table *table, const silt_snapshot *snapshot,
+                                   silt_change_source source, const silt_filter *filter,
+                                   silt_scan **out, silt_error *err) {
+    SILT_AUTO(silt_scan) scan = SILT_NEW(silt_scan);
+    *scan = (silt_scan){.layout = silt_table_layout(table), .gives_changes = true};
+    silt_snapshot_copy(&scan->selection.last, snapshot);
+    SILT_TRY_CTX(settle_schema(scan, err), err, "table %s", silt_table_name(table));
+    SILT_AUTO(silt_pruner) pruner = silt_pruner_new(scan->layout, filter);
+    silt_planner planner = {scan->layout, scan->view, pruner, &scan->splits};
+    SILT_TRY(silt_plan_list(
+        &planner, source == SILT_DELTA_FILES ? snapshot->delta : snapshot->changelog, err));
+    note_files(scan);
+    *out = SILT_TAKE(scan);
+    return SILT_OK;
 }
 
 void silt_scan_free(silt_scan *scan) {
     if (!scan) return;
-    SILT_EACH(split, &scan->splits) silt_files_clear(&split->files);
-    free(scan->splits.items);
+    silt_selection_clear(&scan->selection);
+    silt_splits_clear(&scan->splits);
+    silt_files_clear(&scan->files);
     free(scan);
 }
 
+int64_t silt_scan_snapshot_id(const silt_scan *scan) {
+    return scan->selection.last.id;
+}
+
+void silt_scan_list_files(const silt_scan *scan, silt_files *out) {
+    silt_files_add_all(out, &scan->files);
+}
+
 const silt_type *silt_scan_row_type(const silt_scan *scan) {
-    return scan->layout->schema->row;
+    return scan->row;
 }
 
 int64_t silt_scan_row_estimate(const silt_scan *scan) {
-    return scan->rows;
+    int64_t rows = 0;
+    SILT_EACH(file, &scan->files) rows += SILT_MIN((*file)->rows, INT64_MAX - rows);
+    return rows;
 }
 
 size_t silt_scan_split_count(const silt_scan *scan) {
     return scan->splits.count;
 }
 
+/* Turns the kinds of change into a column. */
 typedef struct {
     silt_iter iter;
-    silt_shape shape;
-    silt_iter *rows;
-} split_iter;
+    silt_iter *changes;
+    const silt_type *type;
+} audit_iter;
 
-static silt_status split_next(silt_iter *iter, silt_batch **out, silt_error *err) {
-    return silt_iter_next(((split_iter *)iter)->rows, out, err);
+static silt_column *spell_changes(const silt_batch *batch, const silt_type *type) {
+    silt_column *kinds = silt_column_new(type, batch->rows);
+    for (size_t row = 0; row < batch->rows; row++) {
+        silt_column_add_bytes(kinds,
+                              silt_slice_of(silt_change_name(silt_batch_change(batch, row))));
+    }
+    return kinds;
 }
 
-static void split_destroy(silt_iter *iter) {
-    split_iter *self = (split_iter *)iter;
-    silt_iter_free(self->rows);
-    silt_shape_clear(&self->shape);
-    free(self);
+static silt_status audit_next(silt_iter *iter, silt_batch **out, silt_error *err) {
+    audit_iter *self = (audit_iter *)iter;
+    SILT_AUTO(silt_batch) batch = NULL;
+    SILT_TRY(silt_iter_next(self->changes, &batch, err));
+    if (!batch) return SILT_OK;
+    *out = silt_batch_shell(self->type, batch->rows);
+    for (size_t i = 0, next = 0; i < self->type->field_count; i++) {
+        const silt_field *field = &self->type->fields[i];
+        (*out)->columns[i] = field->id == ROW_KIND_FIELD_ID
+                                 ? spell_changes(batch, field->type)
+                                 : silt_column_ref(batch->columns[next++]);
+    }
+    return SILT_OK;
+}
+
+static void audit_destroy(silt_iter *iter) {
+    silt_iter_free(((audit_iter *)iter)->changes);
+    free(iter);
 }
 
 silt_status silt_scan_read(const silt_scan *scan, size_t split, const size_t *columns,
                            size_t column_count, silt_iter **out, silt_error *err) {
     (void)err;
-    const silt_files *files = &scan->splits.items[split].files;
-    bool merges = scan->layout->has_key && (files->count > 1 || files->items[0]->retractions != 0);
-    split_iter *self = SILT_NEW(split_iter);
-    self->iter = (silt_iter){split_next, split_destroy};
-    silt_shape_of_columns(&self->shape, scan->layout, columns, column_count, merges);
-    self->rows =
-        merges ? silt_merge_files(&self->shape, files, SILT_VISIBLE_ROWS)
-               : silt_rows_open(&self->shape, files->items, 1, scan->splits.items[split].range);
+    size_t audits = scan->view == SILT_VIEW_AUDIT_LOG;
+    SILT_AUTO_VEC silt_columns stored = {0};
+    for (size_t i = 0; i < column_count; i++) {
+        size_t column = columns ? columns[i] : i;
+        if (column >= audits) SILT_PUSH(&stored, column - audits);
+    }
+    *out = silt_split_read(scan->layout, &scan->splits.items[split], &stored,
+                           audits || scan->gives_changes);
+    if (!audits) return SILT_OK;
+    audit_iter *self = SILT_NEW(audit_iter);
+    *self = (audit_iter){{audit_next, audit_destroy},
+                         *out,
+                         columns ? silt_type_project(scan->row, columns, column_count)
+                                 : silt_type_row(scan->row->fields, column_count)};
     *out = &self->iter;
     return SILT_OK;
 }
