@@ -6,13 +6,6 @@
 
 enum { KEY_ID_SHIFT = INT32_MAX / 2, SEQUENCE_ID = INT32_MAX - 1, CHANGE_ID = INT32_MAX - 2 };
 
-ssize_t silt_columns_find(const silt_columns *columns, size_t column) {
-    for (size_t i = 0; i < columns->count; i++) {
-        if (columns->items[i] == column) return (ssize_t)i;
-    }
-    return -1;
-}
-
 static silt_status resolve(const silt_type *row, const silt_strings *names, const char *role,
                            silt_columns *out, silt_error *err) {
     SILT_EACH(name, names) {
@@ -120,6 +113,10 @@ silt_status silt_layout_derive(silt_layout *layout, const silt_schema *schema,
         SILT_TRY(parse_stats_mode(mode ? mode : layout->config.stats_mode,
                                   &layout->stats_lengths[i], err));
     }
+    if (silt_merge_rules_derive(schema, &layout->options, &layout->config, &layout->rules, err)) {
+        layout->flaw = SILT_NEW(silt_error);
+        *layout->flaw = *err;
+    }
     return SILT_OK;
 }
 
@@ -129,6 +126,8 @@ void silt_layout_clear(silt_layout *layout) {
     free(layout->partition.items);
     free(layout->bucket_key.items);
     free(layout->stats_lengths);
+    silt_merge_rules_clear(&layout->rules);
+    free(layout->flaw);
 }
 
 static silt_status check_bucketing(const silt_layout *layout, silt_error *err) {
@@ -157,6 +156,7 @@ static silt_status check_bucketing(const silt_layout *layout, silt_error *err) {
 
 silt_status silt_layout_check(const silt_layout *layout, silt_purpose purpose, silt_error *err) {
     SILT_TRY(silt_options_check_support(&layout->options, purpose, err));
+    if (layout->flaw) return silt_error_copy(err, layout->flaw);
     for (size_t i = 0; i < layout->partition.count; i++) {
         const silt_field *field = &layout->partition_type->fields[i];
         if (silt_type_is_binary(field->type) && layout->config.legacy_partition_names) {

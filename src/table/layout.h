@@ -4,12 +4,8 @@
 
 #include "column/batch.h"
 #include "store/store.h"
-#include "table/config.h"
+#include "table/merge_rules.h"
 #include "table/table.h"
-
-typedef SILT_VEC(size_t) silt_columns;
-
-ssize_t silt_columns_find(const silt_columns *columns, size_t column); /* -1 if absent */
 
 #define SILT_KEY_PREFIX "_KEY_"
 #define SILT_SEQUENCE_COLUMN "_SEQUENCE_NUMBER"
@@ -31,6 +27,9 @@ typedef struct {
     const silt_type *key_type, *partition_type;
     const silt_type *file_type; /* for a key table: keys, sequence, change, then every column */
     int32_t *stats_lengths;     /* per column */
+    silt_merge_rules rules;
+    silt_error
+        *flaw; /* or NULL; why there are no rules. The table opens, so that it can be mended. */
 } silt_layout;
 
 /* Fills in all but the first three members. The schema must outlive the layout. */

@@ -157,8 +157,13 @@ silt_status silt_merger_next(silt_merger *merger, silt_groups *out, silt_error *
            merger->finished_bytes < SILT_BATCH_BYTES) {
         SILT_TRY(take_group(merger, err));
     }
-    *out = (silt_groups){merger->batches.items, merger->levels.items, merger->batches.count,
-                         merger->rows.items,    merger->ends.items,   merger->ends.count};
+    *out = (silt_groups){merger->batches.items,
+                         merger->levels.items,
+                         merger->batches.count,
+                         merger->rows.items,
+                         merger->ends.items,
+                         merger->ends.count,
+                         false};
     return SILT_OK;
 }
 

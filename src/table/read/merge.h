@@ -13,11 +13,23 @@ typedef struct {
     silt_row_ref *rows;
     const uint32_t *ends; /* group g is the rows from ends[g - 1], or 0, up to ends[g] */
     size_t count;
+    bool are_complete; /* older versions have been looked up, and are among them */
 } silt_groups;
 
 static inline size_t silt_group_start(const silt_groups *groups, size_t group) {
     return group ? groups->ends[group - 1] : 0;
 }
+
+static inline silt_change silt_groups_change(const silt_groups *groups, silt_row_ref at) {
+    return silt_batch_change(groups->batches[at.source], at.row);
+}
+
+static inline int64_t silt_groups_sequence(const silt_groups *groups, silt_row_ref at) {
+    return silt_sequences(groups->batches[at.source])[at.row];
+}
+
+/* Of a group's rows above level 0, the newest; or NULL. */
+const silt_row_ref *silt_group_compacted_row(const silt_groups *groups, size_t group);
 
 typedef struct silt_merger silt_merger;
 
@@ -39,7 +51,7 @@ typedef enum {
     SILT_VISIBLE_ROWS, /* no retractions, no kinds of change, and only the columns asked for */
 } silt_merge_goal;
 
-/* One row for each group, or none if it is dropped. It reorders the rows within a group. */
+/* One row for each group, or none if it is dropped. */
 SILT_CHECKED silt_status silt_combine(const silt_shape *shape, const silt_groups *groups,
                                       silt_merge_goal goal, silt_batch **out, silt_error *err);
 

@@ -13,6 +13,12 @@ void silt_shape_of_columns(silt_shape *shape, const silt_layout *layout, const s
     for (size_t i = 0; i < count; i++) SILT_PUSH(&shape->columns, columns ? columns[i] : i);
     if (for_merging) {
         SILT_EACH(column, &layout->key) SILT_PUSH(&shape->key, include(&shape->columns, *column));
+        SILT_EACH(column, &layout->rules.sequence) {
+            SILT_PUSH(&shape->order, include(&shape->columns, *column));
+        }
+        SILT_EACH(group, &layout->rules.groups) {
+            SILT_EACH(column, &group->sequence) include(&shape->columns, *column);
+        }
     }
     SILT_AUTO_VEC silt_fields fields = {0};
     SILT_EACH(column, &shape->columns) SILT_PUSH(&fields, layout->schema->row->fields[*column]);
@@ -27,4 +33,5 @@ void silt_shape_of_table(silt_shape *shape, const silt_layout *layout) {
 void silt_shape_clear(silt_shape *shape) {
     free(shape->columns.items);
     free(shape->key.items);
+    free(shape->order.items);
 }

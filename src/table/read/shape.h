@@ -9,7 +9,7 @@ typedef struct {
     silt_columns columns; /* of the table: first those asked for, then those that merging needs */
     size_t wanted;        /* how many were asked for */
     bool for_merging;
-    silt_columns key; /* where the key is among `columns` */
+    silt_columns key, order; /* where the key and the sequence fields are among `columns` */
     const silt_type *type;
 } silt_shape;
 

@@ -13,7 +13,7 @@ silt_bucket *silt_bucket_new(silt_slice partition, int32_t number, const silt_fi
 }
 
 static silt_destination level_zero(const silt_bucket *bucket, const silt_layout *layout) {
-    return (silt_destination){layout, bucket->partition, bucket->number, 0, SILT_FROM_WRITE};
+    return (silt_destination){layout, bucket->partition, bucket->number, 0, SILT_FROM_WRITE, false};
 }
 
 /* Keeps the files whose names are in one of the lists, or with `wanted` false, the others. */

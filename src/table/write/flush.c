@@ -58,7 +58,7 @@ static silt_status write_entries(silt_flush *flush, silt_error *err) {
             if (!goes_on) ends[group++] = (uint32_t)rows.count;
         }
         silt_groups groups = {
-            buffer->batches.items, NULL, buffer->batches.count, rows.items, ends, group};
+            buffer->batches.items, NULL, buffer->batches.count, rows.items, ends, group, false};
         SILT_AUTO(silt_batch) batch = NULL;
         SILT_TRY(silt_combine(flush->shape, &groups, SILT_KEEP_RETRACTIONS, &batch, err));
         SILT_TRY(silt_run_writer_add(flush->open, batch, err));

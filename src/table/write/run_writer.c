@@ -94,7 +94,8 @@ static silt_status open_file(silt_run_writer *writer, const silt_batch *batch,
                               (int)config->zstd_level, config->block_bytes,
                               config->legacy_instants ? silt_zone_local() : NULL};
     SILT_AUTO_FREE char *extension = silt_sprintf(".%s", silt_file_format_name(encoding.format));
-    SILT_AUTO_FREE char *name = silt_unique_name(config->data_prefix, extension);
+    SILT_AUTO_FREE char *name = silt_unique_name(
+        writer->to.is_changelog ? config->changelog_prefix : config->data_prefix, extension);
     SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", writer->directory, name);
     writer->file = describe(&writer->to, name);
     writer->file->min_key = silt_file_keep(writer->file, serialize_key(writer, batch, 0));

@@ -9,6 +9,7 @@ typedef struct {
     silt_slice partition; /* must outlive the writer */
     int32_t bucket, level;
     int64_t origin;
+    bool is_changelog; /* in which keys may repeat */
 } silt_destination;
 
 typedef struct silt_run_writer silt_run_writer;

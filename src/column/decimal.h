@@ -1,0 +1,16 @@
+/* Exact arithmetic beyond 128 bits. */
+#pragma once
+
+/* Holds 38 digits scaled by 76 more. */
+__extension__ typedef _BitInt(448) silt_wide;
+
+static inline silt_wide silt_wide_abs(silt_wide value) {
+    return value < 0 ? -value : value;
+}
+
+/* Rounds half away from zero. */
+static inline silt_wide silt_wide_divide(silt_wide dividend, silt_wide divisor) {
+    silt_wide size = silt_wide_abs(divisor);
+    silt_wide quotient = (2 * silt_wide_abs(dividend) + size) / (2 * size);
+    return (dividend < 0) != (divisor < 0) ? -quotient : quotient;
+}
