@@ -4,7 +4,7 @@
 
 #include "base/calendar.h"
 #include "base/utf8.h"
-#include "column/text.h"
+#include "column/java_text.h"
 
 static bool is_exact(const silt_type *type) {
     return silt_type_is_integer(type) || type->kind == SILT_DECIMAL;
@@ -229,23 +229,8 @@ static bool keeps_bits(const silt_type *from, const silt_type *to) {
            (to->storage != SILT_BYTES || to->precision == SILT_UNBOUNDED);
 }
 
-silt_status silt_column_cast(const silt_column *column, const silt_type *to, const silt_zone *zone,
-                             silt_column **out, silt_error *err) {
-    const silt_type *from = column->type;
-    if (from == to || (!silt_type_is_nested(to) && silt_type_same_values(from, to))) {
-        *out = silt_column_ref(column);
-        return SILT_OK;
-    }
-    if (!silt_cast_exists(from, to)) {
-        return silt_fail(err, SILT_EUNSUPPORTED, "there is no cast from %s to %s",
-                         silt_type_name(from), silt_type_name(to));
-    }
-    if (silt_type_is_nested(to)) return cast_nested(column, to, zone, out, err);
-    if (keeps_bits(from, to)) {
-        *out = copy_frame(column, to);
-        return SILT_OK;
-    }
-    converter *convert = find_converter(from, to);
+static silt_status convert_rows(const silt_column *column, const silt_type *to, converter *convert,
+                                const silt_zone *zone, silt_column **out, silt_error *err) {
     SILT_AUTO(silt_column) result = silt_column_new(to, column->length);
     for (size_t row = 0; row < column->length; row++) {
         if (silt_column_is_null(column, row)) {
@@ -262,9 +247,67 @@ silt_status silt_column_cast(const silt_column *column, const silt_type *to, con
     return SILT_OK;
 }
 
+silt_status silt_column_cast(const silt_column *column, const silt_type *to, const silt_zone *zone,
+                             silt_column **out, silt_error *err) {
+    const silt_type *from = column->type;
+    if (from == to || (!silt_type_is_nested(to) && silt_type_same_values(from, to))) {
+        *out = silt_column_ref(column);
+        return SILT_OK;
+    }
+    if (!silt_cast_exists(from, to)) {
+        return silt_fail(err, SILT_EUNSUPPORTED, "there is no cast from %s to %s",
+                         silt_type_name(from), silt_type_name(to));
+    }
+    if (silt_type_is_nested(to)) return cast_nested(column, to, zone, out, err);
+    if (keeps_bits(from, to)) {
+        *out = copy_frame(column, to);
+        return SILT_OK;
+    }
+    return convert_rows(column, to, find_converter(from, to), zone, out, err);
+}
+
+static bool to_java_text(const silt_column *from, size_t row, const silt_zone *zone,
+                         silt_column *to) {
+    (void)zone;
+    silt_value_print_java(from, row, SILT_JAVA_CAST, &to->bytes);
+    silt_column_end_value(to);
+    return true;
+}
+
+static bool seconds_to_timestamp(const silt_column *from, size_t row, const silt_zone *zone,
+                                 silt_column *to) {
+    silt_i128 seconds = silt_column_int(from, row);
+    if (seconds < silt_date_to_days((silt_date){0, 1, 1}) * SILT_DAY_SECONDS ||
+        seconds >= silt_date_to_days((silt_date){10000, 1, 1}) * SILT_DAY_SECONDS) {
+        return false;
+    }
+    /* Java takes the wall clock in its zone for the instant. */
+    if (to->type->kind == SILT_TIMESTAMP_LTZ) seconds += silt_zone_offset(zone, (int64_t)seconds);
+    silt_column_add_moment(to, (silt_moment){(int64_t)seconds, 0});
+    return true;
+}
+
+static bool timestamp_to_seconds(const silt_column *from, size_t row, const silt_zone *zone,
+                                 silt_column *to) {
+    (void)zone;
+    silt_moment moment = silt_column_moment(from, row);
+    return add_if_held(to, ((silt_i128)moment.seconds * 1000 + moment.nanos / 1000000) / 1000);
+}
+
+/* For the changes of type that Java Paimon makes and a CAST lacks, or spells otherwise. */
+static converter *find_evolver(const silt_type *from, const silt_type *to) {
+    if (silt_type_is_text(to) && (silt_type_is_nested(from) || from->kind == SILT_TIME)) {
+        return to_java_text;
+    }
+    if (silt_type_is_integer(from) && silt_type_is_timestamp(to)) return seconds_to_timestamp;
+    return silt_type_is_timestamp(from) && silt_type_is_integer(to) ? timestamp_to_seconds : NULL;
+}
+
 static silt_status evolve(const silt_column *column, const silt_type *from, const silt_type *to,
                           bool is_map_entry, const silt_zone *zone, silt_column **out,
                           silt_error *err) {
+    converter *convert = find_evolver(from, to);
+    if (convert) return convert_rows(column, to, convert, zone, out, err);
     if (from == to || from->kind != to->kind || !silt_type_is_nested(to)) {
         return silt_column_cast(column, to, zone, out, err);
     }

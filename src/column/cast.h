@@ -24,7 +24,7 @@ SILT_CHECKED silt_status silt_column_cast(const silt_column *column, const silt_
                                           silt_error *err);
 
 /* The same for a column that was stored as `from`, matching the fields of rows by their ids. A
- * field that `from` lacks is NULL. */
+ * field that `from` lacks is NULL. It also knows the few casts that only Paimon's evolution has. */
 SILT_CHECKED silt_status silt_column_evolve(const silt_column *column, const silt_type *from,
                                             const silt_type *to, const silt_zone *zone,
                                             silt_column **out, silt_error *err);

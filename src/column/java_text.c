@@ -12,11 +12,35 @@ static void print_local_date_time(silt_moment moment, silt_buf *out) {
     if (!digits && second % 60 == 0) out->size -= strlen(":00");
 }
 
+static void print_nested(const silt_column *column, size_t row, silt_buf *out) {
+    silt_kind kind = column->type->kind;
+    size_t first = kind == SILT_ROW ? 0 : (size_t)column->offsets[row];
+    size_t end = kind == SILT_ROW ? column->type->field_count : (size_t)column->offsets[row + 1];
+    silt_buf_add_char(out, kind == SILT_ARRAY ? '[' : '{');
+    for (size_t i = first; i < end; i++) {
+        if (i > first) silt_buf_add_text(out, ", ");
+        if (kind == SILT_ROW) {
+            silt_value_print_java(column->children[i], row, SILT_JAVA_CAST, out);
+        } else if (kind == SILT_ARRAY) {
+            silt_value_print_java(column->children[0], i, SILT_JAVA_CAST, out);
+        } else {
+            silt_value_print_java(column->children[0]->children[0], i, SILT_JAVA_CAST, out);
+            silt_buf_add_text(out, " -> ");
+            silt_value_print_java(column->children[0]->children[1], i, SILT_JAVA_CAST, out);
+        }
+    }
+    silt_buf_add_char(out, kind == SILT_ARRAY ? ']' : '}');
+}
+
 void silt_value_print_java(const silt_column *column, size_t row, silt_java_spelling spelling,
                            silt_buf *out) {
     const silt_type *type = column->type;
     bool internal = spelling == SILT_JAVA_INTERNAL;
-    if (type->kind == SILT_BOOLEAN) {
+    if (silt_column_is_null(column, row)) {
+        silt_buf_add_text(out, "null");
+    } else if (silt_type_is_nested(type)) {
+        print_nested(column, row, out);
+    } else if (type->kind == SILT_BOOLEAN) {
         silt_buf_add_text(out, silt_column_int(column, row) ? "true" : "false");
     } else if (internal && (type->kind == SILT_DATE || type->kind == SILT_TIME)) {
         silt_print_decimal(silt_column_int(column, row), 0, out);
@@ -24,8 +48,7 @@ void silt_value_print_java(const silt_column *column, size_t row, silt_java_spel
         print_local_date_time(silt_column_moment(column, row), out);
     } else {
         silt_value_print(column, row, silt_zone_local(), out);
-    }
-    if (!internal && type->kind == SILT_TIME && type->precision > 0) {
+        if (type->kind != SILT_TIME || type->precision == 0) return;
         while (out->data[out->size - 1] == '0' && out->data[out->size - 2] != '.') out->size--;
     }
 }

@@ -8,6 +8,7 @@ typedef enum {
     SILT_JAVA_INTERNAL, /* toString of the object that holds the value, so a DATE is a day number */
 } silt_java_spelling;
 
-/* For a value that is not NULL and not nested. Binary values are their own bytes. */
+/* Binary values are their own bytes. Nested values are spelled as by the cast: [1, null],
+ * {a -> 1}, {1, x}. */
 void silt_value_print_java(const silt_column *column, size_t row, silt_java_spelling spelling,
                            silt_buf *out);

@@ -41,3 +41,31 @@ def test_java_finds_each_key_where_silt_put_it(lake, java, options):
 
     assert by_id(java.read(lake, "default.t")) == rows
     assert by_id(lake.rows("SELECT * FROM t")) == rows
+
+
+@pytest.mark.parametrize("options", ["'bucket' = '2'", "'dynamic-bucket.target-row-num' = '3'"])
+def test_java_goes_on_after_overwrites_and_dropped_partitions(lake, java, options):
+    values = ", ".join(f"({key % 3}, {key}, 'old')" for key in range(18))
+    lake.sql(f"""CREATE TABLE t (p INT, id INT, v STRING, PRIMARY KEY (p, id) NOT ENFORCED)
+        PARTITIONED BY (p) WITH ({options}); INSERT INTO t VALUES {values};
+        ALTER TABLE t DROP PARTITION (p = 0);
+        INSERT OVERWRITE t SELECT p, id, 'new' FROM t WHERE p = 1 AND id > 4""")
+    rows = [{"p": key % 3, "id": key, "v": "old"} for key in range(2, 18, 3)]
+    rows += [{"p": 1, "id": key, "v": "new"} for key in range(7, 18, 3)]
+    assert by_id(java.read(lake, "default.t")) == by_id(rows)
+
+    rows = [{"p": key % 3, "id": key, "v": "java"} for key in range(18)]
+    java.write(lake, "default.t", rows)
+    assert by_id(java.read(lake, "default.t")) == by_id(lake.rows("TABLE t")) == rows
+    lake.sql("TRUNCATE TABLE t")
+    assert java.read(lake, "default.t") == []
+
+
+def test_java_writes_to_buckets_that_silt_has_rescaled(lake, java):
+    values = ", ".join(f"({key}, 'silt')" for key in range(20))
+    lake.sql(f"""CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v STRING) WITH ('bucket' = '2');
+        INSERT INTO t VALUES {values}; ALTER TABLE t SET ('bucket' = '5');
+        INSERT OVERWRITE t TABLE t""")
+    rows = [{"id": key, "v": "java"} for key in range(20)]
+    java.write(lake, "default.t", rows)
+    assert by_id(java.read(lake, "default.t")) == by_id(lake.rows("TABLE t")) == rows
