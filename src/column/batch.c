@@ -89,6 +89,16 @@ silt_batch *silt_batch_take(const silt_batch *from, const uint32_t *rows, size_t
     return silt_batch_gather(&from, 1, refs, count);
 }
 
+silt_batch *silt_batch_without(const silt_batch *from, unsigned changes) {
+    SILT_AUTO_FREE uint32_t *rows = silt_realloc(NULL, from->rows, sizeof *rows);
+    size_t count = 0;
+    for (uint32_t row = 0; row < from->rows; row++) {
+        rows[count] = row;
+        count += !(changes >> silt_batch_change(from, row) & 1);
+    }
+    return count == from->rows ? silt_batch_share(from) : silt_batch_take(from, rows, count);
+}
+
 silt_batch *silt_batch_gather(const silt_batch *const *sources, size_t source_count,
                               const silt_row_ref *rows, size_t count) {
     silt_batch *batch = silt_batch_new(sources[0]->schema, count);

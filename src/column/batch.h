@@ -57,6 +57,11 @@ SILT_FRESH silt_batch *silt_batch_take(const silt_batch *from, const uint32_t *r
 SILT_FRESH silt_batch *silt_batch_gather(const silt_batch *const *sources, size_t source_count,
                                          const silt_row_ref *rows, size_t count);
 
+/* The rows whose kinds of change are not in a set, which has bit N for the silt_change N. */
+SILT_FRESH silt_batch *silt_batch_without(const silt_batch *from, unsigned changes);
+
+#define SILT_RETRACTIONS (1U << SILT_UPDATE_BEFORE | 1U << SILT_DELETE)
+
 /* A pull stream of batches, used by one thread at a time. An implementation puts this first. */
 typedef struct silt_iter silt_iter;
 

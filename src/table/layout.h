@@ -45,6 +45,11 @@ static inline bool silt_layout_has_dynamic_buckets(const silt_layout *layout) {
     return layout->has_key && layout->config.buckets == SILT_DYNAMIC_BUCKETS;
 }
 
+/* Whether a key's row is simply the one that was written last. */
+static inline bool silt_layout_last_write_wins(const silt_layout *layout) {
+    return layout->config.engine == SILT_DEDUPLICATE && layout->rules.sequence.count == 0;
+}
+
 /* Whether compaction folds each key's older version into its new ones. Above level 0, only a key's
  * newest version then counts. */
 static inline bool silt_layout_has_lookups(const silt_layout *layout) {

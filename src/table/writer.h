@@ -29,9 +29,8 @@ void silt_writer_free(silt_writer *writer);
 SILT_DEFINE_AUTO(silt_writer);
 
 /* The batch has the columns of silt_table_schema, in order, each of the same storage and scale;
- * the writer shares them. Of the rows with one key the last wins, so -U rows may be left out
- * unless the key or partition changes. Retractions carry all NOT NULL columns too. Waits while
- * the group's memory is full. */
+ * the writer shares them. The table's merge engine combines the rows of one key. Retractions carry
+ * all NOT NULL columns too. Waits while the group's memory is full. */
 SILT_CHECKED silt_status silt_writer_write(silt_writer *writer, const silt_batch *batch,
                                            silt_error *err);
 
@@ -39,7 +38,10 @@ SILT_CHECKED silt_status silt_writer_write(silt_writer *writer, const silt_batch
 SILT_CHECKED silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *alterations,
                                            size_t count, silt_error *err);
 
-/* Starts a key table over: forgets uncommitted rows, and makes the rows written from here to the
+/* Whether each key simply has the row that was written last, and none after a delete. */
+bool silt_table_can_mirror(const silt_table *table);
+
+/* Starts such a table over: forgets uncommitted rows, and makes the rows written from here to the
  * next commit the table's whole contents. That commit stores the difference from the old contents
  * as ordinary changes, so streaming readers follow it. */
 SILT_CHECKED silt_status silt_writer_replace(silt_writer *writer, silt_error *err);
@@ -49,7 +51,8 @@ SILT_CHECKED silt_status silt_writer_replace(silt_writer *writer, silt_error *er
 
 /* Before any rows: makes the next commit an OVERWRITE, which removes the chosen partitions or, with
  * `only_written`, those that get rows. The rows must lie in the chosen partitions. With no rows,
- * this truncates. Streaming readers do not see an overwrite. */
+ * this truncates. With rows, it is SILT_ECONFLICT if another writer has changed those partitions
+ * since this one was opened. Streaming readers do not see an overwrite. */
 SILT_CHECKED silt_status silt_writer_overwrite(silt_writer *writer, const silt_batch *partitions,
                                                bool only_written, silt_error *err);
 

@@ -148,3 +148,8 @@ void silt_files_clear(silt_files *files) {
     SILT_EACH(file, files) silt_file_free(*file);
     SILT_VEC_CLEAR(files);
 }
+
+void silt_files_discard(const silt_layout *layout, silt_files *files) {
+    SILT_EACH(file, files) silt_file_discard(layout, *file);
+    silt_files_clear(files);
+}

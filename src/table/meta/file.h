@@ -82,3 +82,4 @@ bool silt_files_has_name(const silt_files *files, const char *name);
 int64_t silt_files_next_sequence(const silt_files *files);
 void silt_files_sort_by_sequence(silt_files *files); /* oldest first */
 void silt_files_clear(silt_files *files);
+void silt_files_discard(const silt_layout *layout, silt_files *files); /* and clears the list */

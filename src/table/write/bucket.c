@@ -1,5 +1,6 @@
 #include "table/write/bucket.h"
 
+#include "table/meta/vectors.h"
 #include "table/write/difference.h"
 
 silt_bucket *silt_bucket_new(silt_slice partition, int32_t number, const silt_files *committed) {
@@ -32,6 +33,11 @@ static void keep_named(silt_files *files, const silt_files *a, const silt_files 
     files->count = kept;
 }
 
+static void move_files(silt_files *to, silt_files *from) {
+    silt_files_add_all(to, from);
+    silt_files_clear(from);
+}
+
 static void discard_unused(silt_bucket *bucket, const silt_layout *layout) {
     SILT_LOCAL(silt_files) unused = {0};
     keep_named(&bucket->owned, &bucket->live, &bucket->added, true, &unused);
@@ -54,6 +60,9 @@ static void drop_uncommitted(silt_bucket *bucket, const silt_layout *layout) {
     SILT_VEC_CLEAR(&bucket->buffered);
     silt_files_clear(&bucket->added);
     silt_files_clear(&bucket->live);
+    silt_files_clear(&bucket->removed);
+    silt_files_discard(layout, &bucket->input_log);
+    silt_files_discard(layout, &bucket->computed_log);
     discard_unused(bucket, layout);
     bucket->is_compacted = false;
 }
@@ -62,6 +71,7 @@ void silt_bucket_free(silt_bucket *bucket, const silt_layout *layout) {
     drop_uncommitted(bucket, layout);
     silt_files_clear(&bucket->committed);
     silt_files_clear(&bucket->owned);
+    silt_lookups_clear(&bucket->lookups);
     free(bucket);
 }
 
@@ -73,6 +83,8 @@ void silt_bucket_start_flush(silt_bucket *bucket, const silt_shape *shape,
     flush->buffer = buffer;
     flush->to = level_zero(bucket, shape->layout);
     flush->end = end;
+    flush->makes_changelog =
+        shape->layout->config.producer == SILT_INPUT_CHANGELOG && !bucket->is_replacing;
     SILT_SWAP(flush->entries, bucket->buffered);
     bucket->flush_task = silt_pool_submit(pool, silt_flush_run, flush);
 }
@@ -85,6 +97,7 @@ silt_status silt_bucket_end_flush(silt_bucket *bucket, silt_error *err) {
     silt_files_add_all(&bucket->live, files);
     if (!bucket->is_replacing) silt_files_add_all(&bucket->added, files);
     silt_files_clear(files);
+    move_files(&bucket->input_log, &bucket->flush.changelog);
     return SILT_OK;
 }
 
@@ -105,26 +118,33 @@ static silt_status end_compaction(silt_bucket *bucket, const silt_layout *layout
             silt_files_add(&bucket->owned, *file);
     }
     silt_files_clear(&done->after);
+    SILT_EACH(file, &done->marked) {
+        silt_files_remove(&bucket->live, *file);
+        silt_files_add(&bucket->live, *file);
+    }
+    move_files(&bucket->computed_log, &done->changelog);
     bucket->is_compacted = true;
     discard_unused(bucket, layout);
     return SILT_OK;
 }
 
-silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout,
-                                silt_compaction_effort effort, silt_pool *pool, silt_error *err) {
-    bool everything = effort == SILT_COMPACT_EVERYTHING;
-    if (!layout->has_key || (layout->config.write_only && !everything)) return SILT_OK;
+static bool start_compaction(silt_bucket *bucket, const silt_layout *layout, bool fully,
+                             silt_pool *pool) {
+    bucket->compaction = silt_compaction_pick(level_zero(bucket, layout), &bucket->live, fully);
+    if (!bucket->compaction) return false;
+    bucket->compaction->lookups = &bucket->lookups;
+    if (bucket->is_replacing) bucket->compaction->makes_changelog = false;
+    bucket->compaction_task = silt_pool_submit(pool, silt_compaction_run, bucket->compaction);
+    return true;
+}
+
+silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout, bool fully,
+                                bool waits, silt_pool *pool, silt_error *err) {
     while (bucket->missing_file != SILT_MISSING_UNTIL_COMMIT) {
-        if (!bucket->compaction) {
-            bucket->compaction =
-                silt_compaction_pick(level_zero(bucket, layout), &bucket->live, everything);
-            if (!bucket->compaction) break;
-            bucket->compaction_task =
-                silt_pool_submit(pool, silt_compaction_run, bucket->compaction);
-        }
-        bool must_wait = effort != SILT_COMPACT_IN_BACKGROUND ||
-                         (int64_t)silt_count_runs(&bucket->live) > layout->config.stop_trigger;
-        if (!must_wait && !silt_task_done(bucket->compaction_task)) break;
+        if (!bucket->compaction && !start_compaction(bucket, layout, fully, pool)) break;
+        bool is_crowded = layout->has_key &&
+                          (int64_t)silt_count_runs(&bucket->live) > layout->config.stop_trigger;
+        if (!waits && !is_crowded && !silt_task_done(bucket->compaction_task)) break;
         SILT_TRY(end_compaction(bucket, layout, err));
     }
     return SILT_OK;
@@ -137,6 +157,7 @@ void silt_bucket_forget_compactions(silt_bucket *bucket, const silt_layout *layo
     silt_files_add_all(&bucket->live, &bucket->added);
     bucket->is_compacted = false;
     bucket->missing_file = SILT_NONE_MISSING;
+    silt_files_discard(layout, &bucket->computed_log);
     discard_unused(bucket, layout);
 }
 
@@ -148,7 +169,9 @@ void silt_bucket_start_replacing(silt_bucket *bucket, const silt_layout *layout)
 silt_status silt_bucket_end_replacing(silt_bucket *bucket, const silt_layout *layout,
                                       silt_error *err) {
     bucket->is_replacing = bucket->is_compacted = false;
-    if (bucket->committed.count == 0) { /* the new contents are the difference */
+    bool is_plain =
+        layout->config.producer == SILT_NO_CHANGELOG && !silt_layout_has_lookups(layout);
+    if (is_plain && bucket->committed.count == 0) { /* the new contents are the difference */
         silt_files_add_all(&bucket->added, &bucket->live);
         silt_files_sort_by_sequence(&bucket->added);
         return SILT_OK;
@@ -156,39 +179,52 @@ silt_status silt_bucket_end_replacing(silt_bucket *bucket, const silt_layout *la
     cancel_compaction(bucket);
     bucket->next_sequence = silt_files_next_sequence(&bucket->committed);
     SILT_TRY(silt_write_difference(level_zero(bucket, layout), &bucket->committed, &bucket->live,
-                                   &bucket->next_sequence, &bucket->added, err));
+                                   &bucket->next_sequence, &bucket->added, &bucket->input_log,
+                                   err));
     silt_files_add_all(&bucket->owned, &bucket->added);
     silt_bucket_forget_compactions(bucket, layout);
     return SILT_OK;
 }
 
-static bool contains(const silt_files *files, const silt_file *file) {
+static const silt_file *find(const silt_files *files, const silt_file *file) {
     SILT_EACH(other, files) {
-        if (silt_file_same(*other, file)) return true;
+        if (silt_file_same(*other, file)) return *other;
     }
-    return false;
+    return NULL;
 }
 
 /* Adds an entry for each file of `files` that `others` lacks. */
 static void add_missing(const silt_files *files, const silt_files *others, bool is_removal,
                         silt_entries *out) {
     SILT_EACH(file, files) {
-        if (!contains(others, *file))
-            SILT_PUSH(out, (silt_entry){is_removal, silt_file_ref(*file)});
+        if (!find(others, *file)) SILT_PUSH(out, (silt_entry){is_removal, silt_file_ref(*file)});
     }
 }
 
-static bool same_files(const silt_files *a, const silt_files *b) {
-    if (a->count != b->count) return false;
-    for (size_t i = 0; i < a->count; i++) {
-        if (!silt_file_same(a->items[i], b->items[i]) && !contains(b, a->items[i])) return false;
+/* Whether `others` has each of the files, or of those with a deletion vector, with the same one.
+ * Vectors only grow, so their sizes tell. */
+static bool covers(const silt_files *others, const silt_files *files, bool only_marked) {
+    for (size_t i = 0; i < files->count; i++) {
+        const silt_file *file = files->items[i];
+        if (only_marked && !file->deleted_rows) continue;
+        const silt_file *other = i < others->count && silt_file_same(file, others->items[i])
+                                     ? others->items[i]
+                                     : find(others, file);
+        if (!other || other->deleted_rows != file->deleted_rows) return false;
     }
     return true;
 }
 
+bool silt_bucket_has_removed_files(const silt_bucket *bucket) {
+    return covers(&bucket->committed, &bucket->removed, false);
+}
+
 void silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout, const silt_files *committed,
                         bool keys_may_move, silt_files *displaced) {
-    if (!keys_may_move && same_files(&bucket->committed, committed)) return;
+    if (!keys_may_move && bucket->committed.count == committed->count &&
+        covers(&bucket->committed, committed, false)) {
+        return;
+    }
     silt_files_clear(&bucket->committed);
     silt_files_add_all(&bucket->committed, committed);
     if (bucket->is_replacing) return;
@@ -197,34 +233,63 @@ void silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout, const si
     SILT_EACH(file, &bucket->added) {
         interleaves |= (*file)->min_sequence < after_theirs || (*file)->level > 0;
     }
-    if (interleaves && layout->has_key) {
+    if (interleaves && bucket->input_log.count) { /* it has the rows before they were merged */
+        move_files(displaced, &bucket->input_log);
+        silt_files_clear(&bucket->added);
+    } else if (interleaves && layout->has_key) {
         SILT_LOCAL(silt_files) handed_over = {0};
         keep_named(&bucket->owned, &bucket->added, NULL, false, &handed_over);
-        silt_files_add_all(displaced, &bucket->added);
-        silt_files_clear(&bucket->added);
+        move_files(displaced, &bucket->added);
     }
     bucket->next_sequence = SILT_MAX(bucket->next_sequence, after_theirs);
     silt_bucket_forget_compactions(bucket, layout);
 }
 
-void silt_bucket_prepare(const silt_bucket *bucket, silt_commit *commit) {
-    if (commit->kind == SILT_APPEND_COMMIT) {
-        silt_entries_add(&commit->entries, false, &bucket->added);
-    } else if (bucket->is_compacted) {
+static silt_status prepare_vectors(const silt_bucket *bucket, const silt_layout *layout,
+                                   const silt_files *next, silt_index *vectors, silt_error *err) {
+    if (covers(next, &bucket->committed, true) && covers(&bucket->committed, next, true)) {
+        return SILT_OK;
+    }
+    return silt_vectors_store(layout, bucket->partition, bucket->number, next, vectors, err);
+}
+
+silt_status silt_bucket_prepare(const silt_bucket *bucket, const silt_layout *layout,
+                                silt_commit *commit, silt_index *vectors, silt_error *err) {
+    if (commit->kind == SILT_COMPACT_COMMIT || bucket->is_replacing) {
+        if (!bucket->is_compacted && !bucket->is_replacing) return SILT_OK;
         add_missing(&bucket->committed, &bucket->live, true, &commit->entries);
         add_missing(&bucket->live, &bucket->committed, false, &commit->entries);
+        silt_entries_add(&commit->changelog, false, &bucket->computed_log);
+        return prepare_vectors(bucket, layout, &bucket->live, vectors, err);
     }
+    silt_entries_add(&commit->entries, true, &bucket->removed);
+    silt_entries_add(&commit->entries, false, &bucket->added);
+    silt_entries_add(&commit->changelog, false, &bucket->input_log);
+    if (bucket->removed.count == 0) return SILT_OK;
+    SILT_LOCAL(silt_files) left = {0};
+    silt_files_add_all(&left, &bucket->committed);
+    SILT_EACH(file, &bucket->removed) silt_files_remove(&left, *file);
+    return prepare_vectors(bucket, layout, &left, vectors, err);
+}
+
+void silt_bucket_disown(silt_bucket *bucket) {
+    silt_files_clear(&bucket->owned);
+    silt_files_clear(&bucket->input_log);
+    silt_files_clear(&bucket->computed_log);
 }
 
 void silt_bucket_committed(silt_bucket *bucket, silt_commit_kind kind) {
     SILT_LOCAL(silt_files) published = {0};
-    if (kind == SILT_APPEND_COMMIT) {
+    if (kind == SILT_OVERWRITE_COMMIT) { /* the writer starts afresh */
+        silt_bucket_disown(bucket);
+    } else if (kind == SILT_APPEND_COMMIT) {
+        silt_files_clear(&bucket->input_log);
         keep_named(&bucket->owned, &bucket->added, NULL, false, &published);
         silt_files_add_all(&bucket->committed, &bucket->added);
         silt_files_clear(&bucket->added);
         if (bucket->missing_file) bucket->missing_file = SILT_MISSING_FOR_GOOD;
     } else if (bucket->is_compacted) {
-        silt_files_clear(&bucket->owned);
+        silt_bucket_disown(bucket);
         silt_files_clear(&bucket->committed);
         silt_files_add_all(&bucket->committed, &bucket->live);
         bucket->is_compacted = false;

@@ -7,6 +7,12 @@
 #include "table/write/compaction.h"
 #include "table/write/flush.h"
 
+typedef enum {
+    SILT_NO_DEMAND,
+    SILT_COMPACT_WHAT_IS_DUE,
+    SILT_COMPACT_FULLY
+} silt_compaction_demand;
+
 typedef struct {
     silt_slice partition;
     int32_t number;
@@ -16,10 +22,15 @@ typedef struct {
     silt_files added;     /* the new rows, for the next APPEND */
     silt_files live;      /* both, after the compactions that have finished */
     silt_files owned;     /* written and never committed, so ours to remove */
-    bool is_compacted;    /* `live` holds the result of a compaction that is not committed */
+    silt_files removed;   /* those of `committed` that the next OVERWRITE takes away */
+    silt_files input_log,
+        computed_log;  /* changelog, ours too: of `added`, and of the compactions */
+    bool is_compacted; /* `live` holds the result of a compaction that is not committed */
     bool is_replacing; /* `live` holds the bucket's next contents instead, and nothing is added */
     enum { SILT_NONE_MISSING, SILT_MISSING_UNTIL_COMMIT, SILT_MISSING_FOR_GOOD } missing_file;
 
+    silt_compaction_demand demand; /* until the end of the next commit */
+    silt_lookups lookups;
     silt_sort_entries buffered;
     silt_flush flush;
     silt_task *flush_task;
@@ -37,15 +48,10 @@ void silt_bucket_start_flush(silt_bucket *bucket, const silt_shape *shape,
                              const silt_buffer *buffer, silt_flush_end end, silt_pool *pool);
 SILT_CHECKED silt_status silt_bucket_end_flush(silt_bucket *bucket, silt_error *err);
 
-typedef enum {
-    SILT_COMPACT_IN_BACKGROUND, /* waiting only while there are too many runs */
-    SILT_COMPACT_WHAT_IS_DUE,
-    SILT_COMPACT_EVERYTHING,
-} silt_compaction_effort;
-
-/* Takes in a compaction that has finished, and starts the next. */
+/* Takes in a compaction that has finished, and starts the next. Unless it `waits` for all that are
+ * due, it waits only while there are too many runs. */
 SILT_CHECKED silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout,
-                                             silt_compaction_effort effort, silt_pool *pool,
+                                             bool fully, bool waits, silt_pool *pool,
                                              silt_error *err);
 void silt_bucket_forget_compactions(silt_bucket *bucket, const silt_layout *layout);
 
@@ -60,6 +66,15 @@ SILT_CHECKED silt_status silt_bucket_end_replacing(silt_bucket *bucket, const si
 void silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout, const silt_files *committed,
                         bool keys_may_move, silt_files *displaced);
 
-/* Adds the bucket's part of an APPEND or a COMPACT commit, and takes note of its success. */
-void silt_bucket_prepare(const silt_bucket *bucket, silt_commit *commit);
+/* Whether the files in `removed` are still committed as they were. */
+bool silt_bucket_has_removed_files(const silt_bucket *bucket);
+
+/* Adds the bucket's part of a commit, and takes note of its success. A new file of deletion vectors
+ * goes to `vectors`. */
+SILT_CHECKED silt_status silt_bucket_prepare(const silt_bucket *bucket, const silt_layout *layout,
+                                             silt_commit *commit, silt_index *vectors,
+                                             silt_error *err);
 void silt_bucket_committed(silt_bucket *bucket, silt_commit_kind kind);
+
+/* After a commit whose outcome is unknown: a snapshot may name its files, so none is removed. */
+void silt_bucket_disown(silt_bucket *bucket);

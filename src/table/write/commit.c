@@ -4,6 +4,7 @@
 
 void silt_commit_clear(silt_commit *commit) {
     silt_entries_clear(&commit->entries);
+    silt_entries_clear(&commit->changelog);
     silt_index_clear(&commit->index_updates);
 }
 
@@ -63,6 +64,14 @@ static silt_status write_delta(draft *self, const silt_entries *entries, silt_li
     return silt_manifest_list_write(self->layout, &delta, &self->written, out, err);
 }
 
+static silt_status write_changelog(draft *self, const silt_entries *entries, silt_list_ref *out,
+                                   silt_error *err) {
+    if (entries->count == 0) return SILT_OK;
+    SILT_LOCAL(silt_manifests) manifests = {0};
+    SILT_TRY(silt_manifests_write(self->layout, entries, &self->written, &manifests, err));
+    return silt_manifest_list_write(self->layout, &manifests, &self->written, out, err);
+}
+
 static silt_slice index_slot(const silt_index_file *file, silt_buf *out) {
     silt_bucket_id(file->partition, file->bucket, out);
     silt_buf_add_text(out, file->type);
@@ -108,10 +117,11 @@ static void inherit(json_t *json, const silt_snapshot *parent, const char *key) 
 static silt_status write_draft(draft *self, const silt_commit *commit, const silt_version *version,
                                silt_error *err) {
     const silt_snapshot *parent = &version->snapshot;
-    silt_list_ref base = {0}, delta = {0};
+    silt_list_ref base = {0}, delta = {0}, changelog = {0};
     const char *index = parent->index_manifest;
     SILT_TRY(write_base(self, &version->manifests, &base, err));
     SILT_TRY(write_delta(self, &commit->entries, &delta, err));
+    SILT_TRY(write_changelog(self, &commit->changelog, &changelog, err));
     if (commit->index_updates.count) {
         SILT_TRY(write_index(self, &version->index, &commit->index_updates, &index, err));
     }
@@ -120,17 +130,21 @@ static silt_status write_draft(draft *self, const silt_commit *commit, const sil
 
     json_int_t gained = rows_gained(&commit->entries);
     SILT_AUTO(json_t) json = json_pack(
-        "{si sI sI ss sI ss sI sn ss* ss sI ss sI s{} sI sI sI sO*}", "version", 3, "id",
+        "{si sI sI ss sI ss sI ss? ss* ss sI ss sI s{} sI sI sI sO*}", "version", 3, "id",
         (json_int_t)parent->id + 1, "schemaId", (json_int_t)commit->schema_id, "baseManifestList",
         base.name, "baseManifestListSize", (json_int_t)base.size, "deltaManifestList", delta.name,
-        "deltaManifestListSize", (json_int_t)delta.size, "changelogManifestList", "indexManifest",
-        index, "commitUser", commit->user, "commitIdentifier", (json_int_t)commit->identifier,
-        "commitKind", silt_commit_kind_name(commit->kind), "timeMillis",
+        "deltaManifestListSize", (json_int_t)delta.size, "changelogManifestList", changelog.name,
+        "indexManifest", index, "commitUser", commit->user, "commitIdentifier",
+        (json_int_t)commit->identifier, "commitKind", silt_commit_kind_name(commit->kind),
+        "timeMillis",
         /* Time travel searches by time, which therefore never goes back. */
         (json_int_t)SILT_MAX(silt_wall_ms(), parent->time_ms), "logOffsets", "totalRecordCount",
         total_rows(version) + gained, "deltaRecordCount", gained, "changelogRecordCount",
-        (json_int_t)0, "properties", commit->properties);
+        (json_int_t)rows_gained(&commit->changelog), "properties", commit->properties);
     SILT_ASSERT(json);
+    if (changelog.name) {
+        json_object_set_new(json, "changelogManifestListSize", json_integer(changelog.size));
+    }
     inherit(json, parent, "watermark");
     inherit(json, parent, "nextRowId");
     if (parent->schema_id == commit->schema_id) inherit(json, parent, "statistics");

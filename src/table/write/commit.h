@@ -13,7 +13,7 @@ typedef struct {
     const char *user;
     int64_t identifier;
     int64_t schema_id; /* the newest */
-    silt_entries entries;
+    silt_entries entries, changelog;
     /* Each replaces the files of its partition, bucket and type; with an empty name, by none. */
     silt_index index_updates;
     json_t *properties; /* or NULL; borrowed */

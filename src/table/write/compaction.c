@@ -1,7 +1,7 @@
 #include "table/write/compaction.h"
 
-#include "table/read/merge.h"
 #include "table/read/sections.h"
+#include "table/write/rewrite.h"
 
 void silt_compaction_free(silt_compaction *compaction) {
     if (!compaction) return;
@@ -9,53 +9,105 @@ void silt_compaction_free(silt_compaction *compaction) {
         if (silt_files_has_name(&compaction->before, (*file)->name)) continue;
         silt_file_discard(compaction->to.layout, *file);
     }
+    silt_files_discard(compaction->to.layout, &compaction->changelog);
     silt_files_clear(&compaction->before);
+    silt_files_clear(&compaction->older);
     silt_files_clear(&compaction->after);
+    silt_files_clear(&compaction->marked);
     free(compaction);
 }
 
-/* A large file that overlaps nothing changes level without being read. */
-static bool can_move(const silt_compaction *compaction, const silt_files *section) {
-    const silt_file *file = section->items[0];
-    return section->count == 1 &&
-           file->size >= compaction->to.layout->config.target_file_bytes / 10 * 7 &&
-           (file->retractions == 0 || !compaction->drops_retractions);
+static silt_status check_wanted(silt_compaction *compaction, silt_error *err) {
+    if (!atomic_load(&compaction->cancelled)) return SILT_OK;
+    return silt_fail(err, SILT_ECANCELLED, "the compaction was cancelled");
 }
 
-static silt_status rewrite(silt_compaction *compaction, const silt_shape *shape,
-                           const silt_files *section, silt_run_writer *writer, silt_error *err) {
-    SILT_AUTO(silt_iter) rows = silt_merge_files(
-        shape, section,
-        compaction->drops_retractions ? SILT_DROP_RETRACTIONS : SILT_KEEP_RETRACTIONS);
-    while (!atomic_load(&compaction->cancelled)) {
-        SILT_AUTO(silt_batch) batch = NULL;
-        SILT_TRY(silt_iter_next(rows, &batch, err));
-        if (!batch) return SILT_OK;
+/* The rows keep their order, and take the sequence numbers of the files that they leave. */
+static silt_status concatenate(silt_compaction *compaction, silt_destination to, silt_error *err) {
+    const silt_files *files = &compaction->before;
+    size_t columns = to.layout->schema->row->field_count;
+    SILT_LOCAL(silt_shape) stored;
+    SILT_LOCAL(silt_shape) numbered;
+    silt_shape_of_columns(&stored, to.layout, NULL, columns, false);
+    silt_shape_of_table(&numbered, to.layout);
+    SILT_AUTO(silt_run_writer) writer = silt_run_writer_new(to);
+    SILT_AUTO(silt_iter) rows =
+        silt_rows_open(&stored, files->items, files->count, (silt_row_range){0});
+    for (int64_t sequence = files->items[0]->min_sequence;;) {
+        SILT_AUTO(silt_batch) read = NULL;
+        SILT_TRY(check_wanted(compaction, err));
+        SILT_TRY(silt_iter_next(rows, &read, err));
+        if (!read) return silt_run_writer_finish(writer, &compaction->after, err);
+        SILT_AUTO(silt_batch) batch = silt_batch_shell(numbered.type, read->rows);
+        for (size_t i = 0; i < columns; i++) batch->columns[i] = silt_column_ref(read->columns[i]);
+        batch->columns[columns] = silt_column_new(numbered.type->fields[columns].type, read->rows);
+        for (size_t i = 0; i < read->rows; i++)
+            SILT_APPEND(int64_t, batch->columns[columns], sequence++);
         SILT_TRY(silt_run_writer_add(writer, batch, err));
     }
-    return silt_fail(err, SILT_ECANCELLED, "the compaction was cancelled");
+}
+
+/* A large file that overlaps nothing changes level and keeps its rows, unless older ones that are
+ * looked up would alter them. */
+static bool can_move(const silt_compaction *compaction, const silt_files *section) {
+    const silt_layout *layout = compaction->to.layout;
+    const silt_file *file = section->items[0];
+    bool may_alter =
+        file->level == 0 && silt_layout_has_lookups(layout) && !silt_layout_last_write_wins(layout);
+    return section->count == 1 && file->size >= layout->config.target_file_bytes / 10 * 7 &&
+           (file->retractions == 0 || !compaction->drops_retractions) && !file->deleted_rows &&
+           !may_alter;
+}
+
+static silt_status merge_section(silt_rewriter *rewriter, const silt_files *section,
+                                 silt_run_writer *writer, silt_error *err) {
+    SILT_AUTO(silt_merger) merger = silt_merger_new(&rewriter->shape);
+    silt_merger_add_files(merger, section);
+    for (;;) {
+        silt_groups groups;
+        SILT_TRY(check_wanted(rewriter->compaction, err));
+        SILT_TRY(silt_merger_next(merger, &groups, err));
+        if (groups.count == 0) return SILT_OK;
+        SILT_AUTO(silt_batch) rows = NULL;
+        SILT_TRY(silt_rewriter_combine(rewriter, &groups, &rows, err));
+        if (writer) SILT_TRY(silt_run_writer_add(writer, rows, err));
+    }
+}
+
+static silt_status merge(silt_compaction *compaction, silt_destination to, silt_error *err) {
+    SILT_LOCAL(silt_rewriter) rewriter;
+    silt_rewriter_start(&rewriter, compaction, to);
+    SILT_AUTO(silt_run_writer) writer = silt_run_writer_new(to);
+    SILT_LOCAL(silt_file_groups) sections = {0};
+    silt_split_into_sections(&compaction->before, &sections);
+    SILT_EACH(section, &sections) {
+        bool moves = can_move(compaction, section);
+        if (!moves || silt_rewriter_must_see(&rewriter, section->items[0]->level)) {
+            SILT_TRY(merge_section(&rewriter, section, moves ? NULL : writer, err));
+        }
+        if (!moves) continue;
+        SILT_TRY(silt_run_writer_finish(writer, &compaction->after, err));
+        SILT_PUSH(&compaction->after, silt_file_at_level(section->items[0], to.level));
+    }
+    SILT_TRY(silt_rewriter_finish(&rewriter, err));
+    return silt_run_writer_finish(writer, &compaction->after, err);
+}
+
+/* Someone else may have written columns that this writer's schema lacks. */
+static silt_status widen_layout(const silt_files *files, const silt_layout **layout,
+                                silt_error *err) {
+    SILT_EACH(file, files) {
+        if ((*file)->schema_id <= (*layout)->schema->id) continue;
+        SILT_TRY(silt_table_layout_at((*layout)->table, (*file)->schema_id, layout, err));
+    }
+    return SILT_OK;
 }
 
 silt_status silt_compaction_run(void *argument, silt_error *err) {
     silt_compaction *compaction = argument;
     silt_destination to = compaction->to;
-    /* Someone else may have written columns that this writer's schema lacks. */
-    SILT_EACH(file, &compaction->before) {
-        if ((*file)->schema_id <= to.layout->schema->id) continue;
-        SILT_TRY(silt_table_layout_at(to.layout->table, (*file)->schema_id, &to.layout, err));
-    }
-    SILT_LOCAL(silt_shape) shape;
-    silt_shape_of_table(&shape, to.layout);
-    SILT_AUTO(silt_run_writer) writer = silt_run_writer_new(to);
-    SILT_LOCAL(silt_file_groups) sections = {0};
-    silt_split_into_sections(&compaction->before, &sections);
-    SILT_EACH(section, &sections) {
-        if (can_move(compaction, section)) {
-            SILT_TRY(silt_run_writer_finish(writer, &compaction->after, err));
-            SILT_PUSH(&compaction->after, silt_file_at_level(section->items[0], to.level));
-        } else {
-            SILT_TRY(rewrite(compaction, &shape, section, writer, err));
-        }
-    }
-    return silt_run_writer_finish(writer, &compaction->after, err);
+    SILT_TRY(widen_layout(&compaction->before, &to.layout, err));
+    SILT_TRY(widen_layout(&compaction->older, &to.layout, err));
+    SILT_TRY(silt_layout_check(to.layout, SILT_FOR_WRITING, err));
+    return to.layout->has_key ? merge(compaction, to, err) : concatenate(compaction, to, err);
 }

@@ -65,31 +65,99 @@ static size_t count_due(const silt_config *config, const run_list *runs) {
 
 static bool is_settled(const silt_files *files, int32_t top) {
     SILT_EACH(file, files) {
-        if ((*file)->level != top || (*file)->retractions != 0) return false;
+        if ((*file)->level != top || (*file)->retractions != 0 || (*file)->deleted_rows)
+            return false;
     }
     return true;
 }
 
+/* Folding a retraction without what it takes back would change the key's row. */
+static bool needs_older_rows(const silt_layout *layout, const silt_files *sorted, size_t count) {
+    if (!silt_engine_folds(layout->config.engine) || silt_layout_has_lookups(layout)) return false;
+    for (size_t i = 0; i < count; i++) {
+        if (sorted->items[i]->retractions > 0) return true;
+    }
+    return false;
+}
+
+static size_t count_level_zero(const run_list *runs) {
+    size_t count = 0;
+    while (count < runs->count && runs->items[count].level == 0) count++;
+    return count;
+}
+
+static silt_compaction *compaction_of(silt_destination to, silt_file *const *files, size_t count) {
+    silt_compaction *compaction = SILT_NEW(silt_compaction);
+    compaction->to = to;
+    compaction->to.origin = SILT_FROM_COMPACTION;
+    for (size_t i = 0; i < count; i++) silt_files_add(&compaction->before, files[i]);
+    return compaction;
+}
+
+/* Of each stretch of small files, the older ones stay while each is larger than all after it. So a
+ * row is written again only when its file doubles. */
+static silt_compaction *pick_small_files(silt_destination to, const silt_files *live,
+                                         bool everything) {
+    const silt_config *config = &to.layout->config;
+    SILT_LOCAL(silt_files) sorted = {0};
+    silt_files_add_all(&sorted, live);
+    silt_files_sort_by_sequence(&sorted);
+    silt_file *const *files = sorted.items;
+    for (size_t start = 0, end = 0; start < sorted.count; start = ++end) {
+        int64_t bytes = 0, deleted = 0;
+        for (; end < sorted.count; end++) {
+            bool is_small = files[end]->size < config->target_file_bytes / 10 * 7;
+            if (!is_small && !(everything && files[end]->deleted_rows)) break;
+            bytes += files[end]->size;
+            deleted += files[end]->deleted_rows;
+        }
+        while (!everything && start < end && 2 * files[start]->size > bytes) {
+            bytes -= files[start++]->size;
+        }
+        int64_t least = !everything ? SILT_MAX(config->files_per_compaction, 2) : deleted ? 1 : 2;
+        if ((int64_t)(end - start) >= least) return compaction_of(to, files + start, end - start);
+    }
+    return NULL;
+}
+
 silt_compaction *silt_compaction_pick(silt_destination to, const silt_files *live,
                                       bool everything) {
-    const silt_config *config = &to.layout->config;
+    const silt_layout *layout = to.layout;
+    const silt_config *config = &layout->config;
+    if (!layout->has_key) return pick_small_files(to, live, everything);
     SILT_LOCAL(silt_files) sorted = {0};
     SILT_AUTO_VEC run_list runs = {0};
     list_runs(live, &sorted, &runs);
     if (runs.count == 0) return NULL;
     int32_t top = SILT_MAX((int32_t)config->levels - 1, runs.items[runs.count - 1].level);
     size_t count = !everything ? count_due(config, &runs) : is_settled(live, top) ? 0 : runs.count;
+    if (count == 0 && silt_layout_has_lookups(layout) && runs.items[0].level == 0) {
+        count = extend(config, &runs, count_level_zero(&runs));
+    }
     if (count == 0) return NULL;
     /* The result needs a free level above 0. */
     while (count < runs.count && runs.items[count].level <= 1) count++;
+    if (needs_older_rows(layout, &sorted, runs.items[count - 1].end)) count = runs.count;
 
-    silt_compaction *compaction = SILT_NEW(silt_compaction);
-    compaction->to = to;
-    compaction->to.level = count == runs.count ? top : runs.items[count].level - 1;
-    compaction->to.origin = SILT_FROM_COMPACTION;
-    compaction->drops_retractions = count == runs.count;
-    for (size_t i = 0; i < runs.items[count - 1].end; i++) {
-        silt_files_add(&compaction->before, sorted.items[i]);
-    }
+    bool takes_all = count == runs.count;
+    size_t taken = runs.items[count - 1].end;
+    to.level = takes_all ? top : runs.items[count].level - 1;
+    silt_compaction *compaction = compaction_of(to, sorted.items, taken);
+    for (size_t i = taken; i < sorted.count; i++)
+        silt_files_add(&compaction->older, sorted.items[i]);
+    compaction->drops_retractions = takes_all || config->deletion_vectors;
+    compaction->makes_changelog = config->producer == SILT_LOOKUP_CHANGELOG ||
+                                  (config->producer == SILT_FULL_COMPACTION_CHANGELOG && takes_all);
     return compaction;
+}
+
+bool silt_files_await_compaction(const silt_files *live, const silt_layout *layout) {
+    const silt_config *config = &layout->config;
+    int64_t visible_level = config->producer == SILT_FULL_COMPACTION_CHANGELOG ? config->levels - 1
+                            : silt_layout_has_lookups(layout)                  ? 1
+                                                                               : 0;
+    SILT_EACH(file, live) {
+        if ((*file)->level < visible_level) return true;
+    }
+    return false;
 }

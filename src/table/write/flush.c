@@ -40,6 +40,23 @@ static bool same_key(const silt_keys *keys, const silt_sort_entry *a, const silt
             silt_keys_compare(&keys[a->at.source], a->at.row, &keys[b->at.source], b->at.row) == 0);
 }
 
+static silt_status log_rows(silt_flush *flush, const silt_row_ref *rows, size_t count,
+                            silt_error *err) {
+    const silt_buffer *buffer = flush->buffer;
+    for (size_t start = 0; start < count; start += SILT_BATCH_ROWS) {
+        SILT_AUTO(silt_batch) batch =
+            silt_batch_gather(buffer->batches.items, buffer->batches.count, rows + start,
+                              SILT_MIN(count - start, SILT_BATCH_ROWS));
+        SILT_TRY(silt_run_writer_add(flush->open_changelog, batch, err));
+    }
+    return SILT_OK;
+}
+
+static silt_status close_files(silt_flush *flush, silt_error *err) {
+    SILT_TRY(silt_run_writer_finish(flush->open_changelog, &flush->changelog, err));
+    return silt_run_writer_finish(flush->open, &flush->files, err);
+}
+
 static silt_status write_entries(silt_flush *flush, silt_error *err) {
     const silt_buffer *buffer = flush->buffer;
     const silt_sort_entry *entries = flush->entries.items;
@@ -59,6 +76,7 @@ static silt_status write_entries(silt_flush *flush, silt_error *err) {
         }
         silt_groups groups = {
             buffer->batches.items, NULL, buffer->batches.count, rows.items, ends, group, false};
+        if (flush->makes_changelog) SILT_TRY(log_rows(flush, rows.items, rows.count, err));
         SILT_AUTO(silt_batch) batch = NULL;
         SILT_TRY(silt_combine(flush->shape, &groups, SILT_KEEP_RETRACTIONS, &batch, err));
         SILT_TRY(silt_run_writer_add(flush->open, batch, err));
@@ -78,7 +96,7 @@ static silt_status sort_entries(silt_flush *flush, silt_error *err) {
     SILT_LOCAL(silt_buf) first = {0};
     copy_key(flush, 0, &first);
     if (silt_slice_compare(silt_buf_slice(&first), silt_buf_slice(&flush->last_key)) <= 0) {
-        SILT_TRY(silt_run_writer_finish(flush->open, &flush->files, err));
+        SILT_TRY(close_files(flush, err));
     }
     copy_key(flush, flush->entries.count - 1, &flush->last_key);
     return SILT_OK;
@@ -86,22 +104,33 @@ static silt_status sort_entries(silt_flush *flush, silt_error *err) {
 
 silt_status silt_flush_run(void *argument, silt_error *err) {
     silt_flush *flush = argument;
-    if (!flush->open) flush->open = silt_run_writer_new(flush->to);
+    if (!flush->open) {
+        silt_destination to = flush->to;
+        flush->open = silt_run_writer_new(to);
+        to.is_changelog = true;
+        flush->open_changelog = silt_run_writer_new(to);
+    }
     if (flush->entries.count) {
         if (flush->shape->key.count) SILT_TRY(sort_entries(flush, err));
         SILT_TRY(write_entries(flush, err));
     }
     SILT_VEC_CLEAR(&flush->entries);
     if (flush->end == SILT_KEEP_BLOCK) return SILT_OK;
-    if (flush->end == SILT_KEEP_FILE) return silt_run_writer_pause(flush->open, err);
-    SILT_AUTO(silt_run_writer) last = SILT_TAKE(flush->open);
-    return silt_run_writer_finish(last, &flush->files, err);
+    if (flush->end == SILT_KEEP_FILE) {
+        SILT_TRY(silt_run_writer_pause(flush->open_changelog, err));
+        return silt_run_writer_pause(flush->open, err);
+    }
+    SILT_TRY(close_files(flush, err));
+    silt_run_writer_free(SILT_TAKE(flush->open));
+    silt_run_writer_free(SILT_TAKE(flush->open_changelog));
+    return SILT_OK;
 }
 
 void silt_flush_clear(silt_flush *flush) {
     silt_run_writer_free(flush->open);
-    SILT_EACH(file, &flush->files) silt_file_discard(flush->to.layout, *file);
-    silt_files_clear(&flush->files);
+    silt_run_writer_free(flush->open_changelog);
+    silt_files_discard(flush->to.layout, &flush->files);
+    silt_files_discard(flush->to.layout, &flush->changelog);
     free(flush->entries.items);
     silt_buf_clear(&flush->last_key);
     *flush = (silt_flush){0};

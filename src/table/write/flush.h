@@ -30,9 +30,10 @@ typedef struct {
     silt_destination to;
     silt_sort_entries entries;
     silt_flush_end end;
-    silt_files files; /* the result */
+    bool makes_changelog;
+    silt_files files, changelog; /* the result */
 
-    silt_run_writer *open;
+    silt_run_writer *open, *open_changelog;
     silt_buf last_key;
 } silt_flush;
 

@@ -1,10 +1,12 @@
-/* The writer's parts: writer.c takes rows in, group.c shares memory, rebase.c follows other
- * writers, publish.c commits, upkeep.c tidies after that. */
+/* The writer's parts: writer.c takes rows in, group.c shares memory, schedule.c has buckets
+ * compacted, overwrite.c takes rows away, rebase.c follows other writers, publish.c commits, and
+ * upkeep.c tidies after that. */
 #pragma once
 
 #include "base/random.h"
 #include "table/write/assigner.h"
 #include "table/write/bucket.h"
+#include "table/write/partition_set.h"
 #include "table/write/claim.h"
 #include "table/writer.h"
 
@@ -31,7 +33,13 @@ struct silt_writer {
     silt_map partitions; /* from serialized values to silt_partition */
     SILT_VEC(silt_bucket *) buckets;
     silt_buffer filling, flushing;
-    bool has_rows, is_replacing;
+    bool has_rows;
+
+    /* What the next commit does with the rows that are there. */
+    enum { SILT_ADDING, SILT_REPLACING, SILT_OVERWRITING, SILT_REVISING } mode;
+    silt_partition_set overwritten;
+    bool overwrites_only_written;
+    int64_t seen_snapshot; /* when overwriting or revising: later rows would be lost */
 
     char user[SILT_UUID_SIZE];
     int64_t commits;
@@ -55,8 +63,30 @@ SILT_CHECKED silt_status silt_writer_flush(silt_writer *writer, silt_error *err)
 SILT_CHECKED silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end,
                                                  silt_error *err);
 SILT_CHECKED silt_status silt_writer_end_flush(silt_writer *writer, silt_error *err);
-SILT_CHECKED silt_status silt_writer_compact(silt_writer *writer, silt_compaction_effort effort,
-                                             silt_error *err);
+
+/* Forgets every bucket, with whatever of it is not committed. */
+void silt_writer_drop_buckets(silt_writer *writer);
+
+/* A bucket's files in the writer's version, with their deletion vectors. */
+SILT_CHECKED silt_status silt_writer_files(const silt_writer *writer, silt_slice partition,
+                                           int32_t bucket, silt_files *out, silt_error *err);
+
+/* Takes in the compactions that have finished, and starts those that are due. */
+SILT_CHECKED silt_status silt_writer_compact(silt_writer *writer, silt_error *err);
+
+/* Adds what the table's options demand of a commit to what was requested. */
+SILT_CHECKED silt_status silt_writer_demand_compactions(silt_writer *writer, bool input_ends,
+                                                        silt_error *err);
+
+/* Waits until every bucket's demand is met. */
+SILT_CHECKED silt_status silt_writer_meet_demands(silt_writer *writer, silt_error *err);
+
+/* Loads the buckets that an earlier run left between its rows and their compaction. */
+SILT_CHECKED silt_status silt_writer_adopt_backlog(silt_writer *writer, silt_error *err);
+
+/* Checks that a commit loses no other writer's rows, and adds what it overwrites. */
+SILT_CHECKED silt_status silt_writer_prepare_removals(silt_writer *writer, silt_commit *commit,
+                                                      silt_error *err);
 
 /* Checks a newly loaded version for what Silt cannot write next to. */
 SILT_CHECKED silt_status silt_writer_inspect(silt_writer *writer, silt_error *err);

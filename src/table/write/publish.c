@@ -14,20 +14,13 @@ static silt_status end_replacing(silt_writer *writer, silt_error *err) {
     }
     SILT_EACH(bucket, &writer->buckets)
         SILT_TRY(silt_bucket_end_replacing(*bucket, writer->layout, err));
-    writer->is_replacing = false;
+    writer->mode = SILT_ADDING;
     return SILT_OK;
 }
 
-/* Whether the table is still one that these files fit, and they are still there. */
-static silt_status check_commit(const silt_writer *writer, silt_commit *commit, silt_error *err) {
-    const silt_layout *layout = writer->layout, *newest = NULL;
-    SILT_TRY(silt_table_newest_layout(writer->table, &newest, err));
-    SILT_TRY(silt_layout_check(newest, SILT_FOR_WRITING, err));
-    if (newest->config.buckets != layout->config.buckets) {
-        return silt_writer_conflict(writer, "changed the number of buckets of", err);
-    }
-    commit->schema_id = newest->schema->id;
-    SILT_EACH(entry, &commit->entries) {
+static silt_status check_present(const silt_layout *layout, const silt_entries *entries,
+                                 silt_error *err) {
+    SILT_EACH(entry, entries) {
         if (entry->is_removal) continue;
         SILT_AUTO_FREE char *path = NULL;
         silt_file_info info;
@@ -38,6 +31,27 @@ static silt_status check_commit(const silt_writer *writer, silt_commit *commit, 
     return SILT_OK;
 }
 
+static bool writes_alike(const silt_config *a, const silt_config *b) {
+    return a->engine == b->engine && a->producer == b->producer &&
+           a->deletion_vectors == b->deletion_vectors;
+}
+
+/* Whether the table is still one that these files fit, and they are still there. */
+static silt_status check_commit(const silt_writer *writer, silt_commit *commit, silt_error *err) {
+    const silt_layout *layout = writer->layout, *newest = NULL;
+    SILT_TRY(silt_table_newest_layout(writer->table, &newest, err));
+    SILT_TRY(silt_layout_check(newest, SILT_FOR_WRITING, err));
+    if (newest->config.buckets != layout->config.buckets) {
+        return silt_writer_conflict(writer, "changed the number of buckets of", err);
+    }
+    if (!writes_alike(&newest->config, &layout->config) && commit->entries.count) {
+        return silt_writer_conflict(writer, "changed the merge engine or the changelog of", err);
+    }
+    commit->schema_id = newest->schema->id;
+    SILT_TRY(check_present(layout, &commit->changelog, err));
+    return check_present(layout, &commit->entries, err);
+}
+
 static void note_outcome(silt_writer *writer, silt_commit_kind kind, silt_commit_outcome outcome) {
     if (outcome == SILT_NOT_COMMITTED) return;
     silt_index_clear(&writer->unpublished_index);
@@ -45,7 +59,7 @@ static void note_outcome(silt_writer *writer, silt_commit_kind kind, silt_commit
         if (outcome == SILT_COMMITTED) {
             silt_bucket_committed(*bucket, kind);
         } else {
-            silt_files_clear(&(*bucket)->owned); /* a snapshot may name them */
+            silt_bucket_disown(*bucket);
         }
     }
     SILT_EACH(entry, &writer->partitions.entries) {
@@ -53,6 +67,33 @@ static void note_outcome(silt_writer *writer, silt_commit_kind kind, silt_commit
         if (partition->assigner && outcome == SILT_COMMITTED)
             silt_assigner_committed(partition->assigner);
     }
+}
+
+/* Files of deletion vectors are written for one try, since the next may have other files to mark.
+ */
+typedef struct {
+    const silt_layout *layout;
+    silt_index files;
+} trial_vectors;
+
+static void trial_vectors_clear(trial_vectors *self) {
+    SILT_EACH(file, &self->files) silt_index_file_discard(self->layout, file);
+    silt_index_clear(&self->files);
+}
+
+static silt_status prepare(silt_writer *writer, silt_commit *commit, silt_index *vectors,
+                           silt_error *err) {
+    SILT_TRY(silt_writer_prepare_removals(writer, commit, err));
+    SILT_EACH(bucket, &writer->buckets) {
+        SILT_TRY(silt_bucket_prepare(*bucket, writer->layout, commit, vectors, err));
+    }
+    SILT_EACH(entry, &writer->partitions.entries) {
+        silt_assigner *assigner = ((silt_partition *)entry->value)->assigner;
+        if (assigner) SILT_TRY(silt_assigner_store(assigner, &writer->unpublished_index, err));
+    }
+    SILT_EACH(file, &writer->unpublished_index) silt_index_add(&commit->index_updates, file);
+    SILT_EACH(file, vectors) silt_index_add(&commit->index_updates, file);
+    return SILT_OK;
 }
 
 /* One try at one snapshot. `done` says that it is committed, or that there is nothing to commit. */
@@ -64,14 +105,11 @@ static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int6
                                       .user = writer->user,
                                       .identifier = writer->commits,
                                       .properties = properties};
-    SILT_EACH(bucket, &writer->buckets) silt_bucket_prepare(*bucket, &commit);
-    SILT_EACH(entry, &writer->partitions.entries) {
-        silt_assigner *assigner = ((silt_partition *)entry->value)->assigner;
-        if (assigner) SILT_TRY(silt_assigner_store(assigner, &writer->unpublished_index, err));
-    }
-    SILT_EACH(file, &writer->unpublished_index) silt_index_add(&commit.index_updates, file);
+    SILT_LOCAL(trial_vectors) vectors = {.layout = writer->layout};
+    SILT_TRY(prepare(writer, &commit, &vectors.files, err));
     *done = commit.entries.count == 0 && commit.index_updates.count == 0 &&
-            epoch == writer->claim.epoch && silt_same_text(state, writer->claim.state);
+            commit.changelog.count == 0 && epoch == writer->claim.epoch &&
+            silt_same_text(state, writer->claim.state);
     if (*done) {
         note_outcome(writer, kind, SILT_COMMITTED);
         return SILT_OK;
@@ -79,6 +117,7 @@ static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int6
     SILT_TRY(check_commit(writer, &commit, err));
     silt_commit_outcome outcome = SILT_NOT_COMMITTED;
     silt_status status = silt_commit_try(writer->layout, &commit, &writer->version, &outcome, err);
+    if (outcome != SILT_NOT_COMMITTED) silt_index_clear(&vectors.files);
     note_outcome(writer, kind, outcome);
     *done = outcome == SILT_COMMITTED;
     if (*done) {
@@ -97,12 +136,27 @@ static silt_status back_off(const silt_writer *writer, int64_t tries, silt_error
     return SILT_OK;
 }
 
-/* The version must be fresh. */
+/* A compaction that found a file gone is tried again on the latest snapshot, where it is an error
+ * if the file is still wanted. */
+static bool must_compact_again(silt_writer *writer) {
+    bool found = false;
+    SILT_EACH(bucket, &writer->buckets) {
+        if (!(*bucket)->demand || (*bucket)->missing_file != SILT_MISSING_UNTIL_COMMIT) continue;
+        (*bucket)->missing_file = SILT_MISSING_FOR_GOOD;
+        found = true;
+    }
+    return found;
+}
+
+/* The version must be fresh. Catching up may undo compactions, so each try sees to them. */
 static silt_status commit_snapshot(silt_writer *writer, silt_commit_kind kind, const char *state,
                                    silt_error *err) {
     for (int64_t tries = 0;; tries++) {
         bool done = false;
-        SILT_TRY(try_snapshot(writer, kind, writer->claim.epoch, state, &done, err));
+        if (kind != SILT_APPEND_COMMIT) SILT_TRY(silt_writer_meet_demands(writer, err));
+        if (kind == SILT_APPEND_COMMIT || !must_compact_again(writer)) {
+            SILT_TRY(try_snapshot(writer, kind, writer->claim.epoch, state, &done, err));
+        }
         if (done) return SILT_OK;
         SILT_TRY(back_off(writer, tries, err));
         SILT_TRY(silt_writer_catch_up(writer, err));
@@ -112,18 +166,26 @@ static silt_status commit_snapshot(silt_writer *writer, silt_commit_kind kind, c
 static silt_status commit_rows(silt_writer *writer, silt_commit_request request, silt_error *err) {
     SILT_TRY(silt_writer_flush(writer, err));
     SILT_TRY(silt_writer_catch_up(writer, err));
-    if (writer->is_replacing) SILT_TRY(end_replacing(writer, err));
-
-    return commit_snapshot(writer, SILT_APPEND_COMMIT,
-                           request.state ? request.state : writer->claim.state, err);
+    if (writer->mode == SILT_REPLACING) SILT_TRY(end_replacing(writer, err));
+    bool overwrites = writer->mode == SILT_OVERWRITING ||
+                      (writer->mode == SILT_REVISING && !writer->layout->has_key);
+    /* No changelog follows an overwrite, so its rows are compacted as far as readers need first. */
+    if (overwrites) SILT_TRY(silt_writer_demand_compactions(writer, true, err));
+    SILT_TRY(commit_snapshot(writer, overwrites ? SILT_OVERWRITE_COMMIT : SILT_APPEND_COMMIT,
+                             request.state ? request.state : writer->claim.state, err));
+    writer->mode = SILT_ADDING;
+    writer->has_rows = false;
+    if (!overwrites) return SILT_OK;
+    silt_writer_drop_buckets(writer);
+    return silt_writer_inspect(writer, err);
 }
 
 static silt_status commit_compactions(silt_writer *writer, silt_commit_request request,
                                       silt_error *err) {
-    bool waits = request.finish_compaction || writer->layout->config.force_compaction;
-    SILT_TRY(silt_writer_compact(
-        writer, waits ? SILT_COMPACT_WHAT_IS_DUE : SILT_COMPACT_IN_BACKGROUND, err));
-    return commit_snapshot(writer, SILT_COMPACT_COMMIT, writer->claim.state, err);
+    SILT_TRY(silt_writer_demand_compactions(writer, request.finish_compaction, err));
+    SILT_TRY(commit_snapshot(writer, SILT_COMPACT_COMMIT, writer->claim.state, err));
+    SILT_EACH(bucket, &writer->buckets) (*bucket)->demand = SILT_NO_DEMAND;
+    return SILT_OK;
 }
 
 silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request, silt_error *err) {
@@ -131,10 +193,10 @@ silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
     const char *name = silt_table_name(writer->table);
     int64_t before = writer->version.snapshot.id;
     writer->commits++;
+    bool had_rows = writer->has_rows;
     SILT_TRY(commit_rows(writer, request, err));
-    writer->has_rows = false;
     silt_status status = commit_compactions(writer, request, err);
-    if (status != SILT_OK && status != SILT_EFENCED) {
+    if (status != SILT_OK && status != SILT_EFENCED && had_rows) {
         silt_error_wrap(err, "the rows are committed to %s, but their compaction is not", name);
     }
     SILT_TRY(status);
@@ -180,6 +242,7 @@ silt_status silt_writer_claim(silt_writer *writer, silt_ownership *out, silt_err
     }
     SILT_TRY(silt_writer_save_claim(writer, true, err));
     SILT_TRY(silt_writer_keep_up(writer, false, err));
+    SILT_TRY(silt_writer_adopt_backlog(writer, err));
     describe(&writer->version, &writer->claim, out);
     return SILT_OK;
 }

@@ -53,9 +53,9 @@ static silt_status rebase_partition(silt_writer *writer, silt_partition *partiti
             silt_map_get(&writer->rescaled, partition->bytes)) {
             return silt_writer_conflict(writer, "changed the number of buckets of", err);
         }
-        silt_bucket_rebase(bucket, writer->layout,
-                           silt_version_files(&writer->version, bucket->partition, bucket->number),
-                           keys_may_move, displaced);
+        SILT_LOCAL(silt_files) files = {0};
+        SILT_TRY(silt_writer_files(writer, bucket->partition, bucket->number, &files, err));
+        silt_bucket_rebase(bucket, writer->layout, &files, keys_may_move, displaced);
     }
     return SILT_OK;
 }
@@ -78,12 +78,13 @@ silt_status silt_writer_catch_up(silt_writer *writer, silt_error *err) {
     if (!changed) return SILT_OK;
     SILT_TRY(silt_writer_verify_claim(writer, &writer->version.snapshot, err));
     SILT_TRY(silt_writer_inspect(writer, err));
+    if (writer->mode == SILT_OVERWRITING) return SILT_OK; /* its buckets build on nothing */
     SILT_LOCAL(silt_files) displaced = {0};
     silt_status status = SILT_OK;
     SILT_EACH(entry, &writer->partitions.entries) {
         if (status == SILT_OK) status = rebase_partition(writer, entry->value, &displaced, err);
     }
     if (status == SILT_OK) status = write_again(writer, &displaced, err);
-    SILT_EACH(file, &displaced) silt_file_discard(writer->layout, *file);
+    silt_files_discard(writer->layout, &displaced);
     return status;
 }

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "format/binary_row.h"
+#include "table/meta/vectors.h"
 #include "table/write/internal.h"
 
 enum { NEAREST_BUCKETS = 4096 };
@@ -11,7 +12,9 @@ enum { NEAREST_BUCKETS = 4096 };
 silt_status silt_writer_inspect(silt_writer *writer, silt_error *err) {
     const silt_layout *layout = writer->layout;
     SILT_EACH(file, &writer->version.index) {
-        if (!file->is_foreign && strcmp(file->type, SILT_HASH_INDEX) == 0) continue;
+        bool is_known = strcmp(file->type, SILT_HASH_INDEX) == 0 ||
+                        strcmp(file->type, SILT_DELETION_INDEX) == 0;
+        if (is_known && !file->is_foreign) continue;
         return silt_fail(err, SILT_EUNSUPPORTED,
                          "Silt cannot write %s: it would not keep its %s index file %s up to date",
                          silt_table_name(writer->table), file->type, file->name);
@@ -53,8 +56,7 @@ silt_status silt_writer_open(silt_table *table, silt_write_group *group, silt_wr
     return SILT_OK;
 }
 
-void silt_writer_free(silt_writer *writer) {
-    if (!writer) return;
+void silt_writer_drop_buckets(silt_writer *writer) {
     SILT_EACH(bucket, &writer->buckets) silt_bucket_free(*bucket, writer->layout);
     SILT_EACH(entry, &writer->partitions.entries) {
         silt_partition *partition = entry->value;
@@ -65,67 +67,89 @@ void silt_writer_free(silt_writer *writer) {
         free(partition);
     }
     SILT_EACH(file, &writer->unpublished_index) silt_index_file_discard(writer->layout, file);
+    silt_index_clear(&writer->unpublished_index);
+    SILT_VEC_CLEAR(&writer->buckets);
+    silt_map_clear(&writer->partitions);
+}
+
+void silt_writer_free(silt_writer *writer) {
+    if (!writer) return;
+    silt_writer_drop_buckets(writer);
     silt_write_group *group = writer->group;
     SILT_EACH(member, &group->writers) {
         if (*member == writer) *member = group->writers.items[--group->writers.count];
     }
-    free(writer->buckets.items);
-    silt_map_clear(&writer->partitions);
+    silt_partition_set_clear(&writer->overwritten);
     silt_map_clear(&writer->rescaled);
     silt_buffer_clear(&writer->filling);
     silt_buffer_clear(&writer->flushing);
-    silt_index_clear(&writer->unpublished_index);
     silt_version_clear(&writer->version);
     silt_shape_clear(&writer->shape);
     silt_claim_clear(&writer->claim);
     free(writer);
 }
 
+static silt_status check_partition(const silt_writer *writer, silt_slice bytes, silt_error *err) {
+    const char *name = silt_table_name(writer->table);
+    if (writer->mode == SILT_OVERWRITING) {
+        bool is_chosen = false;
+        SILT_TRY(
+            silt_partition_set_has(&writer->overwritten, writer->layout, bytes, &is_chosen, err));
+        if (is_chosen) return SILT_OK;
+        return silt_fail(err, SILT_EINVALID,
+                         "a row lies outside the partitions of %s that are being overwritten",
+                         name);
+    }
+    if (!silt_map_get(&writer->rescaled, bytes)) return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID,
+                          "rewrite the data with INSERT OVERWRITE, or set 'bucket' back",
+                          "%s has files that were written for another number of buckets than %ld",
+                          name, writer->layout->config.buckets);
+}
+
 static silt_status find_partition(silt_writer *writer, silt_slice bytes, silt_partition **out,
                                   silt_error *err) {
-    if (silt_map_get(&writer->rescaled, bytes)) {
-        return silt_fail_cure(
-            err, SILT_EINVALID, "rewrite the data with INSERT OVERWRITE, or set 'bucket' back",
-            "%s has files that were written for another number of buckets than %ld",
-            silt_table_name(writer->table), writer->layout->config.buckets);
-    }
+    *out = silt_map_get(&writer->partitions, bytes);
+    if (!*out || writer->mode != SILT_OVERWRITING) SILT_TRY(check_partition(writer, bytes, err));
+    if (*out) return SILT_OK;
     silt_map_entry *entry = silt_map_entry_for(&writer->partitions, bytes);
-    if (!entry->value) {
-        silt_partition *partition = entry->value = SILT_NEW(silt_partition);
-        partition->bytes = entry->key;
-    }
-    *out = entry->value;
+    *out = entry->value = SILT_NEW(silt_partition);
+    (*out)->bytes = entry->key;
     return SILT_OK;
 }
 
-static silt_bucket *load_bucket(silt_writer *writer, silt_partition *partition, int32_t number) {
-    silt_map_entry *entry =
-        silt_map_entry_for(&partition->buckets, (silt_slice){(const char *)&number, sizeof number});
-    if (entry->value) return entry->value;
-    silt_bucket *bucket = entry->value = silt_bucket_new(
-        partition->bytes, number, silt_version_files(&writer->version, partition->bytes, number));
-    if (writer->is_replacing) silt_bucket_start_replacing(bucket, writer->layout);
-    SILT_PUSH(&writer->buckets, bucket);
-    if (number >= 0 && number < NEAREST_BUCKETS) {
-        while (partition->nearest.count <= (size_t)number) SILT_PUSH(&partition->nearest, NULL);
-        partition->nearest.items[number] = bucket;
-    }
-    return bucket;
+silt_status silt_writer_files(const silt_writer *writer, silt_slice partition, int32_t bucket,
+                              silt_files *out, silt_error *err) {
+    if (writer->mode == SILT_OVERWRITING) return SILT_OK;
+    silt_files_add_all(out, silt_version_files(&writer->version, partition, bucket));
+    return silt_vectors_attach(writer->layout, &writer->version.index, out, err);
 }
 
-static inline silt_bucket *find_bucket(silt_writer *writer, silt_partition *partition,
-                                       int32_t number) {
-    silt_bucket *bucket =
-        (size_t)number < partition->nearest.count ? partition->nearest.items[number] : NULL;
-    return bucket ? bucket : load_bucket(writer, partition, number);
+static silt_status load_bucket(silt_writer *writer, silt_partition *partition, int32_t number,
+                               silt_bucket **out, silt_error *err) {
+    silt_slice key = {(const char *)&number, sizeof number};
+    *out = silt_map_get(&partition->buckets, key);
+    if (*out) return SILT_OK;
+    SILT_LOCAL(silt_files) files = {0};
+    SILT_TRY(silt_writer_files(writer, partition->bytes, number, &files, err));
+    *out = silt_bucket_new(partition->bytes, number, &files);
+    silt_map_put(&partition->buckets, key, *out);
+    if (writer->mode == SILT_REPLACING || writer->mode == SILT_OVERWRITING) {
+        silt_bucket_start_replacing(*out, writer->layout);
+    }
+    SILT_PUSH(&writer->buckets, *out);
+    if (number >= 0 && number < NEAREST_BUCKETS) {
+        while (partition->nearest.count <= (size_t)number) SILT_PUSH(&partition->nearest, NULL);
+        partition->nearest.items[number] = *out;
+    }
+    return SILT_OK;
 }
 
 silt_status silt_writer_bucket(silt_writer *writer, silt_slice partition, int32_t number,
                                silt_bucket **out, silt_error *err) {
     silt_partition *found = NULL;
     SILT_TRY(find_partition(writer, partition, &found, err));
-    *out = find_bucket(writer, found, number);
-    return SILT_OK;
+    return load_bucket(writer, found, number, out, err);
 }
 
 /* Releases of Paimon disagree on where these sort, and equal values must hash alike. */
@@ -135,6 +159,24 @@ static bool has_unsortable_float(const silt_column *column) {
         if (isnan(value) || (value == 0 && signbit(value))) return true;
     }
     return false;
+}
+
+static silt_status check_changes(const silt_layout *layout, const silt_batch *batch,
+                                 silt_error *err) {
+    unsigned seen = 0;
+    for (size_t row = 0; batch->changes && row < batch->rows; row++) {
+        seen |= 1U << silt_batch_change(batch, row);
+    }
+    if ((seen & SILT_RETRACTIONS) && !layout->has_key) {
+        return silt_fail_cure(err, SILT_EINVALID, "give the table a primary key",
+                              "a table without a primary key takes no updates or deletes");
+    }
+    for (int change = SILT_UPDATE_BEFORE; change <= SILT_DELETE; change += 2) {
+        if (!(seen >> change & 1)) continue;
+        SILT_TRY(silt_merge_rules_check_retraction(&layout->rules, layout->schema->row,
+                                                   &layout->config, change == SILT_DELETE, err));
+    }
+    return SILT_OK;
 }
 
 static silt_status check_rows(const silt_layout *layout, const silt_batch *batch, silt_error *err) {
@@ -156,12 +198,7 @@ static silt_status check_rows(const silt_layout *layout, const silt_batch *batch
                                   "the key column '%s' cannot hold NaN or -0.0", field->name);
         }
     }
-    for (size_t i = 0; !layout->has_key && batch->changes && i < batch->rows; i++) {
-        if (!silt_change_retracts(SILT_VALUES(int8_t, batch->changes)[i])) continue;
-        return silt_fail_cure(err, SILT_EINVALID, "give the table a primary key",
-                              "a table without a primary key takes no updates or deletes");
-    }
-    return SILT_OK;
+    return check_changes(layout, batch, err);
 }
 
 /* The batch with the table's own types, by which rows are hashed, and room for sequence numbers. */
@@ -189,8 +226,9 @@ static silt_status enter_partition(silt_writer *writer, silt_slice bytes, silt_p
     if (*out && silt_slice_equal((*out)->bytes, bytes)) return SILT_OK;
     SILT_TRY(find_partition(writer, bytes, out, err));
     if ((*out)->assigner || !silt_layout_has_dynamic_buckets(writer->layout)) return SILT_OK;
-    return silt_assigner_load(writer->layout, &writer->version.index, (*out)->bytes,
-                              &(*out)->assigner, err);
+    const silt_index *index =
+        writer->mode == SILT_OVERWRITING ? &(const silt_index){0} : &writer->version.index;
+    return silt_assigner_load(writer->layout, index, (*out)->bytes, &(*out)->assigner, err);
 }
 
 static silt_status route(silt_writer *writer, uint32_t source, silt_error *err) {
@@ -215,7 +253,9 @@ static silt_status route(silt_writer *writer, uint32_t source, silt_error *err) 
         int32_t number = partition->assigner
                              ? silt_assigner_bucket(partition->assigner, hashes[row])
                              : silt_bucket_of_hash(hashes[row], buckets);
-        silt_bucket *bucket = find_bucket(writer, partition, number);
+        silt_bucket *bucket =
+            (size_t)number < partition->nearest.count ? partition->nearest.items[number] : NULL;
+        if (!bucket) SILT_TRY(load_bucket(writer, partition, number, &bucket, err));
         sequences[row] = bucket->next_sequence++;
         SILT_PUSH(&bucket->buffered, (silt_sort_entry){heads ? heads[row] : 0, {source, row}});
     }
@@ -230,26 +270,19 @@ silt_status silt_writer_take(silt_writer *writer, const silt_batch *batch, silt_
 }
 
 silt_status silt_writer_write(silt_writer *writer, const silt_batch *batch, silt_error *err) {
-    if (batch->rows == 0) return SILT_OK;
     SILT_ASSERT(batch->rows <= UINT32_MAX);
+    const silt_config *config = &writer->layout->config;
+    unsigned ignored = config->ignores_deletes         ? SILT_RETRACTIONS
+                       : config->ignores_update_before ? 1U << SILT_UPDATE_BEFORE
+                                                       : 0;
+    SILT_AUTO(silt_batch) kept = ignored ? silt_batch_without(batch, ignored) : NULL;
+    if (kept) batch = kept;
+    if (batch->rows == 0) return SILT_OK;
     SILT_TRY_CTX(check_rows(writer->layout, batch, err), err, "write to %s",
                  silt_table_name(writer->table));
     if (!writer->has_rows) SILT_TRY(silt_writer_catch_up(writer, err));
     writer->has_rows = true;
     return silt_writer_take(writer, batch, err);
-}
-
-silt_status silt_writer_compact(silt_writer *writer, silt_compaction_effort effort,
-                                silt_error *err) {
-    /* Start them all before waiting for any. */
-    for (int pass = effort != SILT_COMPACT_WHAT_IS_DUE; pass < 2; pass++) {
-        SILT_EACH(bucket, &writer->buckets) {
-            SILT_TRY(silt_bucket_compact(*bucket, writer->layout,
-                                         pass ? effort : SILT_COMPACT_IN_BACKGROUND,
-                                         writer->group->compactions, err));
-        }
-    }
-    return SILT_OK;
 }
 
 silt_status silt_writer_end_flush(silt_writer *writer, silt_error *err) {
@@ -266,7 +299,7 @@ silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end, sil
                                 (*bucket)->buffered.count ? end : SILT_CLOSE_FILE,
                                 writer->group->flushes);
     }
-    return silt_writer_compact(writer, SILT_COMPACT_IN_BACKGROUND, err);
+    return silt_writer_compact(writer, err);
 }
 
 silt_status silt_writer_flush(silt_writer *writer, silt_error *err) {
@@ -281,25 +314,23 @@ silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *altera
     return adopt_layout(writer, err);
 }
 
+bool silt_table_can_mirror(const silt_table *table) {
+    const silt_layout *layout = silt_table_layout(table);
+    return layout->has_key && silt_layout_last_write_wins(layout) &&
+           !layout->config.ignores_deletes;
+}
+
 silt_status silt_writer_replace(silt_writer *writer, silt_error *err) {
-    if (!writer->layout->has_key) {
+    SILT_ASSERT(writer->mode == SILT_ADDING || writer->mode == SILT_REPLACING);
+    if (!silt_table_can_mirror(writer->table)) {
         return silt_fail(err, SILT_EINVALID,
-                         "%s has no primary key, so its rows cannot be replaced",
+                         "the rows of %s cannot be replaced: that needs a primary key, the "
+                         "deduplicate engine, and no 'sequence.field' or 'ignore-delete'",
                          silt_table_name(writer->table));
     }
     SILT_EACH(bucket, &writer->buckets) silt_bucket_start_replacing(*bucket, writer->layout);
     silt_buffer_clear(&writer->filling);
     silt_buffer_clear(&writer->flushing);
-    writer->is_replacing = true;
+    writer->mode = SILT_REPLACING;
     return SILT_OK;
-}
-
-bool silt_writer_has_changes(silt_writer *writer) {
-    bool found = writer->has_rows || writer->is_replacing;
-    SILT_EACH(at, &writer->buckets) {
-        const silt_bucket *bucket = *at;
-        found = found || bucket->is_compacted ||
-                (bucket->compaction && silt_task_done(bucket->compaction_task));
-    }
-    return found;
 }
