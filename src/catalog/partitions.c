@@ -28,20 +28,27 @@ void silt_partitions_clear(silt_partitions *partitions) {
     SILT_VEC_CLEAR(partitions);
 }
 
+char *silt_partition_label(const silt_layout *layout, const silt_batch *values,
+                           bool blank_is_null) {
+    silt_buf label = {0};
+    for (size_t i = 0; i < layout->partition.count; i++) {
+        const silt_column *value = values->columns[i];
+        silt_buf_printf(&label, "%s%s=", i ? "/" : "", values->schema->fields[i].name);
+        if (silt_column_is_null(value, 0) || (blank_is_null && silt_type_is_text(value->type) &&
+                                              silt_java_is_blank(silt_column_bytes(value, 0)))) {
+            silt_buf_add_text(&label, layout->config.default_partition);
+        } else {
+            silt_value_print_java(value, 0, SILT_JAVA_CAST, &label);
+        }
+    }
+    return silt_buf_take(&label);
+}
+
 static silt_status describe(const silt_layout *layout, silt_slice serialized, silt_partition *out,
                             silt_error *err) {
     out->values = silt_batch_new(layout->partition_type, 1);
     SILT_TRY(silt_binary_row_decode(serialized, out->values, err));
-    silt_buf name = {0};
-    for (size_t i = 0; i < layout->partition.count; i++) {
-        silt_buf_printf(&name, "%s%s=", i ? "/" : "", layout->partition_type->fields[i].name);
-        if (silt_column_is_null(out->values->columns[i], 0)) {
-            silt_buf_add_text(&name, layout->config.default_partition);
-        } else {
-            silt_value_print_java(out->values->columns[i], 0, SILT_JAVA_CAST, &name);
-        }
-    }
-    out->name = silt_buf_take(&name);
+    out->name = silt_partition_label(layout, out->values, false);
     return SILT_OK;
 }
 

@@ -11,8 +11,12 @@ typedef struct {
 
 void silt_file_totals_add(silt_file_totals *totals, const silt_files *files);
 
+/* "day=2024-01-01/hour=7", for people: it is not the directory. */
+SILT_FRESH char *silt_partition_label(const silt_layout *layout, const silt_batch *values,
+                                      bool blank_is_null);
+
 typedef struct {
-    char *name;         /* "day=2024-01-01/hour=7", for people: not the directory */
+    char *name;         /* its label, with blank values as they are */
     silt_batch *values; /* one row */
     silt_file_totals totals;
     int64_t deleted_rows; /* by deletion vectors; SILT_ABSENT if one does not say */

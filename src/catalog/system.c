@@ -4,6 +4,8 @@
 
 #include "base/suggest.h"
 #include "catalog/system/sheet.h"
+#include "table/read/travel.h"
+#include "table/scan.h"
 
 static const silt_system_table *const tables[] = {
     &silt_snapshots_table, &silt_schemas_table,    &silt_options_table,
@@ -44,13 +46,33 @@ static silt_status row_type(const silt_system_table *table, const silt_type **ou
     return SILT_OK;
 }
 
+/* A snapshot that the options travel to comes with its own schema. */
+static silt_status load_selected(silt_table *table, const silt_layout **layout, silt_version *out,
+                                 silt_error *err) {
+    SILT_LOCAL(silt_selection) selection = {0};
+    *layout = silt_table_layout(table);
+    SILT_TRY(silt_select_snapshots(*layout, &selection, err));
+    if (selection.kind != SILT_SELECTS_SNAPSHOT) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "choose one with 'scan.snapshot-id'",
+                              "it describes one snapshot, and cannot be read incrementally");
+    }
+    SILT_TRY(silt_version_load(*layout, &selection.last, out, err));
+    int64_t schema_id = selection.last.schema_id;
+    if (!selection.travels && schema_id <= (*layout)->schema->id) return SILT_OK;
+    return silt_table_layout_at(table, schema_id, layout, err);
+}
+
 static silt_status fill(const silt_system_table *system, silt_table *table, silt_sheet *sheet,
                         silt_error *err) {
     const silt_layout *layout = silt_table_layout(table);
     if (system->of_table) return system->of_table(layout, sheet, err);
     SILT_TRY(silt_layout_check(layout, SILT_FOR_READING, err));
     SILT_LOCAL(silt_version) version = {0};
-    SILT_TRY(silt_version_load_latest(layout, &version, NULL, err));
+    silt_status status = SILT_ENOTFOUND;
+    for (int tries = 0; status == SILT_ENOTFOUND && tries < SILT_SCAN_TRIES; tries++) {
+        status = load_selected(table, &layout, &version, err);
+    }
+    SILT_TRY(status);
     return system->of_version(layout, &version, sheet, err);
 }
 

@@ -1,6 +1,7 @@
 #include "column/java_text.h"
 
 #include "base/calendar.h"
+#include "base/utf8.h"
 
 /* LocalDateTime.toString: the seconds and the fraction only as far as they are not zero. */
 static void print_local_date_time(silt_moment moment, silt_buf *out) {
@@ -51,4 +52,15 @@ void silt_value_print_java(const silt_column *column, size_t row, silt_java_spel
         if (type->kind != SILT_TIME || type->precision == 0) return;
         while (out->data[out->size - 1] == '0' && out->data[out->size - 2] != '.') out->size--;
     }
+}
+
+bool silt_java_is_blank(silt_slice text) {
+    for (size_t at = 0; at < text.size;) {
+        int32_t c = silt_utf8_next(text, &at);
+        bool is_space = (c >= 0x09 && c <= 0x0d) || (c >= 0x1c && c <= 0x20) || c == 0x1680 ||
+                        (c >= 0x2000 && c <= 0x200a && c != 0x2007) || c == 0x2028 || c == 0x2029 ||
+                        c == 0x205f || c == 0x3000;
+        if (!is_space) return false;
+    }
+    return true;
 }

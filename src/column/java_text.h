@@ -12,3 +12,6 @@ typedef enum {
  * {a -> 1}, {1, x}. */
 void silt_value_print_java(const silt_column *column, size_t row, silt_java_spelling spelling,
                            silt_buf *out);
+
+/* By Character.isWhitespace, which leaves out the no-break spaces. */
+bool silt_java_is_blank(silt_slice text);

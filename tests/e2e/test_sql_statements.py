@@ -232,3 +232,13 @@ def test_a_setting_is_honoured_or_said_not_to_be(lake):
     ]
     assert "has no effect in Silt; did you mean 'table.local-time-zone'?" in result.stderr
     assert "hunter2" not in result.stderr
+
+
+def test_a_system_table_that_cannot_be_read_says_why(lake):
+    lake.sql("CREATE TABLE t (a INT); INSERT INTO t VALUES 1; INSERT INTO t VALUES 2")
+    assert lake.values("SELECT snapshot_id FROM `t$SNAPSHOTS`") == [(1,), (2,)]
+    assert "did you mean $snapshots?" in lake.error("DESCRIBE `t$snapshot`")
+    hint = "/*+ OPTIONS('incremental-between' = '1,2') */"
+    assert "cannot be read incrementally" in lake.error(f"SELECT * FROM `t$files` {hint}")
+    (lake.table_path("t") / "snapshot" / "snapshot-1").write_text("{")
+    assert "snapshot-1" in lake.error("SELECT * FROM `t$snapshots`")

@@ -45,7 +45,13 @@ def test_paimon_reads_what_silt_has_altered(lake, java, key):
 def test_silt_reads_and_writes_what_java_has_altered(lake, java):
     lake.sql("CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, a INT, b STRING, c STRING)")
     java.write(lake, "default.t", [{"id": 1, "a": 10, "b": "b1", "c": "c1"}])
-    for change in [["drop", "b"], ["rename", "c", "b"], ["add", "c", "INT"], ["retype", "a", "BIGINT"], ["first", "b"]]:
+    for change in [
+        ["drop", "b"],
+        ["rename", "c", "b"],
+        ["add", "c", "INT"],
+        ["retype", "a", "BIGINT"],
+        ["first", "b"],
+    ]:
         java.call("Schemas", lake, "default.t", changes=[change])
     lake.sql("ALTER TABLE t ADD d INT; INSERT INTO t VALUES ('b2', 2, 5000000000, 7, 8)")
     rows = [
@@ -208,3 +214,16 @@ def test_java_merges_by_the_options_of_renamed_columns(lake, current_java):
     current_java.call("Schemas", lake, "default.t", changes=[["set", "write-only", "true"]])
     schema = json.loads((lake.table_path("t") / "schema" / "schema-4").read_text())
     assert schema["options"]["fields.version.sequence-group"] == "total,v"
+
+
+def test_pypaimon_reads_an_altered_table(lake, pypaimon):
+    lake.sql("""
+        CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, a INT, b STRING, c STRING)
+            WITH ('bucket' = '1');
+        INSERT INTO t VALUES (1, 10, 'b', 'c');
+        ALTER TABLE t DROP b; ALTER TABLE t RENAME c TO b; ALTER TABLE t ADD c INT FIRST;
+        ALTER TABLE t MODIFY a BIGINT; INSERT INTO t VALUES (7, 2, 5000000000, 'b2')""")
+    assert by_id(pypaimon.read(lake, "default.t")) == [
+        {"c": None, "id": 1, "a": 10, "b": "c"},
+        {"c": 7, "id": 2, "a": 5000000000, "b": "b2"},
+    ]

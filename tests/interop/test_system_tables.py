@@ -7,7 +7,9 @@ import pytest
 
 from harness import Lake, parse_lines
 
-SYSTEM_TABLES = "snapshots schemas options files partitions buckets manifests tags consumers".split()
+SYSTEM_TABLES = (
+    "snapshots schemas options files partitions buckets manifests tags consumers".split()
+)
 
 
 def comparable(row):
@@ -25,7 +27,9 @@ def assert_same_system_tables(java, lake, table, names=SYSTEM_TABLES):
     *outputs, _ = lake.sql(script, "--format", "jsonl").stdout.split('{"EXPR$0":"end"}\n')
     for name, output in zip(names, outputs, strict=True):
         expected = java.read(lake, f"default.{table}${name}")
-        assert sorted(map(comparable, parse_lines(output))) == sorted(map(comparable, expected)), name
+        assert sorted(map(comparable, parse_lines(output))) == sorted(map(comparable, expected)), (
+            name
+        )
 
 
 @pytest.mark.parametrize(
@@ -36,6 +40,7 @@ def assert_same_system_tables(java, lake, table, names=SYSTEM_TABLES):
         ("1.3.1", "changelog_lookup"),
         ("1.3.1", "deletion_vectors"),
         ("1.3.1", "orc_format"),
+        ("1.3.1", "pk_partitioned"),
         ("1.3.1", "schema_evolved"),
         ("1.3.1", "tagged"),
         ("0.9.0", "deletion_vectors"),

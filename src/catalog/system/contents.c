@@ -199,7 +199,8 @@ static silt_status read_partitions(const silt_layout *layout, const silt_version
     SILT_LOCAL(silt_partitions) partitions = {0};
     SILT_TRY(silt_partitions_list(layout, version, &partitions, err));
     SILT_EACH(partition, &partitions) {
-        silt_sheet_text(sheet, partition->name);
+        SILT_AUTO_FREE char *label = silt_partition_label(layout, partition->values, true);
+        silt_sheet_text(sheet, label);
         add_totals(sheet, &partition->totals);
         /* A filesystem catalog has no record of who made a partition, or that it is done. */
         for (int i = 0; i < 4; i++) silt_column_add_null(silt_sheet_next(sheet));

@@ -120,11 +120,29 @@ static const silt_type *description_schema(const silt_type *row) {
     return silt_type_row(fields, SILT_COUNT(fields) - !has_comment);
 }
 
+/* A system table has the columns that a query finds in it, and no key. */
+static silt_status find_schema(silt_execution *x, silt_schema *out, silt_error *err) {
+    silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    if (!strchr(path.table, '$')) {
+        SILT_AUTO(silt_table) table = NULL;
+        SILT_TRY(silt_session_open_table(x->session, path, &table, err));
+        silt_schema_copy(out, silt_table_schema(table));
+        return SILT_OK;
+    }
+    silt_ast_from from = {.kind = SILT_FROM_TABLE, .at = x->at, .table = x->statement->name};
+    silt_ast_item all = {.expr = &(silt_ast_expr){.kind = SILT_AST_STAR, .at = x->at}};
+    silt_ast_query query = {.at = x->at, .items = {&all, 1, 1}, .from = &from, .limit = -1};
+    SILT_AUTO(silt_plan) plan = NULL;
+    x->at = SILT_LOCATED;
+    SILT_TRY(silt_plan_query(&x->environment, &query, NULL, &plan, err));
+    out->row = plan->schema;
+    return SILT_OK;
+}
+
 silt_status silt_run_describe(silt_execution *x, silt_error *err) {
-    SILT_AUTO(silt_table) table = NULL;
-    SILT_TRY(silt_session_open_table(
-        x->session, silt_environment_path(&x->environment, &x->statement->name), &table, err));
-    const silt_schema *schema = silt_table_schema(table);
+    SILT_LOCAL(silt_schema) found = {0};
+    SILT_TRY(find_schema(x, &found, err));
+    const silt_schema *schema = &found;
     SILT_LOCAL(silt_buf) key = {0};
     silt_buf_add_text(&key, "PRI(");
     silt_strings_join(&schema->primary_keys, ", ", &key);
