@@ -95,8 +95,8 @@ silt_status silt_snapshot_of_json(json_t *json, silt_snapshot *out, silt_error *
     return SILT_OK;
 }
 
-static silt_status read_at(const silt_layout *layout, const char *path, silt_snapshot *out,
-                           silt_error *err) {
+silt_status silt_snapshot_file_read(const silt_layout *layout, const char *path, silt_snapshot *out,
+                                    silt_error *err) {
     SILT_AUTO(json_t) json = NULL;
     SILT_TRY(silt_json_file_read(layout, path, &json, err));
     SILT_TRY_CTX(silt_snapshot_of_json(json, out, err), err, "%s/%s", layout->store->root, path);
@@ -110,7 +110,7 @@ char *silt_snapshot_path(const silt_layout *layout, int64_t id) {
 silt_status silt_snapshot_read(const silt_layout *layout, int64_t id, silt_snapshot *out,
                                silt_error *err) {
     SILT_AUTO_FREE char *path = silt_snapshot_path(layout, id);
-    SILT_TRY(read_at(layout, path, out, err));
+    SILT_TRY(silt_snapshot_file_read(layout, path, out, err));
     if (out->id == id) return SILT_OK;
     return silt_fail(err, SILT_ECORRUPT, "%s/%s holds snapshot %ld", layout->store->root, path,
                      out->id);
@@ -172,8 +172,11 @@ void silt_snapshot_write_hint(const silt_layout *layout, const char *hint, int64
     }
 }
 
-/* The NAMEs of the files KIND/KIND-NAME, sorted. */
-static silt_status list_named(const silt_layout *layout, const char *kind, silt_strings *out,
+char *silt_holder_path(const silt_layout *layout, const char *kind, const char *name) {
+    return silt_layout_path(layout, "%s/%s-%s", kind, kind, name);
+}
+
+silt_status silt_holder_names(const silt_layout *layout, const char *kind, silt_strings *out,
                               silt_error *err) {
     SILT_AUTO_FREE char *directory = silt_layout_path(layout, "%s", kind);
     SILT_AUTO_FREE char *prefix = silt_sprintf("%s-", kind);
@@ -185,6 +188,13 @@ static silt_status list_named(const silt_layout *layout, const char *kind, silt_
     }
     silt_strings_sort(out);
     return SILT_OK;
+}
+
+json_t *silt_snapshot_plain_json(const silt_snapshot *snapshot) {
+    json_t *json = json_copy(snapshot->json);
+    json_object_del(json, SILT_TAG_CREATED);
+    json_object_del(json, SILT_TAG_RETAINED);
+    return json;
 }
 
 void silt_tags_clear(silt_tags *tags) {
@@ -203,11 +213,11 @@ static int compare_tags(const void *left, const void *right) {
 
 silt_status silt_tags_read(const silt_layout *layout, silt_tags *out, silt_error *err) {
     SILT_LOCAL(silt_strings) names = {0};
-    SILT_TRY(list_named(layout, "tag", &names, err));
+    SILT_TRY(silt_holder_names(layout, "tag", &names, err));
     SILT_EACH(name, &names) {
-        SILT_AUTO_FREE char *path = silt_layout_path(layout, "tag/tag-%s", *name);
+        SILT_AUTO_FREE char *path = silt_holder_path(layout, "tag", *name);
         silt_snapshot snapshot = {0};
-        silt_status status = read_at(layout, path, &snapshot, err);
+        silt_status status = silt_snapshot_file_read(layout, path, &snapshot, err);
         if (status == SILT_ENOTFOUND) continue;
         SILT_TRY(status);
         SILT_PUSH(out, (silt_tag){silt_strdup(*name), snapshot});
@@ -221,15 +231,11 @@ void silt_consumers_clear(silt_consumers *consumers) {
     SILT_VEC_CLEAR(consumers);
 }
 
-static char *consumer_path(const silt_layout *layout, const char *name) {
-    return silt_layout_path(layout, "consumer/consumer-%s", name);
-}
-
 silt_status silt_consumers_read(const silt_layout *layout, silt_consumers *out, silt_error *err) {
     SILT_LOCAL(silt_strings) names = {0};
-    SILT_TRY(list_named(layout, "consumer", &names, err));
+    SILT_TRY(silt_holder_names(layout, "consumer", &names, err));
     SILT_EACH(name, &names) {
-        SILT_AUTO_FREE char *path = consumer_path(layout, *name);
+        SILT_AUTO_FREE char *path = silt_holder_path(layout, "consumer", *name);
         SILT_AUTO(json_t) json = NULL;
         silt_status status = silt_json_file_read(layout, path, &json, err);
         if (status == SILT_ENOTFOUND) continue;
@@ -241,12 +247,12 @@ silt_status silt_consumers_read(const silt_layout *layout, silt_consumers *out, 
 
 silt_status silt_consumer_write(const silt_layout *layout, const char *name, int64_t next_snapshot,
                                 silt_error *err) {
-    SILT_AUTO_FREE char *path = consumer_path(layout, name);
+    SILT_AUTO_FREE char *path = silt_holder_path(layout, "consumer", name);
     SILT_AUTO(json_t) json = json_pack("{sI}", "nextSnapshot", (json_int_t)next_snapshot);
     return silt_json_file_put(layout, path, json, SILT_PUT_REPLACE, err);
 }
 
 silt_status silt_consumer_remove(const silt_layout *layout, const char *name, silt_error *err) {
-    SILT_AUTO_FREE char *path = consumer_path(layout, name);
+    SILT_AUTO_FREE char *path = silt_holder_path(layout, "consumer", name);
     return layout->store->ops->remove(layout->store, path, err);
 }

@@ -41,6 +41,8 @@ const char *silt_snapshot_property(const silt_snapshot *snapshot, const char *ke
 SILT_CHECKED silt_status silt_snapshot_of_json(json_t *json, silt_snapshot *out, silt_error *err);
 SILT_CHECKED silt_status silt_snapshot_read(const silt_layout *layout, int64_t id,
                                             silt_snapshot *out, silt_error *err);
+SILT_CHECKED silt_status silt_snapshot_file_read(const silt_layout *layout, const char *path,
+                                                 silt_snapshot *out, silt_error *err);
 SILT_CHECKED silt_status silt_snapshot_read_latest(const silt_layout *layout, silt_snapshot *out,
                                                    silt_error *err);
 
@@ -55,6 +57,16 @@ SILT_FRESH char *silt_snapshot_path(const silt_layout *layout, int64_t id);
 
 /* "LATEST" or "EARLIEST". Readers check hints, so a failure to write one is only logged. */
 void silt_snapshot_write_hint(const silt_layout *layout, const char *hint, int64_t id);
+
+/* Tags and consumers are the files KIND/KIND-NAME. Their names come sorted. */
+SILT_FRESH char *silt_holder_path(const silt_layout *layout, const char *kind, const char *name);
+SILT_CHECKED silt_status silt_holder_names(const silt_layout *layout, const char *kind,
+                                           silt_strings *out, silt_error *err);
+
+/* What a tag's file may hold beyond a snapshot's, and a copy without that. */
+#define SILT_TAG_CREATED "tagCreateTime"
+#define SILT_TAG_RETAINED "tagTimeRetained"
+json_t *silt_snapshot_plain_json(const silt_snapshot *snapshot);
 
 typedef struct {
     char *name;

@@ -4,7 +4,7 @@
 #define VERSION_KEY "silt.version"
 #define EPOCH_KEY "silt.epoch"
 #define STATE_KEY "silt.state"
-#define CONSUMER "silt-checkpoint"
+#define COMMIT_KEY "silt.commit" /* in a checkpoint: the delta list of its snapshot */
 
 void silt_claim_clear(silt_claim *claim) {
     free(claim->state);
@@ -40,20 +40,36 @@ static char *checkpoint_path(const silt_layout *layout, int64_t id) {
     return silt_layout_path(layout, "silt/checkpoint-%ld", id);
 }
 
-static silt_status read_checkpoint(const silt_layout *layout, int64_t *id, silt_claim *out,
-                                   silt_error *err) {
+/* Whether the checkpoint of snapshot `id` belongs to the history that runs from `oldest` to
+ * `latest`, and not to a future that Paimon has rolled back. */
+static silt_status is_in_history(const silt_layout *layout, int64_t id, const json_t *checkpoint,
+                                 int64_t oldest, const silt_snapshot *latest, bool *out,
+                                 silt_error *err) {
+    *out = id < oldest;
+    if (*out || id > latest->id) return SILT_OK;
+    SILT_LOCAL(silt_snapshot) snapshot = {0};
+    silt_snapshot_copy(&snapshot, latest);
+    silt_status status =
+        id == latest->id ? SILT_OK : silt_snapshot_read(layout, id, &snapshot, err);
+    *out = status == SILT_ENOTFOUND ||
+           silt_same_text(snapshot.delta.name, silt_json_text(checkpoint, COMMIT_KEY));
+    return status == SILT_ENOTFOUND ? SILT_OK : status;
+}
+
+/* The newest. `json` stays NULL if there is none. */
+static silt_status read_checkpoint(const silt_layout *layout, int64_t *id, json_t **json,
+                                   silt_claim *out, silt_error *err) {
     silt_status status = SILT_ENOTFOUND;
     for (int tries = 0; status == SILT_ENOTFOUND && tries < 5;
          tries++) { /* a newer may replace it */
         SILT_AUTO_VEC silt_ids ids = {0};
         SILT_TRY(list_checkpoints(layout, &ids, err));
-        *id = ids.count ? ids.items[ids.count - 1] : 0;
-        if (*id == 0) return SILT_OK;
+        if (ids.count == 0) return SILT_OK;
+        *id = ids.items[ids.count - 1];
         SILT_AUTO_FREE char *path = checkpoint_path(layout, *id);
-        SILT_AUTO(json_t) json = NULL;
-        status = silt_json_file_read(layout, path, &json, err);
+        status = silt_json_file_read(layout, path, json, err);
         if (status == SILT_OK)
-            SILT_TRY_CTX(parse(json, out, err), err, "%s/%s", layout->store->root, path);
+            SILT_TRY_CTX(parse(*json, out, err), err, "%s/%s", layout->store->root, path);
     }
     return status;
 }
@@ -68,33 +84,60 @@ silt_status silt_claim_read(const silt_layout *layout, const silt_snapshot *late
         SILT_TRY(status);
     }
     SILT_LOCAL(silt_claim) saved = {0};
+    SILT_AUTO(json_t) checkpoint = NULL;
     int64_t saved_id = 0;
-    SILT_TRY(read_checkpoint(layout, &saved_id, &saved, err));
+    SILT_TRY(read_checkpoint(layout, &saved_id, &checkpoint, &saved, err));
     int64_t saved_epoch = saved.epoch;
     if (silt_snapshot_property(&snapshot, VERSION_KEY)) {
         SILT_TRY_CTX(parse(json_object_get(snapshot.json, "properties"), out, err), err,
                      "snapshot %ld of %s", snapshot.id, silt_table_name(layout->table));
-    } else if (saved_id < snapshot.id) { /* otherwise it is from a future that was rolled back */
-        SILT_SWAP(*out, saved);
+    } else if (checkpoint) {
+        bool counts = false;
+        SILT_TRY(is_in_history(layout, saved_id, checkpoint, snapshot.id, latest, &counts, err));
+        if (counts) SILT_SWAP(*out, saved);
     }
     out->highest_epoch = SILT_MAX(out->epoch, saved_epoch);
     return SILT_OK;
 }
 
-silt_status silt_claim_save(const silt_layout *layout, const silt_claim *claim, int64_t snapshot_id,
-                            bool pin, silt_error *err) {
-    SILT_AUTO(json_t) json = silt_claim_properties(claim->epoch, claim->state);
-    SILT_AUTO_FREE char *path = checkpoint_path(layout, snapshot_id);
+/* Other checkpoints go, except later ones up to `latest`: those are a newer run's. With 0, that is
+ * the table's latest snapshot. */
+static silt_status save(const silt_layout *layout, int64_t epoch, const char *state,
+                        const silt_snapshot *snapshot, int64_t latest, bool pin, silt_error *err) {
+    SILT_AUTO(json_t) json = silt_claim_properties(epoch, state);
+    json_object_set_new(json, COMMIT_KEY, json_string(snapshot->delta.name));
+    SILT_AUTO_FREE char *path = checkpoint_path(layout, snapshot->id);
     SILT_AUTO_VEC silt_ids ids = {0};
     SILT_TRY(list_checkpoints(layout, &ids, err));
-    int64_t latest = 0;
-    SILT_TRY(silt_snapshot_latest_id(layout, &latest, err));
+    if (!latest) SILT_TRY(silt_snapshot_latest_id(layout, &latest, err));
     SILT_TRY(silt_json_file_put(layout, path, json, SILT_PUT_REPLACE, err));
     SILT_EACH(id, &ids) {
-        if (*id >= snapshot_id && *id <= latest) continue; /* this one, or a newer run's */
+        if (*id == snapshot->id || (*id > snapshot->id && *id <= latest)) continue;
         SILT_AUTO_FREE char *outdated = checkpoint_path(layout, *id);
         SILT_TRY(layout->store->ops->remove(layout->store, outdated, err));
     }
-    return pin ? silt_consumer_write(layout, CONSUMER, snapshot_id, err)
-               : silt_consumer_remove(layout, CONSUMER, err);
+    return pin ? silt_consumer_write(layout, SILT_CLAIM_CONSUMER, snapshot->id, err)
+               : silt_consumer_remove(layout, SILT_CLAIM_CONSUMER, err);
+}
+
+silt_status silt_claim_save(const silt_layout *layout, const silt_claim *claim,
+                            const silt_snapshot *snapshot, bool pin, silt_error *err) {
+    return save(layout, claim->epoch, claim->state, snapshot, 0, pin, err);
+}
+
+silt_status silt_claim_roll_back(const silt_layout *layout, const silt_claim *claim,
+                                 const silt_snapshot *target, bool pin, silt_error *err) {
+    if (!claim->highest_epoch) return SILT_OK;
+    SILT_TRY(save(layout, claim->highest_epoch, claim->state, target, target->id, pin, err));
+    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "silt");
+    return layout->store->ops->sync(layout->store, directory, err);
+}
+
+silt_status silt_claim_unpin(const silt_layout *layout, silt_error *err) {
+    SILT_LOCAL(silt_snapshot) latest = {0};
+    SILT_LOCAL(silt_claim) claim = {0};
+    SILT_TRY(silt_snapshot_read_latest(layout, &latest, err));
+    SILT_TRY(silt_claim_read(layout, &latest, &claim, err));
+    if (!claim.epoch) return silt_consumer_remove(layout, SILT_CLAIM_CONSUMER, err);
+    return save(layout, claim.highest_epoch, claim.state, &latest, 0, false, err);
 }

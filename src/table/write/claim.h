@@ -8,6 +8,8 @@
 
 #include "table/meta/snapshot.h"
 
+#define SILT_CLAIM_CONSUMER "silt-checkpoint"
+
 typedef struct {
     int64_t epoch;         /* 0 if no job has claimed the table */
     int64_t highest_epoch; /* counting one that a rollback has taken away */
@@ -22,7 +24,17 @@ SILT_CHECKED silt_status silt_claim_read(const silt_layout *layout, const silt_s
 /* NULL if the state is not UTF-8. */
 json_t *silt_claim_properties(int64_t epoch, const char *state);
 
-/* Writes the checkpoint for `snapshot_id`, then moves the consumer there or, without `pin`,
+/* Writes the checkpoint for the snapshot, then moves the consumer there or, without `pin`,
  * removes it. */
 SILT_CHECKED silt_status silt_claim_save(const silt_layout *layout, const silt_claim *claim,
-                                         int64_t snapshot_id, bool pin, silt_error *err);
+                                         const silt_snapshot *snapshot, bool pin, silt_error *err);
+
+/* The same for the claim that was read at a rollback's target. Later checkpoints go too, and the
+ * highest epoch stays on record. A table that no job has claimed is left alone. */
+SILT_CHECKED silt_status silt_claim_roll_back(const silt_layout *layout, const silt_claim *claim,
+                                              const silt_snapshot *target, bool pin,
+                                              silt_error *err);
+
+/* Removes the consumer of a job that did not stop cleanly, after saving the state that it guards.
+ */
+SILT_CHECKED silt_status silt_claim_unpin(const silt_layout *layout, silt_error *err);
