@@ -1,6 +1,43 @@
-#include "sql/statement/statement.h"
+/* CALL: finds the procedure and runs it. */
+#include <strings.h>
+
+#include "sql/procedure/procedure.h"
+
+static const silt_procedure *const procedures[] = {
+    &silt_compact_procedure,
+    &silt_create_tag_procedure,
+    &silt_create_tag_from_timestamp_procedure,
+    &silt_delete_tag_procedure,
+    &silt_expire_partitions_procedure,
+    &silt_expire_snapshots_procedure,
+    &silt_expire_tags_procedure,
+    &silt_remove_orphan_files_procedure,
+    &silt_reset_consumer_procedure,
+    &silt_rollback_to_procedure,
+    &silt_rollback_to_timestamp_procedure,
+};
+
+static silt_status find_procedure(const char *name, const silt_procedure **out, silt_error *err) {
+    SILT_LOCAL(silt_buf) names = {0};
+    for (size_t i = 0; i < SILT_COUNT(procedures); i++) {
+        *out = procedures[i];
+        if (strcasecmp(procedures[i]->name, name) == 0) return SILT_OK;
+        silt_buf_printf(&names, "%s%s", i ? ", " : "", procedures[i]->name);
+    }
+    silt_error_format(err, SILT_EUNSUPPORTED, "the procedure sys.%s is not supported", name);
+    silt_error_cure(err, "use one of %s", silt_buf_text(&names));
+    return SILT_EUNSUPPORTED;
+}
 
 silt_status silt_run_call(silt_execution *x, silt_error *err) {
-    x->at = x->statement->at;
-    return silt_fail(err, SILT_EUNSUPPORTED, "CALL is not supported");
+    silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    if (strcmp(path.database, "sys") != 0) {
+        silt_error_format(err, SILT_ENOTFOUND, "there are no procedures in `%s`", path.database);
+        silt_error_cure(err, "write sys.%s", path.table);
+        return SILT_ENOTFOUND;
+    }
+    silt_invocation call = {.x = x, .catalog = path.catalog};
+    SILT_TRY(find_procedure(path.table, &call.procedure, err));
+    SILT_TRY(silt_invocation_bind(&call, err));
+    return call.procedure->run(&call, err);
 }

@@ -255,5 +255,9 @@ typedef struct {
 SILT_CHECKED silt_status silt_sql_parse(silt_script *script, silt_arena *arena,
                                         silt_statement **out, silt_error *err);
 
+/* A text that is one expression. Positions count from its start. */
+SILT_CHECKED silt_status silt_sql_parse_expression(silt_slice text, silt_arena *arena,
+                                                   silt_ast_expr **out, silt_error *err);
+
 /* A type as Flink spells it, which the parser reads back. */
 const char *silt_sql_type_name(silt_arena *arena, const silt_type *type);

@@ -252,3 +252,16 @@ silt_status silt_sql_parse(silt_script *script, silt_arena *arena, silt_statemen
     *out = statement;
     return SILT_OK;
 }
+
+silt_status silt_sql_parse_expression(silt_slice text, silt_arena *arena, silt_ast_expr **out,
+                                      silt_error *err) {
+    silt_script script = {text, 0};
+    SILT_AUTO_VEC silt_tokens tokens = {0};
+    SILT_TRY(silt_sql_lex(&script, arena, &tokens, err));
+    silt_parser p = {.tokens = tokens, .arena = arena, .report = {text, err, false}};
+    *out = silt_parse_expr(&p);
+    if (silt_peek(&p, 0)->kind != SILT_TOKEN_END) silt_expected(&p, "the end of the expression");
+    if (script.offset < text.size)
+        silt_report_at(&p.report, script.offset, SILT_EINVALID, "nothing can follow a semicolon");
+    return p.report.failed ? silt_error_status(err) : SILT_OK;
+}

@@ -19,11 +19,12 @@ static period period_of(const silt_config *config) {
     static const char *const days[] = {"yyyy-MM-dd", "yyyyMMdd", "yyyyMMdd"};
     static const char *const hours[] = {"yyyy-MM-dd HH", "yyyyMMdd HH", "yyyyMMddHH"};
     if (config->tag_period_ms)
-        return (period){SILT_MIN(config->tag_period_ms, YEAR_10000_MS), "yyyyMMddHHmm"};
+        return (period){SILT_MIN(config->tag_period_ms, YEAR_10000_MS), "yyyyMMddHHmm", false};
     if (config->tag_period == SILT_DAILY)
         return (period){24 * HOUR_MS, days[config->tag_format], true};
-    if (config->tag_period == SILT_HOURLY) return (period){HOUR_MS, hours[config->tag_format]};
-    return (period){2 * HOUR_MS, hours[SILT_WITH_DASHES]};
+    if (config->tag_period == SILT_HOURLY)
+        return (period){HOUR_MS, hours[config->tag_format], false};
+    return (period){2 * HOUR_MS, hours[SILT_WITH_DASHES], false};
 }
 
 static bool start_of(period every, const char *name, int64_t *out_ms) {

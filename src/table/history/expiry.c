@@ -116,7 +116,7 @@ silt_status silt_expiry_run(const silt_layout *layout, const silt_version *lates
     range->end = range->first;
     if (wanted.end <= wanted.first) return SILT_OK;
 
-    SILT_LOCAL(silt_sweep) sweep = {layout};
+    SILT_LOCAL(silt_sweep) sweep = {.layout = layout};
     SILT_LOCAL(silt_snapshot) survivor = {0};
     SILT_TRY(gather(&sweep, wanted, err));
     silt_status status = meet_survivor(&sweep, wanted.end, &survivor, err);

@@ -68,8 +68,8 @@ static silt_status search_table(search *self, const silt_layout *layout, silt_er
     static const struct {
         const char *name;
         bool only_staged;
-    } places[] = {{"manifest"},        {"index"},     {"statistics"},     {"snapshot", true},
-                  {"changelog", true}, {"tag", true}, {"consumer", true}, {"schema", true}};
+    } places[] = {{"manifest", false}, {"index", false}, {"statistics", false}, {"snapshot", true},
+                  {"changelog", true}, {"tag", true},    {"consumer", true},    {"schema", true}};
     for (size_t i = 0; i < SILT_COUNT(places); i++) {
         SILT_AUTO_FREE char *directory = silt_layout_path(layout, "%s", places[i].name);
         SILT_TRY(search_files(self, directory, places[i].only_staged, err));
@@ -101,8 +101,8 @@ silt_status silt_history_remove_orphans(silt_table *table, int64_t older_than_ms
     }
     const silt_layout *layout = NULL;
     SILT_TRY(silt_history_layout(table, &layout, err));
-    SILT_LOCAL(search) found = {layout->store, older_than_ms};
-    SILT_LOCAL(silt_sweep) sweep = {layout};
+    SILT_LOCAL(search) found = {.store = layout->store, .older_than_ms = older_than_ms};
+    SILT_LOCAL(silt_sweep) sweep = {.layout = layout};
     silt_status status = search_table(&found, layout, err);
     if (status == SILT_OK) status = check_snapshots(layout, err);
     if (status == SILT_OK) status = silt_sweep_spare_all(&sweep, err);

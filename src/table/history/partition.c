@@ -31,7 +31,7 @@ static void list_partitions(const silt_version *version, partitions *out) {
         SILT_EACH(file, (silt_files *)bucket->value) {
             silt_map_entry *entry = silt_map_entry_for(&known, (*file)->partition);
             if (!entry->value) {
-                SILT_PUSH(out, (partition){(*file)->partition, INT64_MIN});
+                SILT_PUSH(out, (partition){.bytes = (*file)->partition, .written_ms = INT64_MIN});
                 entry->value = &out->items[out->count - 1];
             }
             partition *found = entry->value;
@@ -233,6 +233,6 @@ silt_status silt_history_expire_partitions(silt_table *table, silt_strings *expi
     char user[SILT_UUID_SIZE];
     silt_uuid(user);
     SILT_LOCAL(silt_version) version = {0};
-    return silt_partitions_expire(layout, &(silt_committer){user, INT64_MAX}, &version, expired,
-                                  err);
+    return silt_partitions_expire(layout, &(silt_committer){.user = user, .identifier = INT64_MAX},
+                                  &version, expired, err);
 }

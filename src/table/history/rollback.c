@@ -166,7 +166,7 @@ silt_status silt_history_roll_back(silt_table *table, const silt_snapshot *targe
     SILT_TRY(silt_snapshot_latest_id(layout, previous_id, err));
     SILT_TRY_CTX(check_target(layout, target, *previous_id, &stands, err), err,
                  "cannot roll %s back to snapshot %ld", silt_table_name(table), target->id);
-    SILT_LOCAL(rollback) self = {layout, target, .sweep = {layout}};
+    SILT_LOCAL(rollback) self = {layout, target, .sweep = {.layout = layout}};
     SILT_LOCAL(silt_claim) claim = {0};
     SILT_TRY(silt_claim_read(layout, target, &claim, err));
     SILT_TRY(review_consumers(&self, &is_pinned, err));

@@ -60,7 +60,7 @@ static silt_status gather_untagged(silt_sweep *sweep, const silt_tags *gone, sil
 }
 
 static void free_files(const silt_layout *layout, const silt_tags *gone) {
-    SILT_LOCAL(silt_sweep) sweep = {layout};
+    SILT_LOCAL(silt_sweep) sweep = {.layout = layout};
     silt_error err;
     silt_sweep_try_finish(&sweep, gather_untagged(&sweep, gone, &err), &err);
 }

@@ -31,7 +31,7 @@ static bool next_part(lexer *in) {
 }
 
 silt_status silt_time_pattern_check(const char *pattern, silt_error *err) {
-    lexer in = {pattern};
+    lexer in = {.rest = pattern};
     while (next_part(&in)) {
         if (in.field != UNKNOWN) continue;
         return silt_fail_cure(err, SILT_EUNSUPPORTED,
@@ -45,7 +45,7 @@ silt_status silt_time_pattern_check(const char *pattern, silt_error *err) {
 /* Fields that the pattern lacks are -1. Returns the rest of the text, or NULL. */
 static const char *read_fields(const char *pattern, const char *text, int64_t *fields) {
     for (int i = 0; i < FIELD_COUNT; i++) fields[i] = -1;
-    for (lexer in = {pattern}; next_part(&in);) {
+    for (lexer in = {.rest = pattern}; next_part(&in);) {
         if (in.field >= FIELD_COUNT) {
             if (in.field == UNKNOWN || *text++ != in.character) return NULL;
             continue;
@@ -93,7 +93,7 @@ void silt_time_pattern_print(const char *pattern, int64_t time_ms, silt_buf *out
     silt_date date = silt_date_of_days(silt_floor_div(seconds, SILT_DAY_SECONDS));
     int64_t fields[FIELD_COUNT] = {date.year,     date.month,       date.day,
                                    second / 3600, second / 60 % 60, second % 60};
-    for (lexer in = {pattern}; next_part(&in);) {
+    for (lexer in = {.rest = pattern}; next_part(&in);) {
         if (in.field < FIELD_COUNT) {
             silt_buf_printf(out, "%0*ld", in.width, fields[in.field]);
         } else {

@@ -11,6 +11,7 @@ static bool compacts_unasked(const silt_writer *writer) {
 
 silt_status silt_writer_compact(silt_writer *writer, silt_error *err) {
     for (size_t i = 0; compacts_unasked(writer) && i < writer->buckets.count; i++) {
+        if (writer->buckets.items[i]->demand) continue; /* the commit sees to it */
         SILT_TRY(silt_bucket_compact(writer->buckets.items[i], writer->layout, false, false,
                                      writer->group->compactions, err));
     }
@@ -55,8 +56,7 @@ silt_status silt_writer_request_compaction(silt_writer *writer, const silt_batch
         silt_bucket *bucket = NULL;
         if (files->count == 0) continue;
         const silt_file *file = files->items[0];
-        SILT_TRY(
-            silt_partition_set_has(&chosen, writer->layout, file->partition, &is_chosen, err));
+        SILT_TRY(silt_partition_set_has(&chosen, writer->layout, file->partition, &is_chosen, err));
         if (!is_chosen) continue;
         SILT_TRY(silt_writer_bucket(writer, file->partition, file->bucket, &bucket, err));
         bucket->demand = fully ? SILT_COMPACT_FULLY : SILT_COMPACT_WHAT_IS_DUE;
