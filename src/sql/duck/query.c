@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/log.h"
+#include "base/scratch.h"
 #include "base/thread.h"
 #include "sql/duck/bridge.h"
 
@@ -76,8 +77,7 @@ static silt_status fail(query *q, const char *message, silt_error *err) {
 
 /* Without one the query still runs, as long as it fits in memory. */
 static char *make_spill_directory(void) {
-    const char *parent = getenv("TMPDIR");
-    SILT_AUTO_FREE char *path = silt_sprintf("%s/silt-XXXXXX", parent && *parent ? parent : "/tmp");
+    SILT_AUTO_FREE char *path = silt_sprintf("%s/silt-XXXXXX", silt_scratch_directory());
     return mkdtemp(path) ? SILT_TAKE(path) : NULL;
 }
 

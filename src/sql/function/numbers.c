@@ -3,38 +3,27 @@
 #include <math.h>
 #include <stdio.h>
 
+#include "column/decimal.h"
 #include "column/text.h"
 #include "sql/function/kernels.h"
 
-/* Holds 38 digits scaled by 76 more. */
-__extension__ typedef _BitInt(448) wide;
-
-static wide scale_up(wide value, int32_t digits) {
+static silt_wide scale_up(silt_wide value, int32_t digits) {
     for (; digits > 38; digits -= 38) value *= silt_pow10(38);
     return value * silt_pow10(digits);
 }
 
-static wide magnitude(wide value) {
-    return value < 0 ? -value : value;
-}
-
-static wide divide_rounding(wide dividend, wide divisor) {
-    wide quotient = (2 * magnitude(dividend) + magnitude(divisor)) / (2 * magnitude(divisor));
-    return (dividend < 0) != (divisor < 0) ? -quotient : quotient;
-}
-
-static silt_status add_exact(silt_column *out, wide value, int32_t scale, silt_error *err) {
+static silt_status add_exact(silt_column *out, silt_wide value, int32_t scale, silt_error *err) {
     const silt_type *type = out->type;
     if (type->kind != SILT_DECIMAL) {
-        wide limit = (wide)1 << (8 * silt_storage_width(type->storage) - 1);
+        silt_wide limit = (silt_wide)1 << (8 * silt_storage_width(type->storage) - 1);
         if (value < -limit || value >= limit) {
             return silt_fail(err, SILT_EINVALID, "a result is out of range for %s",
                              silt_type_name(type));
         }
     } else {
-        value = scale > type->scale ? divide_rounding(value, scale_up(1, scale - type->scale))
+        value = scale > type->scale ? silt_wide_divide(value, scale_up(1, scale - type->scale))
                                     : scale_up(value, type->scale - scale);
-        if (magnitude(value) >= silt_pow10(type->precision)) {
+        if (silt_wide_abs(value) >= silt_pow10(type->precision)) {
             silt_column_add_null(out);
             return SILT_OK;
         }
@@ -44,7 +33,7 @@ static silt_status add_exact(silt_column *out, wide value, int32_t scale, silt_e
 }
 
 typedef struct {
-    wide a, b;
+    silt_wide a, b;
     int32_t scale; /* of both */
 } operands;
 
@@ -69,7 +58,7 @@ silt_status silt_kernel_subtract(const silt_call *call, size_t row, silt_column 
 silt_status silt_kernel_multiply(const silt_call *call, size_t row, silt_column *out,
                                  silt_error *err) {
     const silt_column *a = call->args[0], *b = call->args[1];
-    return add_exact(out, (wide)silt_column_int(a, row) * silt_column_int(b, row),
+    return add_exact(out, (silt_wide)silt_column_int(a, row) * silt_column_int(b, row),
                      a->type->scale + b->type->scale, err);
 }
 
@@ -88,7 +77,7 @@ silt_status silt_kernel_divide(const silt_call *call, size_t row, silt_column *o
     }
     operands x = aligned(call, row);
     int32_t scale = out->type->scale;
-    return add_exact(out, divide_rounding(scale_up(x.a, scale), x.b), scale, err);
+    return add_exact(out, silt_wide_divide(scale_up(x.a, scale), x.b), scale, err);
 }
 
 silt_status silt_kernel_modulo(const silt_call *call, size_t row, silt_column *out,
@@ -123,8 +112,8 @@ silt_status silt_kernel_round(const silt_call *call, size_t row, silt_column *ou
         return SILT_OK;
     }
     int32_t scale = number->type->scale;
-    wide unit = scale_up(1, SILT_MAX(0, SILT_MIN(scale - digits, 40)));
-    return add_exact(out, divide_rounding(silt_column_int(number, row), unit) * unit, scale, err);
+    silt_wide unit = scale_up(1, SILT_MAX(0, SILT_MIN(scale - digits, 40)));
+    return add_exact(out, silt_wide_divide(silt_column_int(number, row), unit) * unit, scale, err);
 }
 
 silt_status silt_kernel_math(const silt_call *call, size_t row, silt_column *out, silt_error *err) {
