@@ -67,6 +67,16 @@ static void *watch_for_stop(void *argument) {
     return NULL;
 }
 
+static void print_changed_rows(const silt_result *result) {
+    const char *verb = result->kind == SILT_RESULT_INSERTED  ? "inserted"
+                       : result->kind == SILT_RESULT_UPDATED ? "updated"
+                       : result->kind == SILT_RESULT_DELETED ? "deleted"
+                                                             : NULL;
+    if (!verb) return;
+    fprintf(stderr, "%" PRId64 " row%s %s\n", result->changed_rows,
+            result->changed_rows == 1 ? "" : "s", verb);
+}
+
 static silt_status run_statements(run *r, silt_slice text, silt_error *err) {
     silt_script rest = {text, 0};
     while (!r->exited) {
@@ -74,10 +84,7 @@ static silt_status run_statements(run *r, silt_slice text, silt_error *err) {
         SILT_TRY(silt_session_execute(r->session, &rest, &result, err));
         if (result.kind == SILT_RESULT_END) break;
         r->exited = result.kind == SILT_RESULT_EXIT;
-        if (result.kind == SILT_RESULT_INSERTED && r->print == silt_print_tableau) {
-            fprintf(stderr, "%" PRId64 " row%s inserted\n", result.inserted_rows,
-                    result.inserted_rows == 1 ? "" : "s");
-        }
+        if (r->print == silt_print_tableau) print_changed_rows(&result);
         silt_status status = result.kind == SILT_RESULT_ROWS ? r->print(&result, err) : SILT_OK;
         if (status == SILT_OK && silt_cli_stop_requested()) {
             status = silt_fail(err, SILT_ECANCELLED, "stopped after this statement");

@@ -20,6 +20,8 @@ typedef enum {
     SILT_RESULT_EXIT, /* EXIT or QUIT */
     SILT_RESULT_DONE,
     SILT_RESULT_INSERTED,
+    SILT_RESULT_UPDATED,
+    SILT_RESULT_DELETED,
     SILT_RESULT_ROWS,
 } silt_result_kind;
 
@@ -27,7 +29,7 @@ typedef enum {
 typedef struct {
     silt_result_kind kind;
     size_t at; /* where the statement starts in its script */
-    int64_t inserted_rows;
+    int64_t changed_rows;
     const silt_type *schema; /* of the rows */
     silt_iter *rows;         /* computed as they are pulled, so reading them can fail */
     const silt_zone *zone;   /* to show TIMESTAMP_LTZ in */

@@ -76,7 +76,7 @@ typedef struct {
     bool changelog_skips_equal_rows, force_lookup, waits_for_lookup;
     bool deletion_vectors, wide_vectors, merges_on_read;
     int64_t commits_per_full_compaction, files_per_compaction;
-    bool dynamic_overwrite;
+    bool dynamic_overwrite, deletes_by_row;
 
     int scan_mode; /* silt_scan_mode */
     int64_t scan_snapshot, scan_time_ms, scan_watermark;

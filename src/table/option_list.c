@@ -54,6 +54,9 @@ const silt_option_spec silt_option_specs[] = {
 
     {"dynamic-partition-overwrite", BOOL(dynamic_overwrite), "true",
      .doc = "INSERT OVERWRITE replaces only the partitions that it has rows for."},
+    {"delete.force-produce-changelog", BOOL(deletes_by_row), "false",
+     .doc = "A DELETE of whole partitions, or of everything, writes a -D for each row, so that "
+            "streaming readers see it."},
 
     {"merge-engine", CHOICE(engine), "deduplicate", .immutable = true,
      .choices = "deduplicate, partial-update, aggregation, first-row",
@@ -309,7 +312,6 @@ const silt_foreign_option silt_foreign_options[] = {
     {"compaction.skip-expired-partitions", SILT_NO_EFFECT, NULL},
     {"deletion-vector.index-file.target-size", SILT_NO_EFFECT, NULL},
     {"deletion-vectors.modifiable", SILT_NO_EFFECT, NULL},
-    {"delete.force-produce-changelog", SILT_NO_EFFECT, NULL},
     {"overwrite-upgrade", SILT_NO_EFFECT, NULL},
     {"scan.ignore-*-files", SILT_NO_EFFECT, NULL},
     {"scan.plan-*", SILT_NO_EFFECT, NULL},

@@ -25,6 +25,7 @@ void silt_plan_free(silt_plan *plan) {
         silt_batch_free(relation->constants);
     }
     SILT_EACH(constant, &plan->constants) silt_column_free(*constant);
+    silt_batch_free(plan->changed_partitions);
     SILT_VEC_CLEAR(&plan->relations);
     SILT_VEC_CLEAR(&plan->constants);
     silt_arena_clear(&plan->arena);

@@ -126,6 +126,8 @@ typedef struct {
     const silt_zone *zone;
     SILT_VEC(silt_relation) relations;
     const silt_scan *changed; /* of the table of an UPDATE or DELETE */
+    /* If its WHERE only equates partition columns with constants, one row of those. */
+    silt_batch *changed_partitions;
     SILT_VEC(silt_column *) constants;
     silt_arena arena;
 } silt_plan;

@@ -3,10 +3,6 @@
 #include "sql/statement/statement.h"
 #include "table/writer.h"
 
-#define silt_writer_overwrite(writer, partitions, only_written, err)                               \
-    ((void)(partitions), (void)(only_written),                                                     \
-     silt_fail(err, SILT_EUNSUPPORTED, "overwriting is not supported"))
-
 /* Where each of the table's columns gets its values from. */
 typedef struct {
     const silt_type *row;
@@ -152,7 +148,7 @@ silt_status silt_run_insert(silt_execution *x, silt_error *err) {
         SILT_TRY(silt_iter_next(rows, &batch, err));
         if (!batch) break;
         SILT_TRY(write_rows(writer, &l, batch, err));
-        x->result->inserted_rows += (int64_t)batch->rows;
+        x->result->changed_rows += (int64_t)batch->rows;
     }
     silt_iter_free(SILT_TAKE(rows));
     SILT_TRY(silt_interrupter_check(&x->session->interrupter, err));

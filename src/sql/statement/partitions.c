@@ -5,10 +5,6 @@
 #include "sql/statement/statement.h"
 #include "table/writer.h"
 
-#define silt_writer_overwrite(writer, partitions, only_written, err)                               \
-    ((void)(partitions), (void)(only_written),                                                     \
-     silt_fail(err, SILT_EUNSUPPORTED, "overwriting is not supported"))
-
 /* To Flink a partition's value is text, so 7 suits a STRING column, and 1.5 is no INT. */
 static silt_status read_value(silt_execution *x, const silt_layout *layout, silt_ast_expr *expr,
                               const silt_field *field, silt_column **out, silt_error *err) {

@@ -116,6 +116,10 @@ SILT_CHECKED silt_status silt_execution_find_column(silt_execution *x, const sil
 
 silt_statement_fn silt_run_select, silt_run_insert;
 
+/* Starts a plan, which it takes, within the session's limits. */
+SILT_CHECKED silt_status silt_execution_run(silt_execution *x, silt_plan *plan, silt_iter **rows,
+                                            silt_error *err);
+
 /* Plans a query, with its result cast to `target` unless that is NULL, and starts it. */
 SILT_CHECKED silt_status silt_execution_query(silt_execution *x, const silt_ast_query *query,
                                               const silt_type *target, const silt_type **schema,

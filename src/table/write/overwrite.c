@@ -37,10 +37,11 @@ static silt_status is_overwritten(const silt_writer *writer, silt_slice partitio
     return SILT_OK;
 }
 
-static bool is_revised(const silt_writer *writer, const silt_file *file) {
+/* An overwrite may move keys to other buckets of their partition. */
+static bool is_revised(const silt_writer *writer, const silt_file *file, silt_commit_kind by) {
     const silt_partition *partition = silt_map_get(&writer->partitions, file->partition);
     silt_slice number = {(const char *)&file->bucket, sizeof file->bucket};
-    return partition && silt_map_get(&partition->buckets, number);
+    return partition && (by == SILT_OVERWRITE_COMMIT || silt_map_get(&partition->buckets, number));
 }
 
 /* The rows in hand may derive from the table's, so they must not displace newer ones. */
@@ -53,7 +54,7 @@ static silt_status check_snapshot(const silt_writer *writer, int64_t id, silt_er
     if (snapshot.kind == SILT_COMPACT_COMMIT) return SILT_OK;
     SILT_TRY(silt_list_entries_read(writer->layout, snapshot.delta, &entries, err));
     SILT_EACH(entry, &entries) {
-        bool clashes = is_revised(writer, entry->file);
+        bool clashes = is_revised(writer, entry->file, snapshot.kind);
         if (writer->mode == SILT_OVERWRITING) {
             SILT_TRY(is_overwritten(writer, entry->file->partition, &clashes, err));
         }
