@@ -5,6 +5,17 @@
 #include "sql/statement/statement.h"
 #include "table/writer.h"
 
+/* Parsing would round such a number, to the value of another partition. An exponent counts too. */
+static bool has_more_decimals(silt_slice number, int32_t scale) {
+    size_t point = number.size;
+    for (size_t i = 0; i < number.size; i++) {
+        char c = number.data[i];
+        if (c == '.') point = i;
+        if (c == 'e' || c == 'E' || (i > point + (size_t)scale && c != '0')) return true;
+    }
+    return false;
+}
+
 /* To Flink a partition's value is text, so 7 suits a STRING column, and 1.5 is no INT. */
 static silt_status read_value(silt_execution *x, const silt_layout *layout, silt_ast_expr *expr,
                               const silt_field *field, silt_column **out, silt_error *err) {
@@ -15,6 +26,12 @@ static silt_status read_value(silt_execution *x, const silt_layout *layout, silt
     }
     if (expr->kind != SILT_AST_NUMBER) return silt_execution_evaluate(x, expr, field, out, err);
     x->at = expr->at;
+    if ((silt_type_is_integer(field->type) || field->type->kind == SILT_DECIMAL) &&
+        has_more_decimals(expr->text, field->type->scale)) {
+        return silt_fail(err, SILT_EINVALID, "%.*s is not a value of the partition column `%s`, %s",
+                         (int)expr->text.size, expr->text.data, field->name,
+                         silt_type_name(field->type));
+    }
     *out = silt_column_new(field->type, 1);
     return silt_value_parse(*out, expr->text, x->session->settings.zone, err);
 }
