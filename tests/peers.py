@@ -16,12 +16,14 @@ def java_program(name):
     return str(prefix("interop") / "bin" / name)
 
 
-def build_peer(version):
+def build_peer(version, main):
     """Fetches a release's jars, compiles the peer against them, and returns the class path."""
     directory = ROOT / "build" / "peers" / version
     directory.mkdir(parents=True, exist_ok=True)
-    jars, compiled = directory / "jars.txt", directory / "Peer.class"
+    jars, compiled = directory / "jars.txt", directory / f"{main}.class"
     sources = sorted(JAVA_SOURCES.glob("*.java"))
+    if main == "OldPeer":
+        sources = [JAVA_SOURCES / "old" / "OldPeer.java", JAVA_SOURCES / "Values.java"]
     pom = JAVA_SOURCES / "pom.xml"
     with (directory.parent / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -48,11 +50,11 @@ class JavaError(Exception):
 class JavaPaimon:
     """One release, in a JVM that lives until `close`. Tables are named DATABASE.TABLE."""
 
-    def __init__(self, version):
+    def __init__(self, version, zone="UTC", main="Peer"):
         self.version = version
-        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g", "-Duser.timezone=UTC"]
+        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g", f"-Duser.timezone={zone}"]
         self.process = subprocess.Popen(
-            [java_program("java"), *flags, "-cp", build_peer(version), "Peer"],
+            [java_program("java"), *flags, "-cp", build_peer(version, main), main],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             encoding="utf-8",
@@ -88,8 +90,12 @@ class JavaPaimon:
 
 class PyPaimon:
     def read(self, lake, table):
+        return self.read_all(lake, [table])[0]
+
+    def read_all(self, lake, tables):
+        """The rows of each table, from one process."""
         script = ROOT / "tests" / "interop" / "read_with_pypaimon.py"
-        command = [prefix("interop") / "bin" / "python", script, lake.path, table]
+        command = [prefix("interop") / "bin" / "python", script, lake.path, *tables]
         # Wheels would load the system's C++ library, which may be older than Python's modules need.
         libraries = environment({"LD_LIBRARY_PATH": str(prefix("interop") / "lib")})
         return parse_lines(subprocess.check_output(command, env=libraries, text=True))

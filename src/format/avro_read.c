@@ -65,6 +65,15 @@ static bool compile(const json_t *schema, int depth, silt_arena *arena, node *ou
         out->parts = SILT_ARENA_NEW(arena, node, 1);
         return compile(json_object_get(schema, "items"), depth + 1, arena, out->parts);
     }
+    if (strcmp(type, "map") == 0) {
+        node *entry = SILT_ARENA_NEW(arena, node, 3);
+        entry[0] = (node){NODE_RECORD, NULL, &entry[1], 2};
+        entry[1] = (node){NODE_SIZED, "key", NULL, 0};
+        entry[2].name = "value";
+        out->kind = NODE_ARRAY;
+        out->parts = entry;
+        return compile(json_object_get(schema, "values"), depth + 1, arena, &entry[2]);
+    }
     for (size_t i = 0; i < SILT_COUNT(primitives); i++) {
         if (strcmp(type, primitives[i].name) != 0) continue;
         out->kind = primitives[i].kind;
@@ -216,13 +225,14 @@ static bool unpack_snappy(silt_slice packed, silt_buf *out) {
     size_t size = 0;
     return snappy_uncompressed_length(packed.data, packed.size, &size) == SNAPPY_OK &&
            size <= MAX_BLOCK_SIZE &&
+           snappy_validate_compressed_buffer(packed.data, packed.size) == SNAPPY_OK &&
            snappy_uncompress(packed.data, packed.size, silt_buf_extend(out, size), &size) ==
                SNAPPY_OK &&
            crc32_z(0, (const Bytef *)out->data, size) == __builtin_bswap32(checksum);
 }
 
 typedef struct {
-    silt_slice schema, codec, marker;
+    silt_slice schema, codec, checksum, marker;
 } header;
 
 static bool take_header(silt_slice *file, header *out) {
@@ -235,6 +245,7 @@ static bool take_header(silt_slice *file, header *out) {
             if (!take_sized(file, &key) || !take_sized(file, &value)) return false;
             if (silt_slice_is_word(key, "avro.schema")) out->schema = value;
             if (silt_slice_is_word(key, "avro.codec")) out->codec = value;
+            if (silt_slice_is_word(key, SILT_AVRO_CHECKSUM_KEY)) out->checksum = value;
         }
     }
     return take(file, MARKER_SIZE, &out->marker);
@@ -247,8 +258,8 @@ static unpacker *find_unpacker(silt_slice codec) {
     return silt_slice_is_word(codec, "null") ? unpack_null : NULL;
 }
 
-static silt_status read_block(silt_slice block, int64_t records, const node *type,
-                              silt_avro_visitor *visit, void *context, silt_error *err) {
+static silt_status read_records(silt_slice block, int64_t records, const node *type,
+                                silt_avro_visitor *visit, void *context, silt_error *err) {
     for (int64_t i = 0; i < records; i++) {
         decoder self = {.input = block, .values_left = MAX_RECORD_VALUES};
         silt_avro_value value = {0};
@@ -263,35 +274,94 @@ static silt_status read_block(silt_slice block, int64_t records, const node *typ
     return SILT_OK;
 }
 
-silt_status silt_avro_read(silt_slice file, silt_avro_visitor *visit, void *context,
-                           silt_error *err) {
+struct silt_avro_reader {
+    json_t *schema; /* holds the names in `type` */
+    silt_arena arena;
+    node type;
+    unpacker *unpack;
+    char marker[MARKER_SIZE];
+    silt_buf block;
+};
+
+void silt_avro_reader_free(silt_avro_reader *reader) {
+    if (!reader) return;
+    json_decref(reader->schema);
+    silt_arena_clear(&reader->arena);
+    silt_buf_clear(&reader->block);
+    free(reader);
+}
+
+silt_status silt_avro_open(silt_slice *file, silt_avro_reader **out, silt_error *err) {
     header head;
-    if (!take_header(&file, &head)) {
+    if (!take_header(file, &head)) {
         return silt_fail(err, SILT_ECORRUPT, "not an Avro file, or its header is damaged");
     }
-    SILT_AUTO(json_t) schema = json_loadb(head.schema.data, head.schema.size, 0, NULL);
-    SILT_LOCAL(silt_arena) arena = {0};
-    node type = {0};
-    if (!compile(schema, 0, &arena, &type)) {
-        return silt_fail(err, SILT_ECORRUPT, "the Avro schema is damaged, or is not a manifest's");
+    SILT_AUTO(silt_avro_reader) reader = SILT_NEW(silt_avro_reader);
+    memcpy(reader->marker, head.marker.data, MARKER_SIZE);
+    reader->schema = json_loadb(head.schema.data, head.schema.size, 0, NULL);
+    if (!compile(reader->schema, 0, &reader->arena, &reader->type)) {
+        return silt_fail(err, SILT_ECORRUPT, "the Avro schema is damaged, or is not Paimon's");
     }
-    unpacker *unpack = find_unpacker(head.codec);
-    if (!unpack) {
+    reader->unpack = find_unpacker(head.codec);
+    if (!reader->unpack) {
         head.codec.size = SILT_MIN(head.codec.size, 40);
         return silt_fail(err, SILT_EUNSUPPORTED, "the Avro codec '%.*s' is not supported",
                          SILT_SLICE_ARGS(head.codec));
     }
-    SILT_LOCAL(silt_buf) block = {0};
-    while (file.size) {
-        int64_t records = 0;
-        silt_slice packed, marker;
-        block.size = 0;
-        if (!take_long(&file, &records) || !take_sized(&file, &packed) ||
-            !take(&file, MARKER_SIZE, &marker) || !silt_slice_equal(marker, head.marker) ||
-            !unpack(packed, &block)) {
-            return silt_fail(err, SILT_ECORRUPT, "an Avro block is damaged or cut short");
-        }
-        SILT_TRY(read_block(silt_buf_slice(&block), records, &type, visit, context, err));
+    *out = SILT_TAKE(reader);
+    return SILT_OK;
+}
+
+ssize_t silt_avro_find_field(const silt_avro_reader *reader, const char *name) {
+    /* Old releases make the record itself nullable. */
+    const node *record = &reader->type;
+    if (record->kind == NODE_UNION) record = &record->parts[record->count - 1];
+    for (size_t i = 0; record->kind == NODE_RECORD && i < record->count; i++) {
+        if (strcmp(record->parts[i].name, name) == 0) return (ssize_t)i;
     }
+    return -1;
+}
+
+bool silt_avro_measure_block(silt_slice start, int64_t *records, int64_t *size) {
+    silt_slice rest = start;
+    if (!take_long(&rest, records) || !take_long(&rest, size)) return false;
+    if ((size_t)*records > MAX_BLOCK_SIZE || (size_t)*size > MAX_BLOCK_SIZE) return false;
+    *size += (int64_t)(start.size - rest.size) + MARKER_SIZE;
+    return true;
+}
+
+silt_status silt_avro_read_block(silt_avro_reader *reader, silt_slice *file,
+                                 silt_avro_visitor *visit, void *context, silt_error *err) {
+    int64_t records = 0;
+    silt_slice packed, marker;
+    reader->block.size = 0;
+    if (!take_long(file, &records) || !take_sized(file, &packed) ||
+        !take(file, MARKER_SIZE, &marker) ||
+        memcmp(marker.data, reader->marker, MARKER_SIZE) != 0 ||
+        !reader->unpack(packed, &reader->block)) {
+        return silt_fail(err, SILT_ECORRUPT, "an Avro block is damaged or cut short");
+    }
+    return read_records(silt_buf_slice(&reader->block), records, &reader->type, visit, context,
+                        err);
+}
+
+static bool fails_checksum(silt_slice file) {
+    silt_slice rest = file;
+    header head;
+    if (!take_header(&rest, &head) || !head.checksum.data) return false;
+    if (head.checksum.size != SILT_AVRO_CHECKSUM_SIZE) return true;
+    char sum[SILT_AVRO_CHECKSUM_SIZE + 1];
+    silt_avro_checksum(file, (size_t)(head.checksum.data - file.data), sum);
+    return !silt_slice_equal(head.checksum, silt_slice_of(sum));
+}
+
+silt_status silt_avro_read(silt_slice file, silt_avro_visitor *visit, void *context,
+                           silt_error *err) {
+    if (fails_checksum(file)) {
+        return silt_fail(err, SILT_ECORRUPT, "it is damaged or cut short: its checksum is wrong");
+    }
+    SILT_AUTO(silt_avro_reader) reader = NULL;
+    SILT_TRY(silt_avro_open(&file, &reader, err));
+    while (file.size) SILT_TRY(silt_avro_read_block(reader, &file, visit, context, err));
     return SILT_OK;
 }

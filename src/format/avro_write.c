@@ -1,3 +1,5 @@
+#include <stdio.h>
+#include <zlib.h>
 #include <zstd.h>
 
 #include "base/random.h"
@@ -17,7 +19,8 @@ void silt_avro_add_bytes(silt_buf *out, silt_slice value) {
 }
 
 void silt_avro_begin(silt_avro_writer *writer, const char *schema) {
-    const char *metadata[] = {"avro.schema", schema, "avro.codec", "zstandard"};
+    const char *metadata[] = {"avro.schema",          schema,    "avro.codec", "zstandard",
+                              SILT_AVRO_CHECKSUM_KEY, "00000000"};
     silt_buf *file = &writer->file;
     file->size = 0;
     writer->marker[0] = silt_random();
@@ -27,6 +30,7 @@ void silt_avro_begin(silt_avro_writer *writer, const char *schema) {
     for (size_t i = 0; i < SILT_COUNT(metadata); i++) {
         silt_avro_add_bytes(file, silt_slice_of(metadata[i]));
     }
+    writer->checksum_offset = file->size - SILT_AVRO_CHECKSUM_SIZE;
     silt_avro_add_long(file, 0);
     silt_buf_add(file, writer->marker, sizeof writer->marker);
 }
@@ -34,7 +38,7 @@ void silt_avro_begin(silt_avro_writer *writer, const char *schema) {
 static void end_block(silt_avro_writer *writer) {
     size_t bound = ZSTD_compressBound(writer->block.size);
     SILT_AUTO_FREE char *packed = silt_realloc(NULL, bound, 1);
-    /* Avro has no checksum of its own, so the frame carries one. */
+    /* Other readers verify only the checksum of the frame. */
     ZSTD_CCtx *zstd = ZSTD_createCCtx();
     SILT_ASSERT(zstd);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
@@ -54,8 +58,18 @@ void silt_avro_end_record(silt_avro_writer *writer) {
     if (writer->block.size >= BLOCK_SIZE) end_block(writer);
 }
 
+void silt_avro_checksum(silt_slice file, size_t offset, char out[SILT_AVRO_CHECKSUM_SIZE + 1]) {
+    const Bytef *bytes = (const Bytef *)file.data;
+    size_t end = offset + SILT_AVRO_CHECKSUM_SIZE;
+    uLong sum = crc32_z(crc32_z(0, bytes, offset), bytes + end, file.size - end);
+    (void)snprintf(out, SILT_AVRO_CHECKSUM_SIZE + 1, "%08x", (uint32_t)sum);
+}
+
 silt_slice silt_avro_finish(silt_avro_writer *writer) {
     if (writer->block_records) end_block(writer);
+    char sum[SILT_AVRO_CHECKSUM_SIZE + 1];
+    silt_avro_checksum(silt_buf_slice(&writer->file), writer->checksum_offset, sum);
+    memcpy(writer->file.data + writer->checksum_offset, sum, SILT_AVRO_CHECKSUM_SIZE);
     return silt_buf_slice(&writer->file);
 }
 

@@ -1,5 +1,6 @@
 #include "format/data_file.h"
 
+#include "format/avro_rows.h"
 #include "format/orc/orc.h"
 #include "format/parquet/parquet.h"
 
@@ -83,5 +84,6 @@ silt_status silt_file_read(silt_input *input, silt_file_format format,
     SILT_AUTO(silt_input) owned = input;
     if ((size_t)owned->size <= SMALL_FILE) SILT_TRY(load(&owned, err));
     if (format == SILT_ORC) return silt_orc_read(SILT_TAKE(owned), request, out, err);
+    if (format == SILT_AVRO) return silt_avro_rows_read(SILT_TAKE(owned), request, out, err);
     return silt_parquet_read(SILT_TAKE(owned), request, out, err);
 }

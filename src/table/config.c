@@ -100,8 +100,18 @@ silt_status silt_config_parse(const silt_options *options, bool has_key, silt_co
     *out = (silt_config){0};
     for (size_t i = 0; i < silt_option_spec_count; i++) {
         const silt_option_spec *spec = &silt_option_specs[i];
-        SILT_TRY_CTX(parse_value(spec, value_of(options, spec), (char *)out + spec->offset, err),
-                     err, "option '%s'", spec->key);
+        char *field = (char *)out + spec->offset;
+        silt_status status = parse_value(spec, value_of(options, spec), field, err);
+        if (status != SILT_OK && spec->only_for_writing) {
+            status = parse_value(spec, spec->fallback, field, err);
+        }
+        SILT_TRY_CTX(status, err, "option '%s'", spec->key);
+    }
+    /* Up to Paimon 0.5 such a table stored each row as a key, with a count. */
+    const char *mode = silt_options_get(options, "write-mode");
+    if (!has_key && mode && strcasecmp(mode, "change-log") == 0) {
+        return silt_fail(err, SILT_EUNSUPPORTED,
+                         "'write-mode' = 'change-log' is not supported without a primary key");
     }
     return complete(out, has_key, err);
 }
@@ -129,6 +139,13 @@ static bool is_neutral(const silt_foreign_option *foreign, const char *value) {
 
 silt_status silt_options_check_support(const silt_options *options, silt_purpose purpose,
                                        silt_error *err) {
+    for (size_t i = 0; purpose == SILT_FOR_WRITING && i < silt_option_spec_count; i++) {
+        const silt_option_spec *spec = &silt_option_specs[i];
+        int choice = 0;
+        if (!spec->only_for_writing) continue;
+        SILT_TRY_CTX(parse_choice(spec, value_of(options, spec), &choice, err), err,
+                     "option '%s', for writing", spec->key);
+    }
     SILT_EACH(option, options) {
         const silt_foreign_option *foreign =
             find_spec(option->key) ? NULL : find_foreign(option->key);

@@ -30,13 +30,13 @@ const silt_option_spec silt_option_specs[] = {
      .doc = "Name directories as Java prints its internal values, so a DATE is a day number."},
 
     {"file.format", CHOICE(file_format), "parquet", .choices = "parquet, orc",
-     .doc = "The format of new data files."},
+     .only_for_writing = true, .doc = "The format of new data files. Avro files are only read."},
     {"file.compression", CHOICE(codec), "zstd", .choices = "none, zstd, snappy, lz4, gzip",
-     .doc = "The compression of new data files."},
+     .only_for_writing = true, .doc = "The compression of new data files."},
     {"file.compression.zstd-level", INT(zstd_level), "1", .least = 1,
-     .doc = "Higher is smaller and slower."},
+     .doc = "Higher is smaller and slower. ORC has only 1 and, for any other, 3."},
     {"file.block-size", SIZE(block_bytes), "16 mb", .least = 1,
-     .doc = "The compressed size of a row group, which a writer holds in memory."},
+     .doc = "The compressed size of a row group or stripe, which a writer holds in memory."},
     {"orc.timestamp-ltz.legacy.type", BOOL(legacy_instants), "true",
      .doc = "Shift TIMESTAMP_LTZ in ORC files by the process's zone, as Paimon did up to 1.0. All "
             "writers and readers must then run in one zone."},
@@ -246,8 +246,12 @@ const silt_foreign_option silt_foreign_options[] = {
     {"commit.strict-mode.last-safe-snapshot", SILT_NO_WRITING, NULL},
     {"clustering.incremental", SILT_NO_WRITING, "false"},
     {"pk-*.index.columns", SILT_NO_WRITING, NULL},
+    {"orc.proleptic.gregorian*", SILT_NO_WRITING, "false"},
+    {"orc.encrypt", SILT_NO_WRITING, NULL},
 
     {"metadata.iceberg.storage", SILT_NO_SIDE_EFFECT, "disabled"},
+    {"metadata.iceberg-compatible", SILT_NO_SIDE_EFFECT, "false"},
+    {"log.system", SILT_NO_SIDE_EFFECT, "none"},
     {"commit.callbacks", SILT_NO_SIDE_EFFECT, ""},
     {"tag.callbacks", SILT_NO_SIDE_EFFECT, ""},
     {"metastore.partitioned-table", SILT_NO_SIDE_EFFECT, "false"},
@@ -331,6 +335,7 @@ const silt_foreign_option silt_foreign_options[] = {
     {"snapshot.ignore-empty-commit", SILT_NO_EFFECT, NULL},
     {"cross-partition-upsert.*", SILT_NO_EFFECT, NULL},
     {"precommit-compact", SILT_NO_EFFECT, NULL},
+    {"write-mode", SILT_NO_EFFECT, NULL},
     {"auto-create", SILT_NO_EFFECT, NULL},
     {"owner", SILT_NO_EFFECT, NULL},
 };

@@ -24,6 +24,10 @@ static silt_status parse_fields(const json_t *list, int depth, const silt_type *
         }
         SILT_TRY_CTX(parse_type(json_object_get(item, "type"), depth + 1, &field.type, err), err,
                      "column '%s'", field.name);
+        SILT_EACH(earlier, &fields) {
+            if (earlier->id != field.id && strcmp(earlier->name, field.name) != 0) continue;
+            return silt_fail(err, SILT_ECORRUPT, "the field '%s' repeats a name or id", field.name);
+        }
         SILT_PUSH(&fields, field);
     }
     *out = silt_type_row(fields.items, fields.count);
@@ -56,6 +60,18 @@ static silt_status parse_type(const json_t *json, int depth, const silt_type **o
     return SILT_OK;
 }
 
+static silt_status parse_keys(const json_t *json, const char *name, const silt_type *row,
+                              silt_strings *out, silt_error *err) {
+    const json_t *list = json_object_get(json, name);
+    if (!json_is_array(list)) return silt_fail(err, SILT_ECORRUPT, "'%s' is missing", name);
+    SILT_TRY(silt_json_to_strings(list, out, err));
+    SILT_EACH(key, out) {
+        if (silt_type_find_field(row, *key) >= 0) continue;
+        return silt_fail(err, SILT_ECORRUPT, "'%s' names '%s', which is no column", name, *key);
+    }
+    return SILT_OK;
+}
+
 silt_status silt_schema_parse(silt_slice text, silt_schema *out, silt_error *err) {
     SILT_AUTO(json_t) json = NULL;
     SILT_TRY(silt_json_parse(text, &json, err));
@@ -71,9 +87,11 @@ silt_status silt_schema_parse(silt_slice text, silt_schema *out, silt_error *err
         return silt_fail(err, SILT_ECORRUPT, "'id' or 'highestFieldId' is missing");
     }
     SILT_TRY(parse_fields(json_object_get(json, "fields"), 0, &out->row, err));
-    SILT_TRY(
-        silt_json_to_strings(json_object_get(json, "partitionKeys"), &out->partition_keys, err));
-    SILT_TRY(silt_json_to_strings(json_object_get(json, "primaryKeys"), &out->primary_keys, err));
+    SILT_TRY(parse_keys(json, "partitionKeys", out->row, &out->partition_keys, err));
+    SILT_TRY(parse_keys(json, "primaryKeys", out->row, &out->primary_keys, err));
+    if (!json_is_object(json_object_get(json, "options"))) {
+        return silt_fail(err, SILT_ECORRUPT, "'options' is missing");
+    }
     SILT_TRY(silt_json_to_options(json_object_get(json, "options"), &out->options, err));
     /* Defaults are not stored, and these two were different in earlier versions. */
     if (version == 1 && !silt_options_get(&out->options, "bucket")) {

@@ -19,6 +19,8 @@ namespace {
 using parquet::schema::GroupNode;
 using parquet::schema::Node;
 
+constexpr int64_t kSpareBytes = 64 * SILT_MIB;
+
 class Source final : public arrow::io::RandomAccessFile {
   public:
     Source(silt_input *input, StoreError *error) : input_(input), error_(error) {
@@ -79,6 +81,27 @@ class Source final : public arrow::io::RandomAccessFile {
     int64_t position_ = 0;
 };
 
+// The library allocates whatever a page's header asks for.
+class BoundedPool final : public arrow::ProxyMemoryPool {
+  public:
+    int64_t limit = 0;
+
+    BoundedPool() : arrow::ProxyMemoryPool(arrow::system_memory_pool()) {
+    }
+
+    using arrow::ProxyMemoryPool::Allocate;
+    using arrow::ProxyMemoryPool::Reallocate;
+    arrow::Status Allocate(int64_t size, int64_t alignment, uint8_t **out) override {
+        if (size > limit) return arrow::Status::Invalid("a length is out of range");
+        return arrow::ProxyMemoryPool::Allocate(size, alignment, out);
+    }
+    arrow::Status Reallocate(int64_t old_size, int64_t size, int64_t alignment,
+                             uint8_t **memory) override {
+        if (size > limit) return arrow::Status::Invalid("a length is out of range");
+        return arrow::ProxyMemoryPool::Reallocate(old_size, size, alignment, memory);
+    }
+};
+
 // Where a value sits in the levels of the leaves below it.
 struct Depth {
     int repetition = 0; // a level at most this starts a new value,
@@ -122,7 +145,9 @@ class ColumnReader {
         for (ColumnReader &child : children_) bytes += child.start(group);
         if (!leaf_) return bytes;
         leaf_->start(group.Column(index_));
-        return group.metadata()->ColumnChunk(index_)->total_uncompressed_size();
+        bytes = group.metadata()->ColumnChunk(index_)->total_uncompressed_size();
+        if (bytes < 0 || bytes >> 40) throw std::runtime_error("a column's size is out of range");
+        return bytes;
     }
 
     Owned<silt_column> read(size_t rows) {
@@ -220,7 +245,14 @@ class Reader final : public silt_file_iter {
     }
 
     void open(const silt_file_request &request) {
-        parquet::ReaderProperties properties(arrow::system_memory_pool());
+        parquet::ReaderProperties properties(&pool_);
+        pool_.limit = kSpareBytes + input_->size;
+        // No text or list of the metadata is longer than the file.
+        auto most = static_cast<int32_t>(std::min<int64_t>(input_->size, INT32_MAX));
+        properties.set_thrift_string_size_limit(
+            std::min(most, properties.thrift_string_size_limit()));
+        properties.set_thrift_container_size_limit(
+            std::min(most, properties.thrift_container_size_limit()));
         properties.enable_buffered_stream();
         properties.set_buffer_size(64 * 1024);
         properties.set_page_checksum_verification(true);
@@ -277,12 +309,15 @@ class Reader final : public silt_file_iter {
         }
         group_ = file_->RowGroup(index);
         for (ColumnReader &column : columns_) bytes += column.start(*group_);
+        // A dictionary's entry of 4 bytes takes 16 once decoded.
+        pool_.limit = std::max(pool_.limit, kSpareBytes + 4 * bytes);
         row_bytes_ = static_cast<size_t>(bytes / rows);
         batch_rows_ = std::min(batch_rows_, rows_for_width(row_bytes_));
     }
 
     Owned<silt_input> input_;
     StoreError error_;
+    BoundedPool pool_;
     std::unique_ptr<parquet::ParquetFileReader> file_;
     std::shared_ptr<parquet::FileMetaData> metadata_;
     std::shared_ptr<parquet::RowGroupReader> group_;

@@ -66,6 +66,9 @@ static silt_status decode_file(void *context, const silt_avro_value *record, sil
                       silt_avro_field(record, "_GLOBAL_INDEX")->kind != SILT_AVRO_NULL,
     };
     const silt_avro_value *ranges = silt_avro_field(record, "_DELETIONS_VECTORS_RANGES");
+    if (ranges->kind != SILT_AVRO_ARRAY && strcmp(file.type, SILT_DELETION_INDEX) == 0) {
+        in.bad_field = "_DELETIONS_VECTORS_RANGES";
+    }
     if (ranges->kind == SILT_AVRO_ARRAY) {
         file.range_count = ranges->count;
         file.ranges = SILT_ARENA_NEW(&index->arena, silt_vector_range, ranges->count);

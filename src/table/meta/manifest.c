@@ -245,8 +245,17 @@ static silt_status decode_entry(void *context, const silt_avro_value *record, si
 silt_status silt_manifest_read(const silt_layout *layout, const silt_manifest *manifest,
                                silt_entries *out, silt_error *err) {
     entry_sink sink = {layout, out};
-    return silt_manifest_file_read(layout, manifest->name, manifest->size, decode_entry, &sink,
-                                   err);
+    size_t before = out->count;
+    SILT_TRY(
+        silt_manifest_file_read(layout, manifest->name, manifest->size, decode_entry, &sink, err));
+    int64_t removals = 0, count = (int64_t)(out->count - before);
+    for (size_t i = before; i < out->count; i++) removals += out->items[i].is_removal;
+    if (removals == manifest->removals && count - removals == manifest->additions) return SILT_OK;
+    return silt_fail(err, SILT_ECORRUPT,
+                     "%s/%s/manifest/%s adds %ld files and removes %ld, and should add %ld and "
+                     "remove %ld",
+                     layout->store->root, layout->path, manifest->name, count - removals, removals,
+                     manifest->additions, manifest->removals);
 }
 
 silt_status silt_list_entries_read(const silt_layout *layout, silt_list_ref list, silt_entries *out,

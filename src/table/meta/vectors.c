@@ -75,6 +75,7 @@ static bool attach(silt_slice contents, const silt_vector_range *range, silt_fil
         roaring_bitmap_portable_deserialize_safe(bytes.data, bytes.size);
     if (!bitmap || !roaring_bitmap_internal_validate(bitmap, NULL)) return false;
     int64_t count = (int64_t)roaring_bitmap_get_cardinality(bitmap);
+    if (range->cardinality != SILT_ABSENT && range->cardinality != count) return false;
     if (count == 0) return true;
     if (roaring_bitmap_maximum(bitmap) >= (*file)->rows) return false;
     SILT_AUTO(silt_file) plain = *file;

@@ -1,0 +1,172 @@
+"""Data files of each format and codec, between Silt and Paimon's own readers and writers."""
+
+import pytest
+from every_type import COLUMNS, array, by_id, create, rows_of, without
+
+from harness import Lake
+from peers import JavaPaimon
+
+CODECS = ["zstd", "snappy", "lz4", "gzip", "none"]
+ENCODINGS = [(name, codec) for name in ("parquet", "orc") for codec in CODECS]
+ROWS = rows_of(COLUMNS)
+
+
+def java_options(name, codec):
+    """Java takes only each format's own name for a codec."""
+    own = {("orc", "gzip"): "zlib", ("parquet", "none"): "uncompressed"}
+    return {"bucket": "1", "file.format": name, "file.compression": own.get((name, codec), codec)}
+
+
+def data_files(lake, table):
+    return sorted(lake.table_path(table).glob("bucket-*/*"))
+
+
+@pytest.fixture(scope="module")
+def written_by_silt(tmp_path_factory, current_java):
+    """A table FORMAT_CODEC for each encoding, with ROWS."""
+    lake = Lake(tmp_path_factory.mktemp("warehouse"))
+    create(current_java, lake, "origin", COLUMNS, {"bucket": "1"})
+    current_java.write(lake, "default.origin", ROWS)
+    for name, codec in ENCODINGS:
+        create(current_java, lake, f"{name}_{codec}", COLUMNS, java_options(name, codec))
+    lake.sql(";".join(f"INSERT INTO {n}_{c} SELECT * FROM origin" for n, c in ENCODINGS))
+    return lake
+
+
+@pytest.mark.parametrize(("name", "codec"), ENCODINGS)
+def test_java_reads_every_type_in_every_encoding(written_by_silt, java, name, codec):
+    [file] = data_files(written_by_silt, f"{name}_{codec}")
+    assert file.suffix == f".{name}"
+    assert (("😀 " * 400).encode() in file.read_bytes()) == (codec == "none")
+    assert by_id(java.read(written_by_silt, f"default.{name}_{codec}")) == ROWS
+
+
+def test_pypaimon_reads_every_type_in_every_encoding(written_by_silt, pypaimon):
+    tables = [f"default.{name}_{codec}" for name, codec in ENCODINGS]
+    for table, rows in zip(tables, pypaimon.read_all(written_by_silt, tables), strict=True):
+        assert by_id(rows) == ROWS, table
+
+
+def test_silt_reads_every_type_in_every_encoding(lake, java):
+    for name, codec in ENCODINGS:
+        create(java, lake, f"{name}_{codec}", COLUMNS, java_options(name, codec))
+        java.write(lake, f"default.{name}_{codec}", ROWS)
+    script = ";".join(f"SELECT * FROM {name}_{codec} ORDER BY id" for name, codec in ENCODINGS)
+    assert lake.rows(script) == ROWS * len(ENCODINGS)
+
+
+@pytest.mark.parametrize("table", ["parquet_zstd", "orc_zstd"])
+def test_statistics_hide_no_row_from_a_filter_in_java(written_by_silt, current_java, table):
+    missed = []
+    for name, (kind, values) in COLUMNS.items():
+        for value in [*values, None] if isinstance(kind, str) else []:
+            found = current_java.read(written_by_silt, f"default.{table}", filter=[name, "=", value])
+            if any(row[name] == value and row not in found for row in ROWS):
+                missed.append((name, value))
+    assert missed == []
+
+
+def test_silt_reads_avro_data_files_and_refuses_to_write_them(lake, java):
+    columns = without("wall9", "instant9")  # Paimon's Avro stops at microseconds
+    rows = rows_of(columns, 600)  # several blocks
+    codecs = ["zstd", "snappy", "deflate", "null"]
+    for codec in codecs:
+        options = {"bucket": "1", "file.format": "avro", "file.compression": codec}
+        create(java, lake, f"t_{codec}", columns, options)
+        java.write(lake, f"default.t_{codec}", rows)
+    java.write(lake, "default.t_zstd", [{"id": 0, "op": "-D"}])
+    script = ";".join(f"SELECT * FROM t_{codec} ORDER BY id" for codec in codecs)
+    assert lake.rows(script) == rows[1:] + rows * 3
+    assert "'file.format', for writing: 'avro'" in lake.error("INSERT INTO t_zstd (id) VALUES (1)")
+
+
+def test_one_table_mixes_formats_and_schemas(lake, java):
+    create(java, lake, "t", {"n": ("INT", []), "a": ("STRING", [])}, java_options("orc", "lz4"))
+    java.write(lake, "default.t", [{"id": 1, "n": 1, "a": "orc"}])
+    java.do("alter", lake, "default.t", change="rename", column="a", to="b")
+    java.do("alter", lake, "default.t", change="retype", column="n", type="BIGINT")
+    java.do("alter", lake, "default.t", change="add", column="a", type="DATE")
+    java.write(lake, "default.t", [{"id": 2, "b": "avro"}], options=java_options("avro", "zstd"))
+    java.write(lake, "default.t", [{"id": 3, "b": "pq"}], options={"file.format": "parquet"})
+    lake.sql("INSERT INTO t VALUES (4, 5000000000, 'silt', DATE '2024-01-01')")
+
+    assert {file.suffix for file in data_files(lake, "t")} == {".orc", ".avro", ".parquet"}
+    assert lake.values("SELECT a, b, n FROM t ORDER BY id") == [
+        (None, "orc", 1),
+        (None, "avro", None),
+        (None, "pq", None),
+        ("2024-01-01", "silt", 5000000000),
+    ]
+    assert by_id(java.read(lake, "default.t")) == lake.rows("SELECT * FROM t ORDER BY id")
+
+
+def test_deletion_vectors_count_positions_across_stripes(lake, current_java):
+    options = {"bucket": "1", "file.format": "orc", "deletion-vectors.enabled": "true"}
+    options |= {"orc.stripe.row.count": "5000", "orc.rows.between.memory.checks": "1000"}
+    create(current_java, lake, "t", {"n": ("INT", [])}, options)
+    current_java.write(lake, "default.t", [{"id": n, "n": n} for n in range(16000)])
+    gone = range(0, 16000, 999)
+    current_java.write(lake, "default.t", [{"id": n, "op": "-D"} for n in gone])
+    assert list(lake.table_path("t").glob("index/*"))
+    kept = [(n,) for n in range(16000) if n not in gone]
+    assert lake.values("SELECT n FROM t ORDER BY id") == kept
+
+
+def test_orc_keeps_the_moments_that_java_would_change(lake, java):
+    moments = ["1969-12-31 23:59:59.999", "1969-12-31 23:59:59.001", "1582-10-10 00:00:00.000"]
+    moments += ["0001-01-01 00:00:00.000", "9999-12-31 23:59:59.999"]
+    values = ", ".join(f"({n}, TIMESTAMP '{moment}')" for n, moment in enumerate(moments))
+    expected = [{"id": n, "t": moment} for n, moment in enumerate(moments)]
+    assert expected == lake.rows(
+        f"""CREATE TABLE t (id INT, t TIMESTAMP(3)) WITH ('file.format' = 'orc');
+        INSERT INTO t VALUES {values}; SELECT * FROM t ORDER BY id"""
+    )
+    assert by_id(java.read(lake, "default.t")) == expected
+
+
+def test_trailing_spaces_of_a_char_do_not_mislead_statistics(lake, current_java):
+    lake.sql(
+        """CREATE TABLE t (id INT, c CHAR(4)) WITH ('file.format' = 'orc');
+        INSERT INTO t VALUES (1, 'ab  ')"""
+    )
+    assert lake.values("SELECT c FROM t WHERE c = 'ab'") == [("ab",)]
+    assert current_java.read(lake, "default.t", filter=["c", "<=", "ab  "]) == [{"id": 1, "c": "ab"}]
+    [(least,)] = lake.values("SELECT min_value_stats FROM `t$files`")
+    assert "c=ab," in least.replace("}", ",")
+
+
+@pytest.mark.parametrize(("java_zone", "zone"), [("GMT+08:00", "Etc/GMT-8"), ("Europe/Paris",) * 2])
+def test_orc_timestamps_outside_utc(lake, current_java, java_zone, zone):
+    moments = ["2024-07-01 12:00:00.123456", "2024-01-01 00:00:00.000000"]
+    moments += ["2024-10-27 02:30:00.000000", "1970-01-01 00:30:00.500000"]
+    moments += ["1969-12-31 23:30:00.500000", "1905-01-01 00:00:00.000000"]
+    moments += ["1850-06-01 00:00:00.250000", "2100-07-01 00:00:00.000000"]
+    columns = {
+        "wall": ("TIMESTAMP(6)", moments),
+        "walls": (array("TIMESTAMP(6)"), [moments]),
+        "instant": ("TIMESTAMP(6) WITH LOCAL TIME ZONE", moments),
+    }
+    rows = rows_of(columns, len(moments))
+    in_utc = "SET 'table.local-time-zone' = 'UTC';"
+    java = JavaPaimon(current_java.version, zone=java_zone)
+    try:
+        for legacy in ("true", "false"):
+            options = {"bucket": "1", "file.format": "orc", "orc.timestamp-ltz.legacy.type": legacy}
+            create(java, lake, f"java_{legacy}", columns, options)
+            create(java, lake, f"silt_{legacy}", columns, options)
+            java.write(lake, f"default.java_{legacy}", rows)
+            assert rows == lake.rows(
+                f"""{in_utc} INSERT INTO silt_{legacy} SELECT * FROM java_{legacy};
+                SELECT * FROM java_{legacy} ORDER BY id""",
+                env={"TZ": zone},
+            )
+            assert by_id(java.read(lake, f"default.silt_{legacy}")) == rows
+    finally:
+        java.close()
+
+    # Only the legacy form depends on the reader's zone.
+    assert by_id(current_java.read(lake, "default.silt_false")) == rows
+    script = f"{in_utc} SELECT * FROM java_false ORDER BY id"
+    assert lake.rows(script, env={"TZ": "America/Los_Angeles"}) == rows
+    shifted = by_id(current_java.read(lake, "default.java_true"))
+    assert lake.rows("SELECT * FROM java_true ORDER BY id") == shifted != rows

@@ -1,0 +1,54 @@
+"""Tables from Paimon 0.5 to 0.8, whose defaults and metadata differ from today's."""
+
+import pytest
+from every_type import by_id, create, rows_of, without
+
+from peers import JavaPaimon
+
+COLUMNS = without()
+ROWS = rows_of(COLUMNS)
+
+
+@pytest.fixture(scope="module", params=["0.5.0-incubating", "0.7.0-incubating", "0.8.2"])
+def old(request):
+    peer = JavaPaimon(request.param, main="OldPeer")
+    yield peer
+    peer.close()
+
+
+@pytest.mark.parametrize("key", [["id"], []], ids=["key", "append"])
+def test_silt_and_an_old_release_take_turns_with_default_options(lake, old, current_java, key):
+    create(old, lake, "t", COLUMNS, {}, key=key)
+    old.write(lake, "default.t", ROWS[:8])
+    assert lake.rows("SELECT * FROM t ORDER BY id") == ROWS[:8]
+
+    create(current_java, lake, "more", COLUMNS, {"bucket": "1"})
+    current_java.write(lake, "default.more", ROWS)
+    lake.sql(f"INSERT INTO t SELECT * FROM more WHERE id >= {4 if key else 8}")
+    assert {file.suffix for file in lake.table_path("t").glob("bucket-*/*")} == {".orc"}
+    assert by_id(old.read(lake, "default.t")) == ROWS
+
+    extra = ROWS[0] | {"id": 99}
+    old.write(lake, "default.t", [extra], compact=bool(key))
+    assert lake.rows("SELECT * FROM t ORDER BY id") == [*ROWS, extra]
+    assert by_id(current_java.read(lake, "default.t")) == [*ROWS, extra]
+
+
+@pytest.mark.parametrize("name", ["orc", "parquet", "avro"])
+def test_deletes_and_partitions_of_an_old_release(lake, old, name):
+    columns = {"day": ("DATE NOT NULL", []), "note": ("STRING", [])}
+    options = {"bucket": "2", "file.format": name}
+    create(old, lake, "t", columns, options, key=["day", "id"], partition=["day"])
+    rows = [{"id": n, "day": f"2024-01-0{1 + n % 2}", "note": "old"} for n in range(10)]
+    old.write(lake, "default.t", rows)
+    # These releases do not count a file's deletes, and this partition's file holds nothing else.
+    deletes = [rows[0], {"id": 50, "day": "2024-01-03"}]
+    old.write(lake, "default.t", [row | {"op": "-D"} for row in deletes])
+    assert lake.rows("SELECT * FROM t ORDER BY id") == rows[1:]
+    assert lake.values("SELECT COUNT(*) FROM t") == [(9,)]
+    if name == "avro":
+        return
+
+    lake.sql(";".join(f"INSERT INTO t VALUES (1, DATE '2024-01-02', 'v{n}')" for n in range(7)))
+    assert "COMPACT" in [snapshot["commitKind"] for snapshot in lake.snapshots("t")]
+    assert by_id(old.read(lake, "default.t")) == [rows[1] | {"note": "v6"}, *rows[2:]]
