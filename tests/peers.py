@@ -53,6 +53,7 @@ class JavaPaimon:
     def __init__(self, version, zone="UTC", main="Peer"):
         self.version = version
         flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g", f"-Duser.timezone={zone}"]
+        flags.append("--add-opens=java.base/java.nio=ALL-UNNAMED")  # for the LZ4 of 0.5
         self.process = subprocess.Popen(
             [java_program("java"), *flags, "-cp", build_peer(version, main), main],
             stdin=subprocess.PIPE,

@@ -55,16 +55,24 @@ enum { SILT_AVRO_CHECKSUM_SIZE = 8 };
 /* The CRC-32, in hex, of all but the value itself, which is at `offset`. */
 void silt_avro_checksum(silt_slice file, size_t offset, char out[SILT_AVRO_CHECKSUM_SIZE + 1]);
 
-/* Writes a container with the zstandard codec into `file`. Encode each record into `block`, then
- * call silt_avro_end_record. */
+typedef enum {
+    SILT_AVRO_ZSTD,
+    SILT_AVRO_SNAPPY,
+    SILT_AVRO_DEFLATE,
+    SILT_AVRO_UNCOMPRESSED
+} silt_avro_codec;
+
+/* Writes a container into `file`. Encode each record into `block`, then call
+ * silt_avro_end_record. */
 typedef struct {
+    silt_avro_codec codec;
     silt_buf file, block;
     int64_t block_records;
     uint64_t marker[2];
     size_t checksum_offset;
 } silt_avro_writer;
 
-void silt_avro_begin(silt_avro_writer *writer, const char *schema);
+void silt_avro_begin(silt_avro_writer *writer, const char *schema, silt_avro_codec codec);
 void silt_avro_end_record(silt_avro_writer *writer);
 silt_slice silt_avro_finish(silt_avro_writer *writer);
 void silt_avro_writer_clear(silt_avro_writer *writer);

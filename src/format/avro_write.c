@@ -1,3 +1,4 @@
+#include <snappy-c.h>
 #include <stdio.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -18,9 +19,60 @@ void silt_avro_add_bytes(silt_buf *out, silt_slice value) {
     silt_buf_add_slice(out, value);
 }
 
-void silt_avro_begin(silt_avro_writer *writer, const char *schema) {
-    const char *metadata[] = {"avro.schema",          schema,    "avro.codec", "zstandard",
-                              SILT_AVRO_CHECKSUM_KEY, "00000000"};
+static void pack_zstd(silt_slice block, silt_buf *out) {
+    size_t bound = ZSTD_compressBound(block.size);
+    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    SILT_ASSERT(zstd);
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
+    /* Other readers verify only the checksum of the frame. */
+    ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
+    size_t size = ZSTD_compress2(zstd, silt_buf_reserve(out, bound), bound, block.data, block.size);
+    ZSTD_freeCCtx(zstd);
+    SILT_ASSERT(!ZSTD_isError(size));
+    out->size = size;
+}
+
+static void pack_snappy(silt_slice block, silt_buf *out) {
+    size_t size = snappy_max_compressed_length(block.size);
+    snappy_status status =
+        snappy_compress(block.data, block.size, silt_buf_reserve(out, size), &size);
+    SILT_ASSERT(status == SNAPPY_OK);
+    out->size = size;
+    uint32_t sum = __builtin_bswap32((uint32_t)crc32_z(0, (const Bytef *)block.data, block.size));
+    silt_buf_add(out, &sum, sizeof sum);
+}
+
+static void pack_deflate(silt_slice block, silt_buf *out) {
+    z_stream stream = {.next_in = (Bytef *)block.data, .avail_in = (uInt)block.size};
+    int result = deflateInit2(&stream, Z_BEST_SPEED, Z_DEFLATED, -MAX_WBITS, 8, Z_DEFAULT_STRATEGY);
+    SILT_ASSERT(result == Z_OK);
+    stream.avail_out = (uInt)deflateBound(&stream, block.size);
+    stream.next_out = (Bytef *)silt_buf_reserve(out, stream.avail_out);
+    result = deflate(&stream, Z_FINISH);
+    SILT_ASSERT(result == Z_STREAM_END);
+    out->size = stream.total_out;
+    deflateEnd(&stream);
+}
+
+static void pack_null(silt_slice block, silt_buf *out) {
+    silt_buf_add_slice(out, block);
+}
+
+static const struct {
+    const char *name;
+    void (*pack)(silt_slice block, silt_buf *out); /* `out` is empty */
+} codecs[] = {
+    [SILT_AVRO_ZSTD] = {"zstandard", pack_zstd},
+    [SILT_AVRO_SNAPPY] = {"snappy", pack_snappy},
+    [SILT_AVRO_DEFLATE] = {"deflate", pack_deflate},
+    [SILT_AVRO_UNCOMPRESSED] = {"null", pack_null},
+};
+
+void silt_avro_begin(silt_avro_writer *writer, const char *schema, silt_avro_codec codec) {
+    const char *metadata[] = {
+        "avro.schema", schema, "avro.codec", codecs[codec].name, SILT_AVRO_CHECKSUM_KEY, "00000000",
+    };
+    writer->codec = codec;
     silt_buf *file = &writer->file;
     file->size = 0;
     writer->marker[0] = silt_random();
@@ -36,18 +88,10 @@ void silt_avro_begin(silt_avro_writer *writer, const char *schema) {
 }
 
 static void end_block(silt_avro_writer *writer) {
-    size_t bound = ZSTD_compressBound(writer->block.size);
-    SILT_AUTO_FREE char *packed = silt_realloc(NULL, bound, 1);
-    /* Other readers verify only the checksum of the frame. */
-    ZSTD_CCtx *zstd = ZSTD_createCCtx();
-    SILT_ASSERT(zstd);
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
-    ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
-    size_t size = ZSTD_compress2(zstd, packed, bound, writer->block.data, writer->block.size);
-    ZSTD_freeCCtx(zstd);
-    SILT_ASSERT(!ZSTD_isError(size));
+    SILT_LOCAL(silt_buf) packed = {0};
+    codecs[writer->codec].pack(silt_buf_slice(&writer->block), &packed);
     silt_avro_add_long(&writer->file, writer->block_records);
-    silt_avro_add_bytes(&writer->file, (silt_slice){packed, size});
+    silt_avro_add_bytes(&writer->file, silt_buf_slice(&packed));
     silt_buf_add(&writer->file, writer->marker, sizeof writer->marker);
     writer->block.size = 0;
     writer->block_records = 0;

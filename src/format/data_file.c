@@ -24,18 +24,6 @@ silt_status silt_file_format_of(const char *file_name, silt_file_format *out, si
                           "the format of the data file %s is not supported", file_name);
 }
 
-silt_column *silt_column_as_read(const silt_column *column, silt_file_format format) {
-    if (format != SILT_ORC || column->type->kind != SILT_CHAR) return silt_column_ref(column);
-    silt_column *trimmed = silt_column_new(column->type, column->length);
-    for (size_t row = 0; row < column->length; row++) {
-        silt_slice value = silt_column_bytes(column, row);
-        while (value.size && value.data[value.size - 1] == ' ') value.size--;
-        silt_column_add_bytes(trimmed, value);
-        if (silt_column_is_null(column, row)) silt_column_set_null(trimmed, row);
-    }
-    return trimmed;
-}
-
 silt_status silt_file_writer_open(silt_output *output, const silt_encoding *encoding,
                                   const silt_batch *sample, silt_file_writer **out,
                                   silt_error *err) {

@@ -49,9 +49,6 @@ SILT_CHECKED silt_status silt_file_writer_open(silt_output *output, const silt_e
 void silt_file_writer_free(silt_file_writer *writer);
 SILT_DEFINE_AUTO(silt_file_writer);
 
-/* The column as a reader will get it back: ORC drops the trailing spaces of a CHAR. */
-SILT_FRESH silt_column *silt_column_as_read(const silt_column *column, silt_file_format format);
-
 typedef struct {
     const silt_type *schema; /* the columns to read, found by name */
     /* For each column NULL, or the name to try when the file lacks the first. May be NULL. */

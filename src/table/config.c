@@ -23,9 +23,14 @@ static const char *value_of(const silt_options *options, const silt_option_spec 
 
 static silt_status parse_choice(const silt_option_spec *spec, const char *text, int *out,
                                 silt_error *err) {
-    /* Parquet's and ORC's own names for two of the codecs. */
-    if (strcasecmp(text, "uncompressed") == 0) text = "none";
-    if (strcasecmp(text, "zlib") == 0) text = "gzip";
+    /* The formats' own names for codecs. */
+    static const char *const synonyms[][2] = {
+        {"uncompressed", "none"}, {"zlib", "gzip"}, {"zstandard", "zstd"}};
+    for (size_t i = 0; i < SILT_COUNT(synonyms); i++) {
+        if (strcasecmp(text, synonyms[i][0]) == 0 && strstr(spec->choices, synonyms[i][1])) {
+            text = synonyms[i][1];
+        }
+    }
     SILT_LOCAL(silt_strings) choices = {0};
     silt_strings_split(&choices, spec->choices, ',');
     for (*out = 0; (size_t)*out < choices.count; ++*out) {
@@ -141,10 +146,11 @@ silt_status silt_options_check_support(const silt_options *options, silt_purpose
                                        silt_error *err) {
     for (size_t i = 0; purpose == SILT_FOR_WRITING && i < silt_option_spec_count; i++) {
         const silt_option_spec *spec = &silt_option_specs[i];
-        int choice = 0;
+        silt_config scratch;
         if (!spec->only_for_writing) continue;
-        SILT_TRY_CTX(parse_choice(spec, value_of(options, spec), &choice, err), err,
-                     "option '%s', for writing", spec->key);
+        SILT_TRY_CTX(
+            parse_value(spec, value_of(options, spec), (char *)&scratch + spec->offset, err), err,
+            "option '%s', for writing", spec->key);
     }
     SILT_EACH(option, options) {
         const silt_foreign_option *foreign =

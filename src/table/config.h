@@ -98,6 +98,7 @@ typedef struct {
     bool write_only, force_compaction;
     int64_t compaction_trigger, stop_trigger, levels, max_amplification_percent, size_ratio_percent;
 
+    int manifest_codec; /* silt_avro_codec */
     int64_t manifest_target_bytes, manifest_full_merge_bytes, manifest_merge_count;
     int64_t commit_retries;
     int64_t min_snapshots, max_snapshots, snapshot_retention_ms, expire_limit;

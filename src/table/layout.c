@@ -136,7 +136,8 @@ static silt_status check_bucketing(const silt_layout *layout, silt_error *err) {
         return silt_fail(err, SILT_EUNSUPPORTED,
                          "Silt cannot write a table with postponed buckets ('bucket' = '-2')");
     }
-    if (config->buckets > 0 && layout->bucket_key.count == 0) {
+    bool is_old_default = config->buckets == 1 && layout->schema->version == SILT_SCHEMA_UP_TO_0_7;
+    if (config->buckets > 0 && layout->bucket_key.count == 0 && !is_old_default) {
         return silt_fail_cure(err, SILT_EINVALID, "set 'bucket-key', or leave out 'bucket'",
                               "a table without a primary key needs a 'bucket-key' to have buckets");
     }

@@ -23,7 +23,7 @@ typedef struct {
     const char *old_keys; /* likewise */
     int64_t least, unset;
     bool immutable;
-    bool only_for_writing; /* a choice that Silt lacks does not keep it from reading */
+    bool only_for_writing; /* a value that Silt lacks does not keep it from reading */
 } silt_option_spec;
 
 extern const silt_option_spec silt_option_specs[];

@@ -14,7 +14,8 @@ void silt_schema_clear(silt_schema *schema) {
 }
 
 void silt_schema_copy(silt_schema *to, const silt_schema *from) {
-    *to = (silt_schema){.id = from->id,
+    *to = (silt_schema){.version = from->version,
+                        .id = from->id,
                         .row = from->row,
                         .highest_field_id = from->highest_field_id,
                         .comment = silt_strdup(from->comment),
@@ -107,6 +108,7 @@ static silt_status adopt_option(silt_options *options, const char *key, silt_str
 
 silt_status silt_schema_first(const silt_schema *definition, silt_schema *out, silt_error *err) {
     silt_schema_copy(out, definition);
+    out->version = SILT_SCHEMA_VERSION;
     out->id = 0;
     out->time_ms = silt_wall_ms();
     SILT_TRY(check_names(out->row, 0, err));

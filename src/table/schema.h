@@ -4,7 +4,11 @@
 #include "base/json.h"
 #include "column/type.h"
 
+/* Versions of the JSON. A table keeps its own, since some of Paimon's rules depend on it. */
+enum { SILT_SCHEMA_UP_TO_0_7 = 1, SILT_SCHEMA_OF_0_8 = 2, SILT_SCHEMA_VERSION = 3 };
+
 typedef struct {
+    int version;
     int64_t id;
     const silt_type *row;
     int32_t highest_field_id;

@@ -3,8 +3,6 @@
 #include "column/type_name.h"
 #include "table/schema.h"
 
-enum { SCHEMA_VERSION = 3 };
-
 static silt_status parse_type(const json_t *json, int depth, const silt_type **out,
                               silt_error *err);
 
@@ -76,9 +74,10 @@ silt_status silt_schema_parse(silt_slice text, silt_schema *out, silt_error *err
     SILT_AUTO(json_t) json = NULL;
     SILT_TRY(silt_json_parse(text, &json, err));
     int64_t version = silt_json_int(json, "version", 1);
-    if (version < 1 || version > SCHEMA_VERSION) {
+    if (version < 1 || version > SILT_SCHEMA_VERSION) {
         return silt_fail(err, SILT_EUNSUPPORTED, "schema version %ld is not supported", version);
     }
+    out->version = (int)version;
     out->id = silt_json_int(json, "id", -1);
     out->highest_field_id = (int32_t)silt_json_int(json, "highestFieldId", -1);
     out->time_ms = silt_json_int(json, "timeMillis", 0);
@@ -94,10 +93,10 @@ silt_status silt_schema_parse(silt_slice text, silt_schema *out, silt_error *err
     }
     SILT_TRY(silt_json_to_options(json_object_get(json, "options"), &out->options, err));
     /* Defaults are not stored, and these two were different in earlier versions. */
-    if (version == 1 && !silt_options_get(&out->options, "bucket")) {
+    if (version == SILT_SCHEMA_UP_TO_0_7 && !silt_options_get(&out->options, "bucket")) {
         silt_options_set(&out->options, "bucket", "1");
     }
-    if (version <= 2 && !silt_options_get(&out->options, "file.format")) {
+    if (version <= SILT_SCHEMA_OF_0_8 && !silt_options_get(&out->options, "file.format")) {
         silt_options_set(&out->options, "file.format", "orc");
     }
     return SILT_OK;
@@ -139,7 +138,7 @@ static json_t *type_json(const silt_type *type) {
 
 silt_status silt_schema_print(const silt_schema *schema, silt_buf *out, silt_error *err) {
     SILT_AUTO(json_t) json = json_pack(
-        "{si sI so si so so so sI}", "version", SCHEMA_VERSION, "id", (json_int_t)schema->id,
+        "{si sI so si so so so sI}", "version", schema->version, "id", (json_int_t)schema->id,
         "fields", silt_schema_fields_json(schema->row), "highestFieldId", schema->highest_field_id,
         "partitionKeys", silt_json_of_strings(&schema->partition_keys), "primaryKeys",
         silt_json_of_strings(&schema->primary_keys), "options",

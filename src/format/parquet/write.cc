@@ -169,6 +169,10 @@ std::shared_ptr<parquet::WriterProperties> properties(const silt_encoding &encod
         if (!silt_type_is_nested(column->type) && !repeats_values(column)) {
             builder.disable_dictionary(sample->schema->fields[i].name);
         }
+        // The library's bounds leave NaN out, and Java's filters would then pass over it.
+        if (silt_type_is_float(column->type)) {
+            builder.disable_statistics(sample->schema->fields[i].name);
+        }
     }
     return builder.build();
 }

@@ -144,7 +144,7 @@ silt_status silt_manifest_list_read(const silt_layout *layout, silt_list_ref lis
 silt_status silt_manifest_list_write(const silt_layout *layout, const silt_manifests *manifests,
                                      silt_strings *written, silt_list_ref *out, silt_error *err) {
     SILT_LOCAL(silt_avro_writer) writer = {0};
-    silt_avro_begin(&writer, list_schema);
+    silt_avro_begin(&writer, list_schema, (silt_avro_codec)layout->config.manifest_codec);
     SILT_EACH(manifest, manifests) {
         silt_buf *block = &writer.block;
         silt_avro_add_long(block, MANIFEST_VERSION);
@@ -286,7 +286,7 @@ static silt_status write_one(const silt_layout *layout, const silt_entries *entr
                               .max_row_id = SILT_ABSENT};
     SILT_LOCAL(silt_avro_writer) writer = {0};
     SILT_AUTO(silt_batch) partitions = silt_batch_new(layout->partition_type, 0);
-    silt_avro_begin(&writer, manifest_schema);
+    silt_avro_begin(&writer, manifest_schema, (silt_avro_codec)layout->config.manifest_codec);
     do {
         const silt_entry *entry = &entries->items[(*next)++];
         encode_entry(entry, &writer.block);

@@ -145,6 +145,12 @@ static silt_status write_draft(draft *self, const silt_commit *commit, const sil
     if (changelog.name) {
         json_object_set_new(json, "changelogManifestListSize", json_integer(changelog.size));
     }
+    if (self->layout->schema->version < SILT_SCHEMA_VERSION) {
+        /* The release that made the table fails on a key that it does not know. */
+        json_object_del(json, "baseManifestListSize");
+        json_object_del(json, "deltaManifestListSize");
+        json_object_del(json, "changelogManifestListSize");
+    }
     inherit(json, parent, "watermark");
     inherit(json, parent, "nextRowId");
     if (parent->schema_id == commit->schema_id) inherit(json, parent, "statistics");
