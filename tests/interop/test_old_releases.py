@@ -70,6 +70,8 @@ def test_the_types_of_an_old_release_in_its_other_formats(lake, old, name):
     """Their Parquet has no nested types; their Avro no nanoseconds, and only texts as map keys."""
     nested = [column for column, (kind, _) in COLUMNS.items() if not isinstance(kind, str)]
     columns = without(*(nested if name == "parquet" else ["wall9", "instant9", "names"]))
+    if name == "avro" and old.version < "0.7":  # nor instants
+        del columns["instant3"], columns["instant6"]
     create(old, lake, "t", columns, {"file.format": name})
     old.write(lake, "default.t", rows_of(columns))
     assert lake.rows("SELECT * FROM t ORDER BY id") == rows_of(columns)
