@@ -24,7 +24,8 @@ test-sanitized:
 	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
 	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) tests/e2e
 
-interop: all
+interop:
+	@scripts/build.sh build silt feed_table
 	$(PYTEST) tests/interop
 
 demo: all

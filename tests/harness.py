@@ -19,10 +19,13 @@ def environment(extra=None):
     return {**os.environ, **ENVIRONMENT, **(extra or {})}
 
 
-def silt(*args, status=0, env=None, stdin=None, timeout=120):
+COMMIT, COMPACT = {"do": "commit"}, {"do": "compact"}
+
+
+def silt(*args, status=0, env=None, stdin=None, timeout=120, program=SILT):
     """Runs a command to its end and checks its exit status."""
     result = subprocess.run(
-        [SILT, *map(str, args)],
+        [program, *map(str, args)],
         input=stdin or "",
         capture_output=True,
         encoding="utf-8",
@@ -58,6 +61,19 @@ class Lake:
     def error(self, script, **options):
         """The message of a script that must fail."""
         return self.sql(script, status=1, **options).stderr
+
+    def feed(self, table, lines, **options):
+        """Writes rows with an "op", up to each COMMIT or COMPACT among them, in one process."""
+        text = "".join(json.dumps(line) + "\n" for line in lines)
+        driver = SILT.with_name("feed_table")
+        return silt(self.path, "default", table, program=driver, stdin=text, **options)
+
+    def changelog(self, table, snapshot):
+        """The rows of one snapshot's changelog files, each with an "op"."""
+        hint = f"'incremental-between' = '{snapshot - 1},{snapshot}'"
+        hint += ", 'incremental-between-scan-mode' = 'changelog'"
+        rows = self.rows(f"SELECT * FROM `{table}$audit_log` /*+ OPTIONS({hint}) */")
+        return [{"op": row.pop("rowkind"), **row} for row in rows]
 
     def table_path(self, table, database="default"):
         return self.path / f"{database}.db" / table

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "column/cast.h"
 #include "job/evolve.h"
+#include "table/layout.h"
 
 #define SOURCE_BYTES_PER_BUCKET (1024 * (int64_t)SILT_MIB)
 #define MIRROR_MAX_SNAPSHOTS "1000"
@@ -95,6 +96,30 @@ static void plan_options(const silt_sink *sink, silt_evolution *plan) {
     }
 }
 
+/* The changes made during a copy are applied on top of it, so a row may come twice. */
+static silt_status check_definition(const silt_sink *sink, const silt_schema *definition,
+                                    silt_error *err) {
+    SILT_TRY(silt_table_check_definition(definition, err));
+    SILT_LOCAL(silt_schema) schema = {0};
+    SILT_LOCAL(silt_layout) layout = {0};
+    SILT_TRY(silt_schema_first(definition, &schema, err));
+    SILT_TRY(silt_layout_derive(&layout, &schema, &schema.options, err));
+    if (sink->target->mirrors && !silt_layout_can_mirror(&layout)) {
+        return silt_fail_cure(err, SILT_EINVALID, "leave those out, or use mysql_sync_table",
+                              "with another 'merge-engine' than deduplicate, 'sequence.field' or "
+                              "'ignore-delete' it would not equal its source");
+    }
+    for (size_t i = 0; i < schema.row->field_count; i++) {
+        silt_fold fold = layout.rules.columns[i].fold;
+        if (fold != SILT_FOLD_SUM && fold != SILT_FOLD_PRODUCT && fold != SILT_FOLD_LISTAGG)
+            continue;
+        return silt_fail_cure(err, SILT_EINVALID, "sync into a plain table, and aggregate that",
+                              "its %s of '%s' would count twice a row that changes during a copy",
+                              layout.rules.columns[i].function, schema.row->fields[i].name);
+    }
+    return SILT_OK;
+}
+
 static silt_status check_alterations(const silt_sink *sink, const silt_stream *stream,
                                      silt_error *err) {
     const silt_schema *schema = silt_table_schema(sink->table);
@@ -113,7 +138,7 @@ static silt_status check_alterations(const silt_sink *sink, const silt_stream *s
     SILT_LOCAL(silt_schema) next = {0};
     SILT_TRY(
         silt_schema_next(schema, plan.steps.items, plan.steps.count, sink->has_rows, &next, err));
-    return silt_table_check_definition(&next, err);
+    return check_definition(sink, &next, err);
 }
 
 static silt_status adopt(silt_sink *sink, const silt_ownership *ownership, silt_error *err) {
@@ -134,7 +159,7 @@ static silt_status check_table(silt_sink *sink, const silt_stream *stream, silt_
     if (status == SILT_ENOTFOUND) {
         SILT_LOCAL(silt_schema) definition = {0};
         define_table(target, stream, &definition);
-        return silt_table_check_definition(&definition, err);
+        return check_definition(sink, &definition, err);
     }
     SILT_TRY(status);
     SILT_LOCAL(silt_ownership) ownership = {0};
@@ -267,12 +292,11 @@ static void warn_of_reused_names(const silt_sink *sink, const silt_stream *strea
 static silt_status restart(silt_sink *sink, silt_error *err) {
     sink->is_pending = true;
     if (!sink->has_rows) return SILT_OK;
-    if (sink->state.owns_rows) return silt_writer_replace(sink->writer, err);
-    silt_log(
-        SILT_LOG_WARN,
-        "%s had rows before this sync, so the copy only adds and updates: rows that the source "
-        "no longer has stay",
-        sink->name);
+    bool can_mirror = silt_layout_can_mirror(silt_table_layout(sink->table));
+    if (sink->state.owns_rows && can_mirror) return silt_writer_replace(sink->writer, err);
+    silt_log(SILT_LOG_WARN,
+             "%s %s, so the copy only adds and updates: rows that the source no longer has stay",
+             sink->name, can_mirror ? "had rows before this sync" : "merges rows by its own rules");
     return SILT_OK;
 }
 

@@ -50,6 +50,12 @@ static inline bool silt_layout_last_write_wins(const silt_layout *layout) {
     return layout->config.engine == SILT_DEDUPLICATE && layout->rules.sequence.count == 0;
 }
 
+/* The same, and whether it has none after a delete. */
+static inline bool silt_layout_can_mirror(const silt_layout *layout) {
+    return layout->has_key && silt_layout_last_write_wins(layout) &&
+           !layout->config.ignores_deletes;
+}
+
 /* Whether compaction folds each key's older version into its new ones. Above level 0, only a key's
  * newest version then counts. */
 static inline bool silt_layout_has_lookups(const silt_layout *layout) {

@@ -108,6 +108,10 @@ silt_status silt_table_open(silt_store *store, const char *path, const char *nam
     }
     silt_options_warn_unused(&table->overrides);
     SILT_TRY(silt_table_refresh(table, err));
+    SILT_EACH(option, &table->overrides) {
+        SILT_TRY(silt_option_check_folding(&silt_table_schema(table)->options, option->key,
+                                           option->value, err));
+    }
     *out = SILT_TAKE(table);
     return SILT_OK;
 }

@@ -38,12 +38,9 @@ SILT_CHECKED silt_status silt_writer_write(silt_writer *writer, const silt_batch
 SILT_CHECKED silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *alterations,
                                            size_t count, silt_error *err);
 
-/* Whether each key simply has the row that was written last, and none after a delete. */
-bool silt_table_can_mirror(const silt_table *table);
-
-/* Starts such a table over: forgets uncommitted rows, and makes the rows written from here to the
- * next commit the table's whole contents. That commit stores the difference from the old contents
- * as ordinary changes, so streaming readers follow it. */
+/* Starts a table that can mirror over: forgets uncommitted rows, and makes the rows written from
+ * here to the next commit the table's whole contents. That commit stores the difference from the
+ * old contents as ordinary changes, so streaming readers follow it. */
 SILT_CHECKED silt_status silt_writer_replace(silt_writer *writer, silt_error *err);
 
 /* Partitions are chosen by a batch whose columns are named like some of the partition columns, and

@@ -1,57 +1,57 @@
 """Silt reads the tables that Java Paimon wrote, and gets the rows that Java gets."""
 
-import json
-import struct
-
 import pytest
 
-from harness import Lake, parse_lines
-
-BOTH = ["pk_basic", "pk_dynamic_bucket", "schema_evolved", "all_types", "pk_partitioned"]
-TABLES = [(version, table) for version in ("1.3.1", "0.9.0") for table in BOTH]
-TABLES += [("1.3.1", "append_only"), ("1.3.1", "append_null_partition")]
+from goldens import NEWER, TABLES, GoldenTable
 
 
-def canonical(rows, floats):
-    """The rows in one order, keeping that of their columns, with FLOAT compared at 32 bits."""
-
-    def value(name, cell):
-        return struct.pack("f", cell).hex() if name in floats and type(cell) is float else cell
-
-    return sorted(json.dumps([(name, value(name, row[name])) for name in row]) for row in rows)
+@pytest.fixture(params=TABLES, ids="-".join)
+def table(request, golden):
+    return GoldenTable(golden, *request.param)
 
 
-def expected_rows(golden, version, table):
-    return parse_lines((golden / version / "expected" / f"{table}.jsonl").read_text())
+def test_no_expected_file_is_left_out(golden):
+    covered = sum(len(GoldenTable(golden, *names).suffixes()) for names in TABLES)
+    assert covered == len(list(golden.glob("*/expected/*")))
 
 
-@pytest.mark.parametrize(("version", "table"), TABLES)
-def test_rows_equal_those_that_java_reads(golden, version, table):
-    lake = Lake(golden / version / "warehouse")
-    floats = {row["name"] for row in lake.rows(f"DESCRIBE {table}") if row["type"] == "FLOAT"}
-    expected = expected_rows(golden, version, table)
-    assert canonical(lake.rows(f"SELECT * FROM {table}"), floats) == canonical(expected, floats)
+def test_each_snapshot_tag_and_changelog_is_reproduced(table):
+    for suffix in table.suffixes():
+        expected = table.expected(suffix)
+        if suffix == ".changelog":
+            changes = [
+                {"snapshot": snapshot["id"], **row}
+                for snapshot in table.lake.snapshots(table.name)
+                for row in table.lake.changelog(table.name, snapshot["id"])
+            ]
+            assert table.by_key(changes) == expected
+            continue
+        hint = ""
+        if suffix.startswith("@"):
+            hint = f"/*+ OPTIONS('scan.snapshot-id' = '{suffix[1:]}') */"
+        elif suffix:
+            hint = f"/*+ OPTIONS('scan.tag-name' = '{suffix.removeprefix('.tag-')}') */"
+        rows = table.lake.rows(f"SELECT * FROM {table.name} {hint}")
+        assert table.canonical(rows) == table.canonical(expected), suffix
 
 
-@pytest.mark.parametrize(("version", "table"), TABLES)
-def test_a_count_and_a_single_column_agree_with_the_whole_rows(golden, version, table):
-    expected = expected_rows(golden, version, table)
+def test_a_count_and_a_single_column_agree_with_the_whole_rows(table):
+    expected = table.expected()
     last = list(expected[0])[-1]
-    count, *rows = Lake(golden / version / "warehouse").rows(
-        f"SELECT COUNT(*) AS n FROM {table}; SELECT `{last}` FROM {table}"
+    count, *rows = table.lake.rows(
+        f"SELECT COUNT(*) AS n FROM {table.name}; SELECT `{last}` FROM {table.name}"
     )
     assert count == {"n": len(expected)}
-    assert canonical(rows, ()) == canonical([{last: row[last]} for row in expected], ())
+    assert table.canonical(rows) == table.canonical([{last: row[last]} for row in expected])
 
 
 def test_every_type_survives_a_copy_by_its_own_definition(golden, lake):
-    source = golden / "1.3.1" / "warehouse"
-    [(definition,)] = Lake(source).values("SHOW CREATE TABLE all_types")
+    table = GoldenTable(golden, NEWER, "all_types")
+    [(definition,)] = table.lake.values("SHOW CREATE TABLE all_types")
     rows = lake.rows(
         f"""{definition};
-        CREATE CATALOG java WITH ('type' = 'paimon', 'warehouse' = '{source}');
+        CREATE CATALOG java WITH ('type' = 'paimon', 'warehouse' = '{table.lake.path}');
         INSERT INTO all_types SELECT * FROM java.`default`.all_types;
         SELECT * FROM all_types"""
     )
-    expected = expected_rows(golden, "1.3.1", "all_types")
-    assert canonical(rows, {"c_float"}) == canonical(expected, {"c_float"})
+    assert table.canonical(rows) == table.canonical(table.expected())

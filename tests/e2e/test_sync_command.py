@@ -92,6 +92,26 @@ def test_a_bad_table_option(source84):
     assert not source84.lake.path.exists()
 
 
+def test_options_under_which_the_lake_would_differ_are_refused(source84):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)")
+    for option in ["merge-engine=partial-update", "sequence.field=n", "ignore-delete=true"]:
+        assert "would not equal its source" in source84.sync("--table-conf", option, status=1)
+    summing = [
+        "--table_conf=merge-engine=aggregation",
+        "--table_conf=fields.n.aggregate-function=sum",
+    ]
+    assert "sum of 'n' would count twice" in source84.action(*summing, status=1)
+    assert not source84.lake.path.exists()
+
+
+def test_an_action_that_ignores_deletes_keeps_rows_through_a_second_copy(source84):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)")
+    source84.action("--table_conf", "ignore-delete=true")
+    source84.execute("TRUNCATE t", "INSERT INTO t VALUES (2, 2)")
+    assert "only adds and updates" in source84.action()
+    assert source84.lake_values() == [(1, 1), (2, 2)]
+
+
 def test_someone_elses_rows_are_refused(source84):
     source84.execute(TABLE, "CREATE TABLE a LIKE t")
     source84.lake.sql(

@@ -105,8 +105,12 @@ silt_status silt_options_rename_column(silt_options *options, const char *from, 
     return SILT_OK;
 }
 
+static bool is_word(const char *text, const char *word) {
+    return text && silt_slice_is_word(silt_slice_trim(silt_slice_of(text)), word);
+}
+
 static bool is_true(const char *text) {
-    return text && silt_slice_is_word(silt_slice_trim(silt_slice_of(text)), "true");
+    return is_word(text, "true");
 }
 
 static silt_status check_buckets(const char *old, const char *new, silt_error *err) {
@@ -118,6 +122,26 @@ static silt_status check_buckets(const char *old, const char *new, silt_error *e
                           "the option 'bucket' cannot change from %ld to %ld: a table with data "
                           "can only go from one positive number to another",
                           from, to);
+}
+
+static bool asks_for_lookups(const silt_options *options) {
+    return is_word(silt_options_get(options, "changelog-producer"), "lookup") ||
+           is_true(silt_options_get(options, "force-lookup")) ||
+           is_true(silt_options_get(options, "deletion-vectors.enabled"));
+}
+
+silt_status silt_option_check_folding(const silt_options *options, const char *key,
+                                      const char *value, silt_error *err) {
+    const char *engine = silt_options_get(options, "merge-engine");
+    if (!is_word(engine, "partial-update") && !is_word(engine, "aggregation")) return SILT_OK;
+    SILT_LOCAL(silt_options) changed = {0};
+    silt_options_set_all(&changed, options);
+    silt_options_set(&changed, key, value ? value : "");
+    if (asks_for_lookups(options) == asks_for_lookups(&changed)) return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID, SILT_COPY_CURE,
+                          "the option '%s' cannot turn lookups on or off under the %s engine: with "
+                          "them a stored row includes the key's older rows, and without them not",
+                          key, engine);
 }
 
 silt_status silt_option_check_change(const silt_options *options, const char *key,
@@ -139,6 +163,7 @@ silt_status silt_option_check_change(const silt_options *options, const char *ke
     static const char *const one_way[] = {"ignore-delete", "ignore-update-before", NULL};
     const char *old = silt_options_get(options, key);
     if (silt_same_text(old, value)) return SILT_OK;
+    SILT_TRY(silt_option_check_folding(options, key, value, err));
     if (strcmp(key, "bucket") == 0) return check_buckets(old, value, err);
     if (strcmp(key, "deletion-vectors.enabled") == 0 && is_true(old) == is_true(value)) {
         return SILT_OK;

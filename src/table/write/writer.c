@@ -314,15 +314,9 @@ silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *altera
     return adopt_layout(writer, err);
 }
 
-bool silt_table_can_mirror(const silt_table *table) {
-    const silt_layout *layout = silt_table_layout(table);
-    return layout->has_key && silt_layout_last_write_wins(layout) &&
-           !layout->config.ignores_deletes;
-}
-
 silt_status silt_writer_replace(silt_writer *writer, silt_error *err) {
     SILT_ASSERT(writer->mode == SILT_ADDING || writer->mode == SILT_REPLACING);
-    if (!silt_table_can_mirror(writer->table)) {
+    if (!silt_layout_can_mirror(writer->layout)) {
         return silt_fail(err, SILT_EINVALID,
                          "the rows of %s cannot be replaced: that needs a primary key, the "
                          "deduplicate engine, and no 'sequence.field' or 'ignore-delete'",
