@@ -48,7 +48,8 @@ def assert_filters_lose_no_row(java, lake, table):
     expected = table.expected()
     scalars = [f["name"] for f in table.schemas[-1]["fields"] if isinstance(f["type"], str)]
     if table.name == "orc_format":
-        scalars.remove("c_char")  # ORC pads its bounds: Java misses rows of its own table too
+        # Java's ORC filters miss a padded CHAR and a date before 1582, in its own files too.
+        scalars = [column for column in scalars if column not in ("c_char", "c_date")]
     for column in scalars:
         values = [v for v in dict.fromkeys(row[column] for row in expected) if v != "NaN"]
         for value in values[:4] + values[4:][-2:]:
