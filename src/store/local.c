@@ -9,6 +9,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "base/random.h"
 
 static char *full_path(const silt_store *store, const char *path) {
@@ -145,7 +146,8 @@ static void output_destroy(silt_output *output) {
 static silt_status create_file(const char *path, silt_output **out, silt_error *err) {
     int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     int fd = open(path, flags, 0666);
-    if (fd < 0 && errno == ENOENT) {
+    /* Expiry may remove the directory again while it is empty. */
+    for (int tries = 0; fd < 0 && errno == ENOENT && tries < 3; tries++) {
         SILT_AUTO_FREE char *parent = parent_of(path);
         SILT_TRY(make_directories(parent, err));
         fd = open(path, flags, 0666);
@@ -277,6 +279,51 @@ static silt_status local_check_writable(silt_store *store, const char *directory
     return SILT_OK;
 }
 
+/* A notice is a shared lock on the directory, whose range of bytes stands for a span of time. */
+typedef struct {
+    silt_notice notice;
+    int fd;
+} local_notice;
+
+#define FILE_CLOCK_LAG_MS 2000 /* file systems round the time of a change down */
+
+static void notice_destroy(silt_notice *notice) {
+    close(((local_notice *)notice)->fd);
+    free(notice);
+}
+
+static int open_directory(const silt_store *store, const char *directory) {
+    SILT_AUTO_FREE char *full = full_path(store, directory);
+    return open(full, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+}
+
+static silt_notice *local_give_notice(silt_store *store, const char *directory) {
+    int fd = open_directory(store, directory);
+    if (fd < 0) return NULL;
+    struct flock span = {.l_type = F_RDLCK, .l_start = silt_wall_ms() - FILE_CLOCK_LAG_MS};
+    /* The notices of a job with very many tables must leave descriptors for its files. */
+    if (fd > sysconf(_SC_OPEN_MAX) / 2 || fcntl(fd, F_OFD_SETLK, &span) != 0) {
+        close(fd);
+        return NULL;
+    }
+    local_notice *self = SILT_NEW(local_notice);
+    *self = (local_notice){{notice_destroy}, fd};
+    return &self->notice;
+}
+
+static int64_t local_noticed_since_ms(silt_store *store, const char *directory) {
+    int64_t since_ms = INT64_MAX;
+    int fd = open_directory(store, directory);
+    if (fd < 0) return since_ms;
+    while (since_ms > 0) { /* each answer is any one of the locks that start earlier */
+        struct flock span = {.l_type = F_WRLCK, .l_len = since_ms};
+        if (fcntl(fd, F_OFD_GETLK, &span) != 0 || span.l_type == F_UNLCK) break;
+        since_ms = span.l_start;
+    }
+    close(fd);
+    return since_ms;
+}
+
 static void local_destroy(silt_store *store) {
     free(store->root);
     free(store);
@@ -284,9 +331,10 @@ static void local_destroy(silt_store *store) {
 
 silt_status silt_local_store_open(const char *path, silt_store **out, silt_error *err) {
     static const silt_store_ops ops = {
-        local_open,   local_create,         local_sync,    local_put,
-        local_stat,   local_list,           local_remove,  local_make_directory,
-        local_rename, local_check_writable, local_destroy,
+        local_open,    local_create,         local_sync,        local_put,
+        local_stat,    local_list,           local_remove,      local_make_directory,
+        local_rename,  local_check_writable, local_give_notice, local_noticed_since_ms,
+        local_destroy,
     };
     if (!*path) return silt_fail(err, SILT_EINVALID, "the warehouse path is empty");
     SILT_AUTO_FREE char *current = path[0] == '/' ? silt_strdup("") : getcwd(NULL, 0);

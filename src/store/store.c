@@ -42,6 +42,10 @@ void silt_input_free(silt_input *input) {
     if (input) input->destroy(input);
 }
 
+void silt_notice_free(silt_notice *notice) {
+    if (notice) notice->destroy(notice);
+}
+
 void silt_output_free(silt_output *output) {
     if (output) output->destroy(output);
 }

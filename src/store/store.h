@@ -8,6 +8,7 @@
 typedef struct silt_store silt_store;
 typedef struct silt_input silt_input;
 typedef struct silt_output silt_output;
+typedef struct silt_notice silt_notice;
 
 typedef struct {
     char *name;
@@ -43,6 +44,12 @@ struct silt_output {
     int64_t size;
 };
 
+/* Tells other processes that files in a directory may be about to be committed. It ends when it is
+ * freed or its process dies. */
+struct silt_notice {
+    void (*destroy)(silt_notice *self);
+};
+
 typedef struct {
     silt_status (*open)(silt_store *, const char *path, silt_input **out, silt_error *);
     /* For a name that nobody else uses. The name is durable after `sync` of its directory. */
@@ -61,6 +68,10 @@ typedef struct {
     silt_status (*rename)(silt_store *, const char *from, const char *to, silt_error *);
     /* Whether files could be put under `directory`, without leaving anything behind. */
     silt_status (*check_writable)(silt_store *, const char *directory, silt_error *);
+    /* For the files that are written from now on. NULL where the store has no means for that. */
+    silt_notice *(*give_notice)(silt_store *, const char *directory);
+    /* A time before every file that is under notice; INT64_MAX if there is no notice. */
+    int64_t (*noticed_since_ms)(silt_store *, const char *directory);
     void (*destroy)(silt_store *);
 } silt_store_ops;
 
@@ -79,6 +90,8 @@ void silt_input_free(silt_input *input);
 SILT_DEFINE_AUTO(silt_input);
 void silt_output_free(silt_output *output);
 SILT_DEFINE_AUTO(silt_output);
+void silt_notice_free(silt_notice *notice);
+SILT_DEFINE_AUTO(silt_notice);
 
 /* Whole files. Reading adds to `out`, and fails with SILT_ENOTFOUND for a missing file. */
 SILT_CHECKED silt_status silt_store_read(silt_store *store, const char *path, silt_buf *out,

@@ -86,6 +86,10 @@ static silt_status complete(silt_config *config, bool has_key, silt_error *err) 
     SILT_TRY(check_path_part("data-file.prefix", config->data_prefix, err));
     SILT_TRY(check_path_part("changelog-file.prefix", config->changelog_prefix, err));
     SILT_TRY(check_path_part("data-file.path-directory", config->data_directory, err));
+    if (!config->min_changelogs) config->min_changelogs = config->min_snapshots;
+    if (!config->max_changelogs) config->max_changelogs = config->max_snapshots;
+    if (config->changelog_retention_ms == SILT_UNSET)
+        config->changelog_retention_ms = config->snapshot_retention_ms;
     if (!config->target_file_bytes) config->target_file_bytes = (has_key ? 128 : 256) << 20;
     config->compaction_trigger = SILT_MIN(config->compaction_trigger, INT32_MAX - 3);
     if (!config->stop_trigger) config->stop_trigger = config->compaction_trigger + 3;

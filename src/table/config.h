@@ -102,6 +102,8 @@ typedef struct {
     int64_t manifest_target_bytes, manifest_full_merge_bytes, manifest_merge_count;
     int64_t commit_retries;
     int64_t min_snapshots, max_snapshots, snapshot_retention_ms, expire_limit;
+    int64_t min_changelogs, max_changelogs, changelog_retention_ms;
+    bool cleans_directories;
 } silt_config;
 
 /* Texts in the result point into `options`. Options that Silt does not act on are left alone. */

@@ -80,7 +80,8 @@ typedef struct {
 } silt_orphan_count;
 
 /* Removes the files, last changed before `older_than_ms`, that nothing refers to, and adds them to
- * `count`. It removes none unless it can read all metadata. */
+ * `count`. It spares what running Silt writers have given notice of, and removes none unless it can
+ * read all metadata. */
 SILT_CHECKED silt_status silt_history_remove_orphans(silt_table *table, int64_t older_than_ms,
                                                      bool dry_run, silt_orphan_count *count,
                                                      silt_error *err);

@@ -66,7 +66,8 @@ SILT_CHECKED silt_status silt_writer_request_compaction(silt_writer *writer,
                                                         const silt_batch *partitions, bool fully,
                                                         silt_error *err);
 
-/* Whether a commit would store anything: rows, a replacement or a finished compaction. */
+/* Whether a commit would store anything: rows, a replacement, a finished compaction, or the
+ * snapshot for a job's automatic tag. */
 bool silt_writer_has_changes(silt_writer *writer);
 
 typedef struct {

@@ -152,28 +152,43 @@ static silt_status tag_if_due(tagger *self, const silt_snapshot *snapshot, silt_
     return SILT_OK;
 }
 
-silt_status silt_tag_periods(const silt_layout *layout, const silt_snapshot *latest,
-                             const char *user, int64_t identifier, silt_error *err) {
-    if (!is_periodic(&layout->config)) return SILT_OK;
-    tagger self = {layout, period_of(&layout->config), .open_ms = SILT_UNSET};
-    if (layout->config.tag_delay_ms >= self.every.length_ms) {
-        return silt_fail(err, SILT_EINVALID, "'tag.creation-delay' must be less than the period");
-    }
-    SILT_TRY(find_zone(&layout->config, &self.zone, err));
-    SILT_TRY(resume_after_newest_tag(&self, err));
-    if (!is_due(&self, time_of(&self, latest))) return SILT_OK;
-    if (!self.next_id) SILT_TRY(resume_after_last_commit(&self, latest->id, user, identifier, err));
-
-    int64_t earliest = 0, open_ms = self.open_ms;
-    SILT_TRY(silt_snapshot_earliest_id(layout, &earliest, err));
+static silt_status tag_snapshots(tagger *self, int64_t latest, silt_error *err) {
+    int64_t earliest = 0, open_ms = self->open_ms;
+    SILT_TRY(silt_snapshot_earliest_id(self->layout, &earliest, err));
     SILT_LOCAL(silt_snapshot) snapshot = {0};
-    for (int64_t id = SILT_MAX(self.next_id, earliest); id <= latest->id; id++) {
-        silt_status status = silt_snapshot_read(layout, id, &snapshot, err);
+    for (int64_t id = SILT_MAX(self->next_id, earliest); id <= latest; id++) {
+        silt_status status = silt_snapshot_read(self->layout, id, &snapshot, err);
         if (status == SILT_ENOTFOUND) continue;
         SILT_TRY(status);
-        SILT_TRY(tag_if_due(&self, &snapshot, err));
+        SILT_TRY(tag_if_due(self, &snapshot, err));
     }
-    return self.open_ms == open_ms ? SILT_OK : delete_surplus(layout, err);
+    return self->open_ms == open_ms ? SILT_OK : delete_surplus(self->layout, err);
+}
+
+static int64_t next_due_ms(const tagger *self) {
+    int64_t reading_ms = self->open_ms + self->every.length_ms + self->layout->config.tag_delay_ms;
+    return silt_zone_instant(self->zone, silt_floor_div(reading_ms, 1000)) * 1000 +
+           silt_floor_mod(reading_ms, 1000);
+}
+
+silt_status silt_tag_periods(const silt_layout *layout, const silt_snapshot *latest,
+                             const char *user, int64_t identifier, int64_t *due_ms,
+                             silt_error *err) {
+    const silt_config *config = &layout->config;
+    if (!is_periodic(config)) return SILT_OK;
+    tagger self = {layout, period_of(config), .open_ms = SILT_UNSET};
+    if (config->tag_delay_ms >= self.every.length_ms)
+        return silt_fail(err, SILT_EINVALID, "'tag.creation-delay' must be less than the period");
+    SILT_TRY(find_zone(config, &self.zone, err));
+    SILT_TRY(resume_after_newest_tag(&self, err));
+    if (is_due(&self, time_of(&self, latest))) {
+        if (!self.next_id)
+            SILT_TRY(resume_after_last_commit(&self, latest->id, user, identifier, err));
+        SILT_TRY(tag_snapshots(&self, latest->id, err));
+    }
+    if (config->tag_creation == SILT_PROCESS_TIME_TAGS && self.open_ms != SILT_UNSET)
+        *due_ms = next_due_ms(&self);
+    return SILT_OK;
 }
 
 silt_status silt_tag_batch(const silt_layout *layout, const silt_snapshot *latest,

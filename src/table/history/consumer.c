@@ -1,3 +1,4 @@
+/* Consumers: streaming readers' positions, which keep snapshots from expiring. */
 #include "base/clock.h"
 #include "table/history/internal.h"
 #include "table/write/claim.h"
@@ -32,6 +33,13 @@ silt_status silt_history_move_consumer(silt_table *table, const char *name, int6
                               "%s has no snapshot %ld", silt_table_name(table), next_snapshot);
     }
     return silt_consumer_write(layout, name, next_snapshot, err);
+}
+
+silt_status silt_consumers_hold_back(const silt_layout *layout, int64_t *end, silt_error *err) {
+    SILT_LOCAL(silt_consumers) consumers = {0};
+    SILT_TRY(silt_consumers_read(layout, &consumers, err));
+    SILT_EACH(consumer, &consumers) *end = SILT_MIN(*end, consumer->next_snapshot);
+    return SILT_OK;
 }
 
 silt_status silt_consumers_expire(const silt_layout *layout, silt_error *err) {

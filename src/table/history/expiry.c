@@ -2,7 +2,6 @@
  * that exists is whole; a crash in between leaves orphans. */
 #include "base/clock.h"
 #include "table/history/internal.h"
-#include "table/history/sweep.h"
 
 silt_retention silt_retention_of(silt_table *table) {
     const silt_config *config = &silt_table_layout(table)->config;
@@ -10,32 +9,10 @@ silt_retention silt_retention_of(silt_table *table) {
                             silt_wall_ms() - config->snapshot_retention_ms, config->expire_limit};
 }
 
-/* The option, if any, by which changelogs outlive their snapshots. Silt cannot arrange that. */
-static const char *keeps_changelog_longer(const silt_layout *layout) {
-    const struct {
-        const char *key;
-        silt_status (*parse)(const char *, int64_t *, silt_error *);
-        int64_t for_snapshots;
-    } limits[] = {
-        {"changelog.num-retained.min", silt_parse_int, layout->config.min_snapshots},
-        {"changelog.num-retained.max", silt_parse_int, layout->config.max_snapshots},
-        {"changelog.time-retained", silt_parse_duration, layout->config.snapshot_retention_ms},
-    };
-    for (size_t i = 0; i < SILT_COUNT(limits); i++) {
-        const char *text = silt_options_get(&layout->options, limits[i].key);
-        int64_t limit = 0;
-        silt_error ignored;
-        if (!text) continue;
-        if (limits[i].parse(text, &limit, &ignored) != SILT_OK || limit > limits[i].for_snapshots)
-            return limits[i].key;
-    }
-    return NULL;
-}
-
 silt_status silt_expiry_plan(const silt_layout *layout, silt_retention retention, int64_t latest,
                              silt_snapshot_range *out, silt_error *err) {
     *out = (silt_snapshot_range){0};
-    if (latest <= retention.min_count || keeps_changelog_longer(layout)) return SILT_OK;
+    if (latest <= retention.min_count) return SILT_OK;
     SILT_TRY(silt_snapshot_earliest_id(layout, &out->first, err));
     int64_t most =
         SILT_MIN(latest - retention.min_count + 1, out->first + SILT_MIN(retention.limit, latest));
@@ -50,15 +27,26 @@ silt_status silt_expiry_plan(const silt_layout *layout, silt_retention retention
     return SILT_OK;
 }
 
+/* Whether appended data files, and the lists that name them, pass to long-lived changelogs. */
+static bool keeps_appended(const silt_config *config) {
+    return silt_changelogs_outlive(config) && config->producer == SILT_NO_CHANGELOG;
+}
+
+static silt_status gather_one(silt_sweep *sweep, int64_t id, bool is_first, silt_error *err) {
+    const silt_config *config = &sweep->layout->config;
+    SILT_LOCAL(silt_snapshot) snapshot = {0};
+    SILT_TRY(silt_snapshot_read(sweep->layout, id, &snapshot, err));
+    if (!is_first) SILT_TRY(silt_sweep_add_removed(sweep, &snapshot, keeps_appended(config), err));
+    if (!silt_changelogs_outlive(config))
+        SILT_TRY(silt_sweep_add_changes(sweep, snapshot.changelog, err));
+    if (!keeps_appended(config)) SILT_TRY(silt_sweep_add_lists(sweep, &snapshot, err));
+    return silt_sweep_add_index(sweep, &snapshot, err);
+}
+
 /* What the expiring snapshots refer to, while they are still there. */
 static silt_status gather(silt_sweep *sweep, silt_snapshot_range range, silt_error *err) {
-    SILT_LOCAL(silt_snapshot) snapshot = {0};
     for (int64_t id = range.first; id < range.end; id++) {
-        silt_status status = silt_snapshot_read(sweep->layout, id, &snapshot, err);
-        if (status == SILT_OK && id > range.first)
-            status = silt_sweep_add_removed(sweep, &snapshot, err);
-        if (status == SILT_OK) status = silt_sweep_add_changes(sweep, snapshot.changelog, err);
-        if (status == SILT_OK) status = silt_sweep_add_metadata(sweep, &snapshot, err);
+        silt_status status = gather_one(sweep, id, id == range.first, err);
         /* Someone else has been expiring too, and may have been cut short. */
         if (status != SILT_ENOTFOUND) SILT_TRY(status);
     }
@@ -68,7 +56,7 @@ static silt_status gather(silt_sweep *sweep, silt_snapshot_range range, silt_err
 static silt_status meet_survivor(silt_sweep *sweep, int64_t id, silt_snapshot *out,
                                  silt_error *err) {
     SILT_TRY(silt_snapshot_read(sweep->layout, id, out, err));
-    SILT_TRY(silt_sweep_add_removed(sweep, out, err));
+    SILT_TRY(silt_sweep_add_removed(sweep, out, keeps_appended(&sweep->layout->config), err));
     return silt_sweep_spare_metadata(sweep, out, err);
 }
 
@@ -106,13 +94,20 @@ static void spare_latest(silt_sweep *sweep, const silt_version *latest) {
     }
 }
 
+silt_status silt_expiry_finish(silt_sweep *sweep, silt_snapshot_range range,
+                               const silt_version *latest, silt_error *err) {
+    SILT_TRY(spare_tagged(sweep, range, err));
+    SILT_TRY(silt_sweep_spare_branches(sweep, err));
+    spare_latest(sweep, latest);
+    silt_sweep_finish(sweep);
+    return SILT_OK;
+}
+
 silt_status silt_expiry_run(const silt_layout *layout, const silt_version *latest,
                             silt_snapshot_range *range, silt_error *err) {
     if (range->end <= range->first) return SILT_OK;
-    SILT_LOCAL(silt_consumers) consumers = {0};
-    SILT_TRY(silt_consumers_read(layout, &consumers, err));
     silt_snapshot_range wanted = *range;
-    SILT_EACH(consumer, &consumers) wanted.end = SILT_MIN(wanted.end, consumer->next_snapshot);
+    SILT_TRY(silt_consumers_hold_back(layout, &wanted.end, err));
     range->end = range->first;
     if (wanted.end <= wanted.first) return SILT_OK;
 
@@ -126,19 +121,16 @@ silt_status silt_expiry_run(const silt_layout *layout, const silt_version *lates
     bool stands = false;
     SILT_TRY(silt_snapshot_stands(layout, &latest->snapshot, &stands, err));
     while (stands && range->end < wanted.end) {
+        if (silt_changelogs_outlive(&layout->config))
+            SILT_TRY(silt_changelog_keep(layout, range->end, err));
         SILT_TRY(silt_snapshot_retire(layout, range->end, &survivor, &stands, err));
         range->end += stands;
     }
     if (!stands) return SILT_OK;
-    silt_snapshot_write_hint(layout, "EARLIEST", wanted.end);
+    silt_series_write_hint(layout, "snapshot", "EARLIEST", wanted.end);
     SILT_AUTO_FREE char *directory = silt_layout_path(layout, "snapshot");
     SILT_TRY(layout->store->ops->sync(layout->store, directory, err));
-
-    SILT_TRY(spare_tagged(&sweep, wanted, err));
-    SILT_TRY(silt_sweep_spare_branches(&sweep, err));
-    spare_latest(&sweep, latest);
-    silt_sweep_finish(&sweep);
-    return SILT_OK;
+    return silt_expiry_finish(&sweep, wanted, latest, err);
 }
 
 silt_status silt_history_expire_snapshots(silt_table *table, silt_retention retention,
@@ -146,18 +138,11 @@ silt_status silt_history_expire_snapshots(silt_table *table, silt_retention rete
     SILT_ASSERT(retention.min_count >= 1 && retention.max_count >= retention.min_count);
     const silt_layout *layout = NULL;
     SILT_TRY(silt_history_layout(table, &layout, err));
-    const char *option = keeps_changelog_longer(layout);
-    if (option) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED, "expire this table with Flink or Spark",
-                              "Silt cannot expire snapshots of %s, whose '%s' keeps their "
-                              "changelogs for longer",
-                              silt_table_name(table), option);
-    }
     SILT_LOCAL(silt_version) latest = {0};
     silt_snapshot_range range = {0};
     SILT_TRY(silt_version_load_latest(layout, &latest, NULL, err));
     SILT_TRY(silt_expiry_plan(layout, retention, latest.snapshot.id, &range, err));
     SILT_TRY(silt_expiry_run(layout, &latest, &range, err));
     *count = range.end - range.first;
-    return SILT_OK;
+    return silt_changelogs_expire(layout, &latest, err);
 }

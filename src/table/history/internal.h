@@ -3,7 +3,7 @@
 
 #include "base/zone.h"
 #include "table/history.h"
-#include "table/meta/version.h"
+#include "table/history/sweep.h"
 
 /* The table's layout, unless it has options under which Silt would miss some of its files. */
 SILT_CHECKED silt_status silt_history_layout(silt_table *table, const silt_layout **out,
@@ -44,7 +44,26 @@ SILT_CHECKED silt_status silt_expiry_plan(const silt_layout *layout, silt_retent
 SILT_CHECKED silt_status silt_expiry_run(const silt_layout *layout, const silt_version *latest,
                                          silt_snapshot_range *range, silt_error *err);
 
+/* Once the range has gone: removes its garbage, but for what tags, branches and `latest` hold. */
+SILT_CHECKED silt_status silt_expiry_finish(silt_sweep *sweep, silt_snapshot_range range,
+                                            const silt_version *latest, silt_error *err);
+
+/* changelog.c */
+
+/* Whether the table keeps changes for longer than snapshots. */
+bool silt_changelogs_outlive(const silt_config *config);
+
+/* Makes a long-lived changelog of a snapshot that is about to expire. */
+SILT_CHECKED silt_status silt_changelog_keep(const silt_layout *layout, int64_t id,
+                                             silt_error *err);
+SILT_CHECKED silt_status silt_changelogs_expire(const silt_layout *layout,
+                                                const silt_version *latest, silt_error *err);
+
 /* consumer.c */
+
+/* Lowers `end` to the first snapshot that a consumer has yet to read. */
+SILT_CHECKED silt_status silt_consumers_hold_back(const silt_layout *layout, int64_t *end,
+                                                  silt_error *err);
 
 /* Removes those that have not moved for 'consumer.expiration-time'. */
 SILT_CHECKED silt_status silt_consumers_expire(const silt_layout *layout, silt_error *err);
@@ -58,9 +77,11 @@ SILT_CHECKED silt_status silt_tag_put(const silt_layout *layout, const char *nam
 
 /* auto_tag.c */
 
-/* Tags the periods that have ended. `user` and `identifier` are those of the commit just made. */
+/* Tags the periods that have ended. `user` and `identifier` are those of the commit just made.
+ * If periods follow the clock, `due_ms` becomes the time from which the next can be tagged. */
 SILT_CHECKED silt_status silt_tag_periods(const silt_layout *layout, const silt_snapshot *latest,
-                                          const char *user, int64_t identifier, silt_error *err);
+                                          const char *user, int64_t identifier, int64_t *due_ms,
+                                          silt_error *err);
 SILT_CHECKED silt_status silt_tag_batch(const silt_layout *layout, const silt_snapshot *latest,
                                         silt_error *err);
 bool silt_tag_names_a_period(const silt_config *config, const char *name);

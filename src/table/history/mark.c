@@ -4,8 +4,8 @@
 
 enum { MAX_PASSES = 20 };
 
-silt_status silt_metadata_paths(const silt_layout *layout, const silt_snapshot *snapshot,
-                                silt_strings *out, silt_error *err) {
+silt_status silt_list_paths(const silt_layout *layout, const silt_snapshot *snapshot,
+                            silt_strings *out, silt_error *err) {
     silt_list_ref lists[] = {snapshot->base, snapshot->delta};
     for (size_t i = 0; i < SILT_COUNT(lists); i++) {
         SILT_LOCAL(silt_manifests) manifests = {0};
@@ -13,6 +13,11 @@ silt_status silt_metadata_paths(const silt_layout *layout, const silt_snapshot *
         SILT_PUSH(out, silt_sprintf("manifest/%s", lists[i].name));
         SILT_EACH(manifest, &manifests) SILT_PUSH(out, silt_sprintf("manifest/%s", manifest->name));
     }
+    return SILT_OK;
+}
+
+silt_status silt_index_paths(const silt_layout *layout, const silt_snapshot *snapshot,
+                             silt_strings *out, silt_error *err) {
     if (snapshot->statistics) SILT_PUSH(out, silt_sprintf("statistics/%s", snapshot->statistics));
     if (!snapshot->index_manifest) return SILT_OK;
     SILT_LOCAL(silt_index) index = {0};
@@ -22,12 +27,23 @@ silt_status silt_metadata_paths(const silt_layout *layout, const silt_snapshot *
     return SILT_OK;
 }
 
-silt_status silt_sweep_spare_metadata(silt_sweep *sweep, const silt_snapshot *snapshot,
-                                      silt_error *err) {
+static silt_status spare_paths(silt_sweep *sweep, silt_paths_fn *list,
+                               const silt_snapshot *snapshot, silt_error *err) {
     SILT_LOCAL(silt_strings) paths = {0};
-    silt_status status = silt_metadata_paths(sweep->layout, snapshot, &paths, err);
+    silt_status status = list(sweep->layout, snapshot, &paths, err);
     SILT_EACH(path, &paths) silt_map_mark(&sweep->needed, strchr(*path, '/') + 1);
     return status;
+}
+
+silt_status silt_sweep_spare_lists(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                   silt_error *err) {
+    return spare_paths(sweep, silt_list_paths, snapshot, err);
+}
+
+silt_status silt_sweep_spare_metadata(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                      silt_error *err) {
+    SILT_TRY(silt_sweep_spare_lists(sweep, snapshot, err));
+    return spare_paths(sweep, silt_index_paths, snapshot, err);
 }
 
 void silt_sweep_spare_file(silt_sweep *sweep, const silt_file *file) {
@@ -120,7 +136,7 @@ static silt_status spare_long_lived(silt_sweep *sweep, const silt_snapshot *snap
     if (snapshot->changelog.name) return spare_changelog(sweep, snapshot, err);
     bool is_in_doubt = false;
     SILT_TRY(unless_missing(spare_list(sweep, snapshot->delta, &is_in_doubt, err)));
-    return unless_missing(silt_sweep_spare_metadata(sweep, snapshot, err));
+    return unless_missing(silt_sweep_spare_lists(sweep, snapshot, err));
 }
 
 static int compare_naturally(const void *a, const void *b) {

@@ -2,32 +2,29 @@
  * would name, and for the staging files of atomic writes; anything else in the table stays. */
 #include "base/clock.h"
 #include "table/history/internal.h"
-#include "table/history/sweep.h"
 
 typedef struct {
     char *path;
-    int64_t size;
+    silt_file_info info;
 } candidate;
 
 typedef struct {
     silt_store *store;
     int64_t older_than_ms;
-    SILT_VEC(candidate) files;
-    silt_strings directories; /* of buckets and partitions, each after those inside it */
+    SILT_VEC(candidate) found; /* the directories of buckets and partitions follow their contents */
 } search;
 
 static void search_clear(search *self) {
-    SILT_EACH(file, &self->files) free(file->path);
-    free(self->files.items);
-    silt_strings_clear(&self->directories);
+    SILT_EACH(one, &self->found) free(one->path);
+    free(self->found.items);
 }
 
-/* Its size, or -1 if it is too new or has gone. */
-static silt_status size_if_old(const search *self, const char *path, int64_t *out,
-                               silt_error *err) {
+/* Takes the path, unless what is there is too new or has gone. */
+static silt_status add_if_old(search *self, char **path, silt_error *err) {
     silt_file_info info;
-    silt_status status = self->store->ops->stat(self->store, path, &info, err);
-    *out = status == SILT_OK && info.modified_ms < self->older_than_ms ? info.size : -1;
+    silt_status status = self->store->ops->stat(self->store, *path, &info, err);
+    if (status == SILT_OK && info.modified_ms < self->older_than_ms)
+        SILT_PUSH(&self->found, (candidate){SILT_TAKE(*path), info});
     return status == SILT_ENOTFOUND ? SILT_OK : status;
 }
 
@@ -38,10 +35,9 @@ static silt_status search_files(search *self, const char *directory, bool only_s
     SILT_EACH(entry, &listing) {
         bool is_staged = entry->name[0] == '.' && silt_ends_with(entry->name, ".tmp");
         if (entry->is_directory || (only_staged && !is_staged)) continue;
+        if (silt_ends_with(entry->name, ".managed.blob")) continue; /* no manifest names these */
         SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", directory, entry->name);
-        int64_t size = 0;
-        SILT_TRY(size_if_old(self, path, &size, err));
-        if (size >= 0) SILT_PUSH(&self->files, (candidate){SILT_TAKE(path), size});
+        SILT_TRY(add_if_old(self, &path, err));
     }
     return SILT_OK;
 }
@@ -57,9 +53,7 @@ static silt_status search_data(search *self, const char *directory, size_t parti
         SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", directory, entry->name);
         SILT_TRY(partition_levels ? search_data(self, path, partition_levels - 1, err)
                                   : search_files(self, path, false, err));
-        int64_t size = 0;
-        SILT_TRY(size_if_old(self, path, &size, err));
-        if (size >= 0) SILT_PUSH(&self->directories, SILT_TAKE(path));
+        SILT_TRY(add_if_old(self, &path, err));
     }
     return SILT_OK;
 }
@@ -68,8 +62,9 @@ static silt_status search_table(search *self, const silt_layout *layout, silt_er
     static const struct {
         const char *name;
         bool only_staged;
-    } places[] = {{"manifest", false}, {"index", false}, {"statistics", false}, {"snapshot", true},
-                  {"changelog", true}, {"tag", true},    {"consumer", true},    {"schema", true}};
+    } places[] = {{"manifest", false}, {"index", false},    {"statistics", false},
+                  {"snapshot", true},  {"changelog", true}, {"tag", true},
+                  {"consumer", true},  {"schema", true},    {"silt", true}};
     for (size_t i = 0; i < SILT_COUNT(places); i++) {
         SILT_AUTO_FREE char *directory = silt_layout_path(layout, "%s", places[i].name);
         SILT_TRY(search_files(self, directory, places[i].only_staged, err));
@@ -101,19 +96,24 @@ silt_status silt_history_remove_orphans(silt_table *table, int64_t older_than_ms
     }
     const silt_layout *layout = NULL;
     SILT_TRY(silt_history_layout(table, &layout, err));
-    SILT_LOCAL(search) found = {.store = layout->store, .older_than_ms = older_than_ms};
+    silt_store *store = layout->store;
+    SILT_LOCAL(search) old = {.store = store, .older_than_ms = older_than_ms};
     SILT_LOCAL(silt_sweep) sweep = {.layout = layout};
-    silt_status status = search_table(&found, layout, err);
+    /* In this order: a file that was found is under notice then, or its commit can be seen. */
+    silt_status status = search_table(&old, layout, err);
+    int64_t noticed_since_ms = store->ops->noticed_since_ms(store, layout->path);
     if (status == SILT_OK) status = check_snapshots(layout, err);
     if (status == SILT_OK) status = silt_sweep_spare_all(&sweep, err);
     SILT_TRY_CTX(status, err, "no file of %s was removed", silt_table_name(table));
-    SILT_EACH(file, &found.files) {
-        if (silt_sweep_is_needed(&sweep, file->path)) continue;
-        if (!dry_run) SILT_TRY(layout->store->ops->remove(layout->store, file->path, err));
-        count->files++;
-        count->bytes += file->size;
+    SILT_EACH(one, &old.found) {
+        if (one->info.modified_ms >= noticed_since_ms) continue;
+        if (one->info.is_directory) {
+            if (!dry_run) silt_remove_empty_directory(store, one->path);
+        } else if (!silt_sweep_is_needed(&sweep, one->path)) {
+            if (!dry_run) SILT_TRY(store->ops->remove(store, one->path, err));
+            count->files++;
+            count->bytes += one->info.size;
+        }
     }
-    if (dry_run) return SILT_OK;
-    SILT_EACH(directory, &found.directories) silt_remove_empty_directory(layout->store, *directory);
     return SILT_OK;
 }

@@ -2,7 +2,6 @@
  * is at some snapshot of its own history all along. A writer notices that its parent has gone. */
 #include "base/log.h"
 #include "table/history/internal.h"
-#include "table/history/sweep.h"
 #include "table/write/claim.h"
 
 enum { MAX_PASSES = 20 };
@@ -95,8 +94,9 @@ static silt_status remove_snapshots(rollback *self, bool must_restore, silt_erro
         if (ids.count == 0) return SILT_OK;
         for (size_t i = ids.count; i-- > 0;)
             SILT_TRY(remove_snapshot(self, ids.items[i], i == 0, must_restore, err));
-        silt_snapshot_write_hint(self->layout, "LATEST", self->target->id);
-        if (must_restore) silt_snapshot_write_hint(self->layout, "EARLIEST", self->target->id);
+        silt_series_write_hint(self->layout, "snapshot", "LATEST", self->target->id);
+        if (must_restore)
+            silt_series_write_hint(self->layout, "snapshot", "EARLIEST", self->target->id);
         must_restore = false;
     }
     return silt_fail_cure(err, SILT_ECONFLICT, "stop the writer, and roll back again",

@@ -32,12 +32,28 @@ static silt_status set_garbage(silt_sweep *sweep, const silt_file *file, bool is
     return SILT_OK;
 }
 
-silt_status silt_sweep_add_metadata(silt_sweep *sweep, const silt_snapshot *snapshot,
-                                    silt_error *err) {
+static silt_status add_paths(silt_sweep *sweep, silt_paths_fn *list, const silt_snapshot *snapshot,
+                             silt_error *err) {
     SILT_LOCAL(silt_strings) paths = {0};
-    silt_status status = silt_metadata_paths(sweep->layout, snapshot, &paths, err);
+    silt_status status = list(sweep->layout, snapshot, &paths, err);
     SILT_EACH(path, &paths) add_inside(sweep, "", *path);
     return status;
+}
+
+silt_status silt_sweep_add_lists(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                 silt_error *err) {
+    return add_paths(sweep, silt_list_paths, snapshot, err);
+}
+
+silt_status silt_sweep_add_index(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                 silt_error *err) {
+    return add_paths(sweep, silt_index_paths, snapshot, err);
+}
+
+silt_status silt_sweep_add_metadata(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                    silt_error *err) {
+    SILT_TRY(silt_sweep_add_lists(sweep, snapshot, err));
+    return silt_sweep_add_index(sweep, snapshot, err);
 }
 
 silt_status silt_sweep_add_contents(silt_sweep *sweep, const silt_snapshot *snapshot,
@@ -70,7 +86,7 @@ silt_status silt_sweep_add_changes(silt_sweep *sweep, silt_list_ref list, silt_e
 
 /* A file that is added again has changed level, or an overwrite has brought it back. */
 silt_status silt_sweep_add_removed(silt_sweep *sweep, const silt_snapshot *snapshot,
-                                   silt_error *err) {
+                                   bool only_compacted, silt_error *err) {
     SILT_LOCAL(silt_manifests) manifests = {0};
     SILT_TRY(silt_manifest_list_read(sweep->layout, snapshot->delta, &manifests, err));
     int64_t removals = 0;
@@ -80,6 +96,7 @@ silt_status silt_sweep_add_removed(silt_sweep *sweep, const silt_snapshot *snaps
     SILT_EACH(manifest, &manifests)
         SILT_TRY(silt_manifest_read(sweep->layout, manifest, &entries, err));
     SILT_EACH(entry, &entries) {
+        if (only_compacted && entry->file->origin != SILT_FROM_COMPACTION) continue;
         if (entry->is_removal) SILT_TRY(set_garbage(sweep, entry->file, true, err));
     }
     SILT_EACH(entry, &entries) {
@@ -100,13 +117,6 @@ bool silt_remove_empty_directory(silt_store *store, const char *path) {
            store->ops->remove(store, path, &ignored) == SILT_OK;
 }
 
-static bool cleans_directories(const silt_layout *layout) {
-    const char *text = silt_options_get(&layout->options, "snapshot.clean-empty-directories");
-    bool cleans = false;
-    silt_error ignored;
-    return text && silt_parse_bool(text, &cleans, &ignored) == SILT_OK && cleans;
-}
-
 /* A bucket's directory and then its partition's, as far up as they are empty. */
 static void remove_emptied(const silt_layout *layout, const char *directory) {
     if (!silt_starts_with(strrchr(directory, '/'), "/bucket-")) return;
@@ -125,7 +135,7 @@ void silt_sweep_finish(const silt_sweep *sweep) {
         silt_store_discard(sweep->layout->store, path);
         silt_map_put(&directories, (silt_slice){path, (size_t)(strrchr(path, '/') - path)}, NULL);
     }
-    if (!cleans_directories(sweep->layout)) return;
+    if (!sweep->layout->config.cleans_directories) return;
     SILT_EACH(entry, &directories.entries) remove_emptied(sweep->layout, entry->key.data);
 }
 

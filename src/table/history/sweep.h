@@ -16,7 +16,11 @@ void silt_sweep_clear(silt_sweep *sweep);
 
 /* sweep.c: gathering and removing */
 
-/* A snapshot's lists, manifests, index files and statistics. */
+/* A snapshot's lists with their manifests; its index files and statistics; and both. */
+SILT_CHECKED silt_status silt_sweep_add_lists(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                              silt_error *err);
+SILT_CHECKED silt_status silt_sweep_add_index(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                              silt_error *err);
 SILT_CHECKED silt_status silt_sweep_add_metadata(silt_sweep *sweep, const silt_snapshot *snapshot,
                                                  silt_error *err);
 
@@ -28,9 +32,10 @@ SILT_CHECKED silt_status silt_sweep_add_contents(silt_sweep *sweep, const silt_s
 SILT_CHECKED silt_status silt_sweep_add_changes(silt_sweep *sweep, silt_list_ref list,
                                                 silt_error *err);
 
-/* The data files that a commit took out of the table. Call it in the order of the commits. */
+/* The data files that a commit took out of the table, or only those that a compaction had written.
+ * Call it in the order of the commits. */
 SILT_CHECKED silt_status silt_sweep_add_removed(silt_sweep *sweep, const silt_snapshot *snapshot,
-                                                silt_error *err);
+                                                bool only_compacted, silt_error *err);
 
 bool silt_sweep_is_needed(const silt_sweep *sweep, const char *path);
 
@@ -46,6 +51,8 @@ bool silt_remove_empty_directory(silt_store *store, const char *path);
 
 /* mark.c */
 
+SILT_CHECKED silt_status silt_sweep_spare_lists(silt_sweep *sweep, const silt_snapshot *snapshot,
+                                                silt_error *err);
 SILT_CHECKED silt_status silt_sweep_spare_metadata(silt_sweep *sweep, const silt_snapshot *snapshot,
                                                    silt_error *err);
 SILT_CHECKED silt_status silt_sweep_spare_contents(silt_sweep *sweep, const silt_snapshot *snapshot,
@@ -56,7 +63,7 @@ SILT_CHECKED silt_status silt_sweep_spare_branches(silt_sweep *sweep, silt_error
 /* Every snapshot, tag and long-lived changelog, in the table and its branches. */
 SILT_CHECKED silt_status silt_sweep_spare_all(silt_sweep *sweep, silt_error *err);
 
-/* Adds the paths, inside the table, of all that a snapshot refers to but data and changelog. */
-SILT_CHECKED silt_status silt_metadata_paths(const silt_layout *layout,
-                                             const silt_snapshot *snapshot, silt_strings *out,
-                                             silt_error *err);
+/* These add the paths, inside the table, of those two parts of a snapshot's metadata. */
+typedef silt_status silt_paths_fn(const silt_layout *layout, const silt_snapshot *snapshot,
+                                  silt_strings *out, silt_error *err);
+silt_paths_fn silt_list_paths, silt_index_paths;

@@ -5,7 +5,6 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "table/history/internal.h"
-#include "table/history/sweep.h"
 
 silt_status silt_history_tag(silt_table *table, const char *name, silt_snapshot *out,
                              silt_error *err) {

@@ -122,32 +122,40 @@ silt_status silt_snapshot_exists(const silt_layout *layout, int64_t id, bool *ou
     return silt_store_exists(layout->store, path, out, err);
 }
 
-/* A hint counts only if its snapshot exists and the one beyond it does not. */
-static silt_status find_end(const silt_layout *layout, const char *hint, int beyond, int64_t *out,
-                            silt_error *err) {
-    SILT_AUTO_FREE char *path = silt_layout_path(layout, "snapshot/%s", hint);
+static silt_status series_has(const silt_layout *layout, const char *kind, int64_t id, bool *out,
+                              silt_error *err) {
+    SILT_AUTO_FREE char *path = silt_layout_path(layout, "%s/%s-%ld", kind, kind, id);
+    return silt_store_exists(layout->store, path, out, err);
+}
+
+/* A hint counts only if its file exists and the one beyond it does not. */
+silt_status silt_series_end(const silt_layout *layout, const char *kind, const char *hint,
+                            int64_t *out, silt_error *err) {
+    int beyond = strcmp(hint, "LATEST") == 0 ? 1 : -1;
+    SILT_AUTO_FREE char *path = silt_layout_path(layout, "%s/%s", kind, hint);
     SILT_LOCAL(silt_buf) text = {0};
     if (silt_store_read(layout->store, path, &text, err) == SILT_OK &&
         silt_parse_int(silt_buf_text(&text), out, err) == SILT_OK && *out > 0 && *out < INT64_MAX) {
         /* In this order, so that an expiry passing by cannot make an old hint look right. */
         bool goes_on = false, exists = false;
-        SILT_TRY(silt_snapshot_exists(layout, *out + beyond, &goes_on, err));
-        SILT_TRY(silt_snapshot_exists(layout, *out, &exists, err));
+        SILT_TRY(series_has(layout, kind, *out + beyond, &goes_on, err));
+        SILT_TRY(series_has(layout, kind, *out, &exists, err));
         if (exists && !goes_on) return SILT_OK;
     }
-    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "snapshot");
+    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "%s", kind);
+    SILT_AUTO_FREE char *prefix = silt_sprintf("%s-", kind);
     SILT_AUTO_VEC silt_ids ids = {0};
-    SILT_TRY(silt_store_list_ids(layout->store, directory, "snapshot-", &ids, err));
+    SILT_TRY(silt_store_list_ids(layout->store, directory, prefix, &ids, err));
     *out = ids.count ? ids.items[beyond > 0 ? ids.count - 1 : 0] : 0;
     return SILT_OK;
 }
 
 silt_status silt_snapshot_latest_id(const silt_layout *layout, int64_t *out, silt_error *err) {
-    return find_end(layout, "LATEST", 1, out, err);
+    return silt_series_end(layout, "snapshot", "LATEST", out, err);
 }
 
 silt_status silt_snapshot_earliest_id(const silt_layout *layout, int64_t *out, silt_error *err) {
-    return find_end(layout, "EARLIEST", -1, out, err);
+    return silt_series_end(layout, "snapshot", "EARLIEST", out, err);
 }
 
 silt_status silt_snapshot_read_latest(const silt_layout *layout, silt_snapshot *out,
@@ -163,8 +171,9 @@ silt_status silt_snapshot_read_latest(const silt_layout *layout, silt_snapshot *
     return status;
 }
 
-void silt_snapshot_write_hint(const silt_layout *layout, const char *hint, int64_t id) {
-    SILT_AUTO_FREE char *path = silt_layout_path(layout, "snapshot/%s", hint);
+void silt_series_write_hint(const silt_layout *layout, const char *kind, const char *hint,
+                            int64_t id) {
+    SILT_AUTO_FREE char *path = silt_layout_path(layout, "%s/%s", kind, hint);
     SILT_AUTO_FREE char *text = silt_sprintf("%ld", id);
     silt_error err;
     if (silt_store_put(layout->store, path, silt_slice_of(text), SILT_PUT_HINT, &err) != SILT_OK) {

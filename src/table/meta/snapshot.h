@@ -55,8 +55,13 @@ SILT_CHECKED silt_status silt_snapshot_exists(const silt_layout *layout, int64_t
                                               silt_error *err);
 SILT_FRESH char *silt_snapshot_path(const silt_layout *layout, int64_t id);
 
-/* "LATEST" or "EARLIEST". Readers check hints, so a failure to write one is only logged. */
-void silt_snapshot_write_hint(const silt_layout *layout, const char *hint, int64_t id);
+/* Snapshots and long-lived changelogs are a series of files KIND/KIND-ID, with the hints "EARLIEST"
+ * and "LATEST". An empty one ends at 0. Readers check hints, so failing to write one is only
+ * logged. */
+SILT_CHECKED silt_status silt_series_end(const silt_layout *layout, const char *kind,
+                                         const char *hint, int64_t *out, silt_error *err);
+void silt_series_write_hint(const silt_layout *layout, const char *kind, const char *hint,
+                            int64_t id);
 
 /* Tags and consumers are the files KIND/KIND-NAME. Their names come sorted. */
 SILT_FRESH char *silt_holder_path(const silt_layout *layout, const char *kind, const char *name);

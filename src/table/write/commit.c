@@ -214,14 +214,15 @@ static silt_status publish(const draft *self, const silt_snapshot *parent,
                               parent->id);
     }
     *outcome = SILT_COMMITTED;
-    silt_snapshot_write_hint(layout, "LATEST", self->snapshot.id);
-    if (parent->id == 0) silt_snapshot_write_hint(layout, "EARLIEST", 1);
+    silt_series_write_hint(layout, "snapshot", "LATEST", self->snapshot.id);
+    if (parent->id == 0) silt_series_write_hint(layout, "snapshot", "EARLIEST", 1);
     return SILT_OK;
 }
 
 silt_status silt_commit_try(const silt_layout *layout, const silt_commit *commit,
                             silt_version *version, silt_commit_outcome *outcome, silt_error *err) {
     *outcome = SILT_NOT_COMMITTED;
+    SILT_AUTO(silt_notice) notice = layout->store->ops->give_notice(layout->store, layout->path);
     SILT_LOCAL(draft) next = {.layout = layout};
     silt_status status = write_draft(&next, commit, version, err);
     if (status == SILT_OK) status = publish(&next, &version->snapshot, outcome, err);

@@ -6,8 +6,8 @@
 #include "base/random.h"
 #include "table/write/assigner.h"
 #include "table/write/bucket.h"
-#include "table/write/partition_set.h"
 #include "table/write/claim.h"
+#include "table/write/partition_set.h"
 #include "table/writer.h"
 
 struct silt_write_group {
@@ -45,7 +45,9 @@ struct silt_writer {
     int64_t commits;
     silt_index unpublished_index; /* written and never committed */
     silt_claim claim;             /* as committed */
+    silt_notice *notice;          /* while it may have files that are not committed */
     int64_t saved_snapshot, saved_at_ms;
+    int64_t tag_due_ms; /* when a period ends that a job must tag, rows or not; 0 is never */
     int64_t partitions_checked_ms; /* for expiry; by the wall clock, from the writer's start */
 };
 
@@ -105,6 +107,8 @@ SILT_CHECKED silt_status silt_writer_conflict(const silt_writer *writer, const c
 
 /* With `pin`, also keeps the snapshots from here on from expiring. */
 SILT_CHECKED silt_status silt_writer_save_claim(silt_writer *writer, bool pin, silt_error *err);
+
+bool silt_writer_owes_tag(const silt_writer *writer);
 
 /* After a commit, when nothing is buffered or uncommitted. */
 SILT_CHECKED silt_status silt_writer_keep_up(silt_writer *writer, bool input_ends, silt_error *err);

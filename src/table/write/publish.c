@@ -109,7 +109,8 @@ static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int6
     SILT_TRY(prepare(writer, &commit, &vectors.files, err));
     *done = commit.entries.count == 0 && commit.index_updates.count == 0 &&
             commit.changelog.count == 0 && epoch == writer->claim.epoch &&
-            silt_same_text(state, writer->claim.state);
+            silt_same_text(state, writer->claim.state) &&
+            !(kind == SILT_APPEND_COMMIT && silt_writer_owes_tag(writer));
     if (*done) {
         note_outcome(writer, kind, SILT_COMMITTED);
         return SILT_OK;
@@ -184,7 +185,12 @@ static silt_status commit_compactions(silt_writer *writer, silt_commit_request r
                                       silt_error *err) {
     SILT_TRY(silt_writer_demand_compactions(writer, request.finish_compaction, err));
     SILT_TRY(commit_snapshot(writer, SILT_COMPACT_COMMIT, writer->claim.state, err));
-    SILT_EACH(bucket, &writer->buckets) (*bucket)->demand = SILT_NO_DEMAND;
+    bool has_files_in_flight = false;
+    SILT_EACH(bucket, &writer->buckets) {
+        (*bucket)->demand = SILT_NO_DEMAND;
+        has_files_in_flight |= (*bucket)->compaction || (*bucket)->is_compacted;
+    }
+    if (!has_files_in_flight) silt_notice_free(SILT_TAKE(writer->notice));
     return SILT_OK;
 }
 

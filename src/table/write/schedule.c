@@ -79,7 +79,7 @@ silt_status silt_writer_adopt_backlog(silt_writer *writer, silt_error *err) {
 }
 
 bool silt_writer_has_changes(silt_writer *writer) {
-    bool found = writer->has_rows || writer->mode != SILT_ADDING;
+    bool found = writer->has_rows || writer->mode != SILT_ADDING || silt_writer_owes_tag(writer);
     SILT_EACH(at, &writer->buckets) {
         const silt_bucket *bucket = *at;
         found =

@@ -21,10 +21,14 @@ static void warn_unless_done(const silt_writer *writer, const char *chore, silt_
              err->message, *err->cure ? "; " : "", err->cure);
 }
 
+bool silt_writer_owes_tag(const silt_writer *writer) {
+    return writer->claim.epoch && writer->tag_due_ms && silt_wall_ms() >= writer->tag_due_ms;
+}
+
 static void keep_up_tags(silt_writer *writer, silt_error *err) {
     const silt_layout *layout = writer->layout;
-    silt_status status =
-        silt_tag_periods(layout, &writer->version.snapshot, writer->user, writer->commits, err);
+    silt_status status = silt_tag_periods(layout, &writer->version.snapshot, writer->user,
+                                          writer->commits, &writer->tag_due_ms, err);
     warn_unless_done(writer, "create tags", status, err);
     if (!layout->config.tags_expire) return;
     SILT_LOCAL(silt_strings) expired = {0};
@@ -72,6 +76,7 @@ silt_status silt_writer_keep_up(silt_writer *writer, bool input_ends, silt_error
                          err);
     }
     silt_snapshot_range range = {0};
+    writer->tag_due_ms = 0;
     if (layout->config.write_only) return keep_up_claim(writer, range, err);
 
     keep_up_tags(writer, err);
@@ -83,5 +88,6 @@ silt_status silt_writer_keep_up(silt_writer *writer, bool input_ends, silt_error
                               err));
     SILT_TRY(keep_up_claim(writer, range, err));
     warn_unless_done(writer, "expire consumers", silt_consumers_expire(layout, err), err);
-    return silt_expiry_run(layout, latest, &range, err);
+    SILT_TRY(silt_expiry_run(layout, latest, &range, err));
+    return silt_changelogs_expire(layout, latest, err);
 }

@@ -86,6 +86,7 @@ void silt_writer_free(silt_writer *writer) {
     silt_version_clear(&writer->version);
     silt_shape_clear(&writer->shape);
     silt_claim_clear(&writer->claim);
+    silt_notice_free(writer->notice);
     free(writer);
 }
 
@@ -292,6 +293,8 @@ silt_status silt_writer_end_flush(silt_writer *writer, silt_error *err) {
 }
 
 silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end, silt_error *err) {
+    silt_store *store = writer->layout->store;
+    if (!writer->notice) writer->notice = store->ops->give_notice(store, writer->layout->path);
     SILT_TRY(silt_writer_end_flush(writer, err));
     SILT_SWAP(writer->filling, writer->flushing);
     SILT_EACH(bucket, &writer->buckets) {
