@@ -4,6 +4,8 @@ import json
 import random
 import re
 
+from harness import parse_lines, silt
+
 COMPARISONS = [
     "=",
     "=",
@@ -108,7 +110,8 @@ def check_pruning(lake, table, seed, count=60, source=None):
     verdicts = ", ".join(f"({text}) AS `#{n}`" for n, text in enumerate(conditions))
     script = f"{pruned}; SELECT *, {verdicts} FROM (SELECT * FROM {source} LIMIT 1000000)"
     actual, expected = ([[] for _ in conditions] for _ in range(2))
-    for row in lake.rows(script):
+    result = silt("sql", "--warehouse", lake.path, "--format", "jsonl", stdin=script)
+    for row in parse_lines(result.stdout):
         if "condition_" in row:
             actual[row.pop("condition_")].append(json.dumps(row))
         else:

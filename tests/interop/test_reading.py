@@ -123,3 +123,24 @@ def test_pruning_by_javas_statistics_loses_no_row(lake, java, file_format, key):
             java.do("alter", lake, "default.t", change="retype", column="n", type="BIGINT")
         java.write(lake, "default.t", [row(turn) for _ in range(5)])
     check_pruning(lake, "t", seed=6, count=100)
+
+
+@pytest.mark.parametrize(
+    ("type_", "values"),
+    [
+        ("CHAR(3)", ["a", "a ", "b"]),
+        (
+            "TIMESTAMP(3)",
+            ["1500-01-01 00:00:00.000", "1969-12-31 23:59:59.999", "2024-01-01 00:00:00.000"],
+        ),
+    ],
+)
+def test_keys_and_partitions_that_orc_alters(lake, current_java, type_, values):
+    """Java reads a partition column from the manifest, and a key as the file has it."""
+    fields = [{"id": n, "name": name, "type": f"{type_} NOT NULL"} for n, name in enumerate("pk")]
+    schema = {"version": 3, "id": 0, "fields": fields, "highestFieldId": 1, "partitionKeys": ["p"]}
+    schema |= {"primaryKeys": ["p", "k"], "options": {"file.format": "orc", "bucket": "3"}}
+    current_java.do("create", lake, "default.t", schema=schema)
+    current_java.write(lake, "default.t", [{"p": value, "k": value} for value in values])
+    assert_same_reads(current_java, lake, [("t", {"scan.snapshot-id": 1})])
+    check_pruning(lake, "t", seed=1, count=30)

@@ -143,8 +143,8 @@ static bool is_orc(const silt_file *file) {
     return silt_ends_with(file->name, ".orc");
 }
 
-bool silt_file_trims(const silt_file *file, const silt_type *type) {
-    return type->kind == SILT_CHAR && is_orc(file);
+bool silt_file_alters(const silt_file *file, const silt_type *type) {
+    return (type->kind == SILT_CHAR || silt_type_is_timestamp(type)) && is_orc(file);
 }
 
 /* A key column lies between the file's first and last key if those agree on the columns before. */
@@ -152,7 +152,7 @@ static silt_bounds key_bounds(const silt_layout *layout, const silt_file *file, 
     for (size_t i = 0; i <= place; i++) {
         const silt_type *type = layout->key_type->fields[i].type;
         SILT_LOCAL(silt_bounds) bounds = silt_bounds_of_rows(file->min_key, file->max_key, i, type);
-        if (!bounds.ends || silt_type_is_float(type) || silt_file_trims(file, type)) break;
+        if (!bounds.ends || silt_type_is_float(type) || silt_file_alters(file, type)) break;
         if (i == place) return (silt_bounds){.lacks_nulls = true, .ends = SILT_TAKE(bounds.ends)};
         if (compare(bounds.ends, LEAST, bounds.ends, GREATEST) != 0) break;
     }
@@ -183,10 +183,9 @@ silt_bounds silt_bounds_in_file(const silt_layout *layout, const silt_file *file
     bounds = in_key < 0 ? value_bounds(file, stored_row, (size_t)at)
                         : silt_bounds_of_stats(&file->key_stats, layout->key.count, (size_t)in_key,
                                                stored, file->rows);
-    /* Java takes these from ORC's own statistics, by way of its time zone and the Julian calendar.
-     */
-    bool is_shifted = is_orc(file) && (stored->kind == SILT_DATE || silt_type_is_timestamp(stored));
-    if (is_shifted || silt_file_trims(file, stored)) silt_column_free(SILT_TAKE(bounds.ends));
+    /* Java takes these from ORC's own statistics, by way of the Julian calendar. */
+    bool is_shifted = is_orc(file) && stored->kind == SILT_DATE;
+    if (is_shifted || silt_file_alters(file, stored)) silt_column_free(SILT_TAKE(bounds.ends));
     silt_bounds_evolve(&bounds, stored, field->type);
     return bounds;
 }

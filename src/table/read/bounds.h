@@ -33,8 +33,9 @@ bool silt_filter_may_hold(const silt_filter *filter, silt_bounds_finder *find, v
 /* The columns that the file was written with; NULL if unknown, which reading it will report. */
 const silt_type *silt_file_row_type(const silt_layout *layout, const silt_file *file);
 
-/* Whether such values come out of the file shorter than they went in, as a CHAR does from ORC. */
-bool silt_file_trims(const silt_file *file, const silt_type *type);
+/* Whether values may be read otherwise than they were written, and so lie outside their bounds. ORC
+ * trims CHAR, and shifts timestamps before 1582, just before 1970, or between time zones. */
+bool silt_file_alters(const silt_file *file, const silt_type *type);
 
 /* The bounds of one of the table's columns in a file. */
 silt_bounds silt_bounds_in_file(const silt_layout *layout, const silt_file *file, size_t column);

@@ -74,7 +74,7 @@ static bool keeps_keys(const silt_lookup *lookup, const silt_file *file) {
         const silt_type *from = stored_row->fields[at].type, *to = field->type;
         bool only_longer = (to->kind == SILT_VARCHAR || to->kind == SILT_VARBINARY) &&
                            silt_type_widens_to(from, to);
-        if (silt_file_trims(file, from) || !(only_longer || silt_type_same_values(from, to))) {
+        if (silt_file_alters(file, from) || !(only_longer || silt_type_same_values(from, to))) {
             return false;
         }
     }

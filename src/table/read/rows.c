@@ -1,6 +1,7 @@
 #include "table/read/rows.h"
 
 #include "column/cast.h"
+#include "format/binary_row.h"
 #include "table/meta/vectors.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     char *location;
     ssize_t *sources; /* for each column of the shape, its place in the stored batch or -1 */
     ssize_t changes;
+    silt_batch *partition;     /* one row */
     roaring_bitmap_t *deleted; /* or NULL */
 } rows_iter;
 
@@ -26,6 +28,7 @@ static void plan_columns(rows_iter *self, const silt_file *file, const silt_type
     SILT_AUTO_VEC silt_fields fields = {0};
     for (size_t i = 0; i < shape->columns.count; i++) {
         ssize_t at = silt_type_find_field_id(stored_row, shape->type->fields[i].id);
+        if (silt_columns_find(&layout->partition, shape->columns.items[i]) >= 0) at = -1;
         self->sources[i] = at < 0 ? -1 : (ssize_t)fields.count;
         if (at < 0) continue;
         silt_field field = stored_row->fields[at];
@@ -76,6 +79,12 @@ static silt_status open_file(rows_iter *self, const silt_file *file, silt_error 
         return silt_fail(err, SILT_ECORRUPT, "%s has %ld bytes and should have %ld", self->location,
                          input->size, file->size);
     }
+    silt_batch_free(self->partition);
+    self->partition = silt_batch_new(layout->partition_type, 1);
+    if (layout->partition.count) {
+        SILT_TRY_CTX(silt_binary_row_decode(file->partition, self->partition, err), err,
+                     "the partition of %s", self->location);
+    }
     SILT_LOCAL(silt_arena) arena = {0};
     silt_file_request request = {.first_row = self->range.first, .end_row = self->range.end};
     plan_columns(self, file, schema->row, &arena, &request);
@@ -95,6 +104,19 @@ static silt_status take_changes(const silt_column *changes, silt_batch *batch, s
     return SILT_OK;
 }
 
+/* As in Java, a partition column has the manifest's value: a file may lack it, and ORC alters some.
+ * A column that was added after the file is NULL. */
+static silt_column *fill_column(const rows_iter *self, size_t column, size_t rows) {
+    const silt_shape *shape = self->shape;
+    const silt_type *type = shape->type->fields[column].type;
+    ssize_t place = silt_columns_find(&shape->layout->partition, shape->columns.items[column]);
+    if (place < 0) return silt_column_nulls(type, rows);
+    SILT_AUTO_FREE uint32_t *zeros = SILT_NEW_ARRAY(uint32_t, rows);
+    silt_column *filled = silt_column_new(type, rows);
+    silt_column_add_rows(filled, self->partition->columns[place], zeros, rows);
+    return filled;
+}
+
 static silt_status evolve(const rows_iter *self, const silt_batch *stored, silt_batch **out,
                           silt_error *err) {
     const silt_type *type = self->shape->type;
@@ -103,7 +125,7 @@ static silt_status evolve(const rows_iter *self, const silt_batch *stored, silt_
         const silt_field *field = &type->fields[i];
         ssize_t source = self->sources[i];
         if (source < 0) {
-            batch->columns[i] = silt_column_nulls(field->type, stored->rows);
+            batch->columns[i] = fill_column(self, i, stored->rows);
             continue;
         }
         SILT_TRY_CTX(silt_column_evolve(stored->columns[source],
@@ -157,6 +179,7 @@ static void rows_destroy(silt_iter *iter) {
     close_file(self);
     silt_files_clear(&self->files);
     free(self->location);
+    silt_batch_free(self->partition);
     free(self->sources);
     free(self);
 }
