@@ -342,7 +342,7 @@ def test_golden_tables_have_no_orphans_and_survive_expiry(golden, tmp_path):
 
 def synced(source):
     source.execute("CREATE TABLE t (id INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (1, 1)")
-    source.sync()
+    assert "copying" in source.sync()
     return f"{source.name}.t"
 
 
@@ -375,6 +375,38 @@ def test_a_running_sync_goes_on_through_maintenance_and_stops_at_a_rollback(sour
     assert "was rolled back" in running.wait(1)
     source84.sync()
     source84.assert_equal()
+
+
+def test_deleting_a_killed_syncs_consumer_keeps_its_position(source84, lake):
+    table = synced(source84)
+    running = source84.start()
+    source84.execute("INSERT INTO t VALUES (2, 2)")
+    source84.await_equal(running)
+    running.kill()
+    assert "cannot be moved" in lake.error(
+        f"CALL sys.reset_consumer('{table}', 'silt-checkpoint', 1)"
+    )
+    lake.sql(
+        f"CALL sys.compact('{table}'); CALL sys.reset_consumer('{table}', 'silt-checkpoint');"
+        + EXPIRE.replace("default.t", table)
+    )
+    assert len(source84.snapshots()) == 1
+    source84.execute("INSERT INTO t VALUES (3, 3)")
+    assert "copying" not in source84.sync()
+    source84.assert_equal()
+
+
+def test_a_sync_expires_partitions_and_goes_on(source84):
+    source84.execute(
+        "CREATE TABLE t (dt CHAR(10), id INT, PRIMARY KEY (dt, id))",
+        "INSERT INTO t VALUES ('2020-01-01', 1), ('2999-01-01', 1)",
+    )
+    arguments = ["--partition_keys", "dt", "--table_conf", "partition.expiration-time=1 d"]
+    arguments += ["--table_conf", "partition.expiration-check-interval=0 s"]
+    source84.action(*arguments)
+    source84.execute("INSERT INTO t VALUES ('2020-01-01', 2), ('2999-01-02', 2)")
+    assert "copying" not in source84.action(*arguments)
+    assert source84.lake_values() == [("2999-01-01", 1), ("2999-01-02", 2)]
 
 
 def test_an_idle_sync_tags_each_period(source84, lake):
