@@ -213,24 +213,12 @@ silt_status silt_catalog_create_table(silt_catalog *catalog, const char *databas
     return status == SILT_EEXISTS && if_not_exists ? SILT_OK : status;
 }
 
-static silt_status check_overrides(const silt_table *table, const silt_options *overrides,
-                                   silt_error *err) {
-    const silt_schema *schema = silt_table_schema(table);
-    SILT_EACH(option, overrides) {
-        SILT_TRY(silt_option_check_change(&schema->options, option->key, option->value, err));
-    }
-    return SILT_OK;
-}
-
 silt_status silt_catalog_open_table(silt_catalog *catalog, const char *database, const char *table,
                                     const silt_options *overrides, silt_table **out,
                                     silt_error *err) {
     SILT_AUTO_FREE char *path = NULL, *name = silt_sprintf("%s.%s", database, table);
     SILT_TRY(table_path(database, table, &path, err));
-    SILT_AUTO(silt_table) opened = NULL;
-    silt_status status = silt_table_open(catalog->store, path, name, overrides, &opened, err);
-    if (status == SILT_OK && overrides) status = check_overrides(opened, overrides, err);
-    if (status == SILT_OK) *out = SILT_TAKE(opened);
+    silt_status status = silt_table_open(catalog->store, path, name, overrides, out, err);
     if (status != SILT_ENOTFOUND) return status;
     SILT_LOCAL(silt_strings) names = {0};
     silt_error ignored;

@@ -146,44 +146,72 @@ static bool is_neutral(const silt_foreign_option *foreign, const char *value) {
     return foreign->neutral && strcasecmp(foreign->neutral, value) == 0;
 }
 
+static silt_status refuse(const silt_option *option, silt_purpose purpose, silt_error *err) {
+    return silt_fail_cure(
+        err, SILT_EUNSUPPORTED, "do without the option, or use Flink or Spark for this table",
+        "Silt cannot %s a table with '%s' = '%s'", purpose == SILT_FOR_WRITING ? "write" : "read",
+        option->key, option->value);
+}
+
 silt_status silt_options_check_support(const silt_options *options, silt_purpose purpose,
                                        silt_error *err) {
-    for (size_t i = 0; purpose == SILT_FOR_WRITING && i < silt_option_spec_count; i++) {
-        const silt_option_spec *spec = &silt_option_specs[i];
-        silt_config scratch;
-        if (!spec->only_for_writing) continue;
-        SILT_TRY_CTX(
-            parse_value(spec, value_of(options, spec), (char *)&scratch + spec->offset, err), err,
-            "option '%s', for writing", spec->key);
-    }
+    bool writing = purpose == SILT_FOR_WRITING;
     SILT_EACH(option, options) {
-        const silt_foreign_option *foreign =
-            find_spec(option->key) ? NULL : find_foreign(option->key);
+        const silt_option_spec *spec = find_spec(option->key);
+        if (spec && writing && spec->only_for_writing) {
+            silt_config scratch;
+            SILT_TRY_CTX(parse_value(spec, option->value, (char *)&scratch + spec->offset, err),
+                         err, "option '%s', for writing", spec->key);
+        }
+        if (spec && writing && spec->only_for_reading &&
+            strcasecmp(option->value, spec->fallback) != 0) {
+            return refuse(option, purpose, err);
+        }
+        const silt_foreign_option *foreign = spec ? NULL : find_foreign(option->key);
         if (!foreign || is_neutral(foreign, option->value)) continue;
-        bool writing = purpose == SILT_FOR_WRITING;
         if (foreign->gap == SILT_NO_READING || (foreign->gap == SILT_NO_WRITING && writing)) {
-            return silt_fail_cure(err, SILT_EUNSUPPORTED,
-                                  "do without the option, or use Flink or Spark for this table",
-                                  "Silt cannot %s a table with '%s' = '%s'",
-                                  writing ? "write" : "read", option->key, option->value);
+            return refuse(option, purpose, err);
         }
     }
     return SILT_OK;
 }
 
-static void warn_unknown(const char *key) {
+silt_status silt_option_check_override(const silt_options *stored, const char *key,
+                                       silt_error *err) {
+    const char *value = silt_options_get(stored, key);
+    const silt_foreign_option *foreign = value && !find_spec(key) ? find_foreign(key) : NULL;
+    if (!foreign || foreign->gap < SILT_NO_WRITING || is_neutral(foreign, value)) return SILT_OK;
+    return silt_fail(err, SILT_EUNSUPPORTED,
+                     "the option '%s' cannot be overridden: the table relies on it", key);
+}
+
+/* A pattern's '*' is offered as the part of the key between its first and last dots. */
+static void offer(silt_suggestion *near, const char *pattern, silt_strings *offered) {
+    const char *star = strchr(pattern, '*');
+    const char *first = strchr(near->typed, '.'), *last = strrchr(near->typed, '.');
+    if (star && (first == last || star == pattern || star[-1] != '.' || star[1] != '.')) return;
+    SILT_PUSH(offered, star ? silt_sprintf("%.*s%.*s%s", (int)(star - pattern), pattern,
+                                           (int)(last - first - 1), first + 1, star + 1)
+                            : silt_strdup(pattern));
+    silt_suggestion_offer(near, offered->items[offered->count - 1]);
+}
+
+/* A misspelling can fit one of the broad patterns of Paimon's other options, such as 'sink.*'. */
+static void warn_unused(const char *key, const silt_foreign_option *foreign) {
     silt_suggestion near = {.typed = key};
-    for (size_t i = 0; i < silt_option_spec_count; i++) {
-        silt_suggestion_offer(&near, silt_option_specs[i].key);
+    SILT_LOCAL(silt_strings) offered = {0};
+    bool may_be_misspelt = !foreign || strchr(foreign->key, '*');
+    for (size_t i = 0; may_be_misspelt && i < silt_option_spec_count; i++) {
+        offer(&near, silt_option_specs[i].key, &offered);
     }
-    for (size_t i = 0; i < silt_foreign_option_count; i++) {
-        silt_suggestion_offer(&near, silt_foreign_options[i].key);
+    for (size_t i = 0; !foreign && i < silt_foreign_option_count; i++) {
+        offer(&near, silt_foreign_options[i].key, &offered);
     }
+    const char *fate = foreign ? "has no effect in Silt" : "is unknown and has no effect";
     if (near.best) {
-        silt_log(SILT_LOG_WARN, "the option '%s' is unknown and has no effect; did you mean '%s'?",
-                 key, near.best);
+        silt_log(SILT_LOG_WARN, "the option '%s' %s; did you mean '%s'?", key, fate, near.best);
     } else {
-        silt_log(SILT_LOG_WARN, "the option '%s' is unknown and has no effect", key);
+        silt_log(SILT_LOG_WARN, "the option '%s' %s", key, fate);
     }
 }
 
@@ -191,11 +219,7 @@ void silt_options_warn_unused(const silt_options *options) {
     SILT_EACH(option, options) {
         if (find_spec(option->key)) continue;
         const silt_foreign_option *foreign = find_foreign(option->key);
-        if (!foreign) {
-            warn_unknown(option->key);
-        } else if (foreign->gap == SILT_NO_EFFECT) {
-            silt_log(SILT_LOG_WARN, "the option '%s' has no effect in Silt", option->key);
-        }
+        if (!foreign || foreign->gap == SILT_NO_EFFECT) warn_unused(option->key, foreign);
     }
 }
 
@@ -245,6 +269,7 @@ void silt_options_print_reference(silt_buf *out) {
         if (spec->fallback) silt_buf_printf(out, "`%s` ", spec->fallback);
         silt_buf_printf(out, "| %s", spec->doc);
         if (spec->choices) silt_buf_printf(out, " One of: %s.", spec->choices);
+        if (spec->only_for_reading) silt_buf_add_text(out, " Silt only reads such a table.");
         if (spec->immutable) silt_buf_add_text(out, " Fixed once the table has data.");
         silt_buf_add_text(out, " |\n");
     }

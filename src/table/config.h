@@ -64,11 +64,12 @@ typedef struct {
     int64_t zstd_level, target_file_bytes, block_bytes, write_buffer_bytes;
     const char *stats_mode, *data_prefix, *data_directory;
     const char *default_partition;
-    bool legacy_partition_names, legacy_instants;
+    bool legacy_partition_names, legacy_instants, indexes_beside_data;
 
     int engine; /* silt_merge_engine */
     const char *sequence_fields, *default_aggregate, *removing_groups;
     int sequence_descends;
+    bool orders_by_snapshot;
     bool ignores_deletes, ignores_update_before, partial_update_removes, aggregation_removes;
 
     int producer; /* silt_changelog_producer */
@@ -115,6 +116,10 @@ typedef enum { SILT_FOR_READING, SILT_FOR_WRITING } silt_purpose;
 /* Refuses, by name, a Paimon option without which Silt would misread or damage the table. */
 SILT_CHECKED silt_status silt_options_check_support(const silt_options *options,
                                                     silt_purpose purpose, silt_error *err);
+
+/* Refuses to override an option that keeps Silt from reading or writing the table. */
+SILT_CHECKED silt_status silt_option_check_override(const silt_options *stored, const char *key,
+                                                    silt_error *err);
 
 /* For options that a user has just given: warns of each that is misspelt or has no effect. */
 void silt_options_warn_unused(const silt_options *options);

@@ -24,6 +24,7 @@ typedef struct {
     int64_t least, unset;
     bool immutable;
     bool only_for_writing; /* a value that Silt lacks does not keep it from reading */
+    bool only_for_reading; /* a table with another value than the default is not written */
 } silt_option_spec;
 
 extern const silt_option_spec silt_option_specs[];

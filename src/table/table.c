@@ -81,8 +81,13 @@ silt_status silt_table_layout_at(silt_table *table, int64_t schema_id, const sil
 silt_status silt_table_newest_layout(silt_table *table, const silt_layout **out, silt_error *err) {
     SILT_AUTO_VEC silt_ids ids = {0};
     SILT_TRY(list_schemas(table->store, table->path, &ids, err));
+    if (ids.count) return silt_table_layout_at(table, ids.items[ids.count - 1], out, err);
+    SILT_AUTO_FREE char *snapshots = silt_sprintf("%s/snapshot", table->path);
+    SILT_TRY(silt_store_list_ids(table->store, snapshots, "snapshot-", &ids, err));
     if (ids.count == 0) return silt_fail(err, SILT_ENOTFOUND, "there is no table %s", table->name);
-    return silt_table_layout_at(table, ids.items[ids.count - 1], out, err);
+    return silt_fail_cure(err, SILT_ECORRUPT, "restore it, or remove the table's directory",
+                          "%s has snapshots, but %s/%s/schema/schema-0 is missing", table->name,
+                          table->store->root, table->path);
 }
 
 silt_status silt_table_refresh(silt_table *table, silt_error *err) {
@@ -109,8 +114,9 @@ silt_status silt_table_open(silt_store *store, const char *path, const char *nam
     silt_options_warn_unused(&table->overrides);
     SILT_TRY(silt_table_refresh(table, err));
     SILT_EACH(option, &table->overrides) {
-        SILT_TRY(silt_option_check_folding(&silt_table_schema(table)->options, option->key,
-                                           option->value, err));
+        const silt_options *stored = &table->current->schema->options;
+        SILT_TRY(silt_option_check_override(stored, option->key, err));
+        SILT_TRY(silt_option_check_change(stored, option->key, option->value, err));
     }
     *out = SILT_TAKE(table);
     return SILT_OK;
@@ -182,20 +188,23 @@ silt_status silt_table_create(silt_store *store, const char *path, const char *n
                               const silt_schema *definition, silt_error *err) {
     SILT_LOCAL(silt_schema) schema = {0};
     SILT_TRY_CTX(silt_schema_first(definition, &schema, err), err, "table %s", name);
+    /* First, since a misspelt option may be why the checks fail. */
+    silt_options_warn_unused(&schema.options);
     SILT_TRY_CTX(check_schema(&schema, SILT_FOR_WRITING, err), err, "table %s", name);
     silt_status status = store_schema(store, path, &schema, err);
     if (status == SILT_EEXISTS) return silt_fail(err, status, "the table %s already exists", name);
-    if (status == SILT_OK) silt_options_warn_unused(&schema.options);
     return status;
 }
 
 static silt_status try_alter(silt_table *table, const silt_alteration *alterations, size_t count,
                              silt_error *err) {
     SILT_TRY(silt_table_refresh(table, err));
-    int64_t latest = 0;
-    SILT_TRY(silt_snapshot_latest_id(table->current, &latest, err));
+    SILT_LOCAL(silt_snapshot) latest = {0};
+    const silt_schema *last_used = NULL; /* if it was lost, its number must not be given again */
+    SILT_TRY(silt_snapshot_read_latest(table->current, &latest, err));
+    SILT_TRY(silt_table_schema_at(table, latest.schema_id, &last_used, err));
     SILT_LOCAL(silt_schema) next = {0};
-    SILT_TRY(silt_schema_next(table->current->schema, alterations, count, latest > 0, &next, err));
+    SILT_TRY(silt_schema_next(table->current->schema, alterations, count, latest.id > 0, &next, err));
     /* A table that Silt could write must stay so. */
     bool was_writable = silt_layout_check(table->current, SILT_FOR_WRITING, err) == SILT_OK;
     SILT_TRY(check_schema(&next, was_writable ? SILT_FOR_WRITING : SILT_FOR_READING, err));

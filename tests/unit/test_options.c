@@ -28,6 +28,16 @@ TEST(an_option_is_honoured_or_silt_says_that_it_is_not) {
                  "'snapshot.time-retained'?\n");
 }
 
+TEST(a_misspelling_is_noticed_among_patterns) {
+    assert_warns("fields.price.agregate-function", "sum",
+                 "the option 'fields.price.agregate-function' is unknown and has no effect; did you "
+                 "mean 'fields.price.aggregate-function'?\n");
+    assert_warns("consumer.expiration_time", "1 d",
+                 "the option 'consumer.expiration_time' has no effect in Silt; did you mean "
+                 "'consumer.expiration-time'?\n");
+    assert_warns("parquet", "x", "the option 'parquet' is unknown and has no effect\n");
+}
+
 TEST(a_bad_value_is_refused_with_its_option) {
     static const char *const cases[][3] = {
         {"bucket", "0", "cannot have 0 buckets"},
@@ -67,6 +77,7 @@ TEST(the_reference_is_what_the_option_list_generates) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_option_is_honoured_or_silt_says_that_it_is_not),
+        cmocka_unit_test(a_misspelling_is_noticed_among_patterns),
         cmocka_unit_test(a_bad_value_is_refused_with_its_option),
         cmocka_unit_test(the_reference_is_what_the_option_list_generates),
     };

@@ -92,9 +92,9 @@ static silt_status remove_snapshots(rollback *self, bool must_restore, silt_erro
         SILT_AUTO_VEC silt_ids ids = {0};
         SILT_TRY(list_later(self, "snapshot", &ids, err));
         if (ids.count == 0) return SILT_OK;
+        silt_series_write_hint(self->layout, "snapshot", "LATEST", self->target->id);
         for (size_t i = ids.count; i-- > 0;)
             SILT_TRY(remove_snapshot(self, ids.items[i], i == 0, must_restore, err));
-        silt_series_write_hint(self->layout, "snapshot", "LATEST", self->target->id);
         if (must_restore)
             silt_series_write_hint(self->layout, "snapshot", "EARLIEST", self->target->id);
         must_restore = false;

@@ -1,8 +1,12 @@
 #include "table/meta/index.h"
 
+#include <zlib.h>
+
 #include "table/meta/avro_fields.h"
 
 enum { INDEX_VERSION = 1 };
+
+#define CHECKSUM_MARK "-crc"
 
 /* clang-format off */
 static const char index_schema[] = AVRO_ROOT(
@@ -126,8 +130,22 @@ silt_status silt_index_write(const silt_layout *layout, const silt_index *index,
                                     name, err);
 }
 
-static char *path_of(const silt_layout *layout, const silt_index_file *file) {
-    return silt_layout_path(layout, "index/%s", file->name);
+silt_status silt_index_file_path(const silt_layout *layout, const silt_index_file *file, char **out,
+                                 silt_error *err) {
+    SILT_AUTO_FREE char *directory = NULL;
+    if (layout->config.indexes_beside_data) {
+        SILT_TRY(silt_layout_bucket_path(layout, file->partition, file->bucket, &directory, err));
+    } else {
+        directory = silt_layout_path(layout, "index");
+    }
+    *out = silt_sprintf("%s/%s", directory, file->name);
+    return SILT_OK;
+}
+
+/* A hash index has no room for a checksum, so the names that Silt gives end with one. */
+static char *checksum_suffix(silt_slice contents) {
+    uLong sum = crc32_z(0, (const Bytef *)contents.data, contents.size);
+    return silt_sprintf(CHECKSUM_MARK "%08x", (uint32_t)sum);
 }
 
 silt_status silt_index_file_load(const silt_layout *layout, const silt_index_file *file,
@@ -137,26 +155,36 @@ silt_status silt_index_file_load(const silt_layout *layout, const silt_index_fil
                          "the index file %s is outside the table, which Silt does not support",
                          file->name);
     }
-    SILT_AUTO_FREE char *path = path_of(layout, file);
+    SILT_AUTO_FREE char *path = NULL;
+    SILT_TRY(silt_index_file_path(layout, file, &path, err));
     SILT_TRY(silt_store_read(layout->store, path, out, err));
-    if ((int64_t)out->size == file->size) return SILT_OK;
-    return silt_fail(err, SILT_ECORRUPT, "%s/%s has %zu bytes and should have %ld",
-                     layout->store->root, path, out->size, file->size);
+    if ((int64_t)out->size != file->size) {
+        return silt_fail(err, SILT_ECORRUPT, "%s/%s has %zu bytes and should have %ld",
+                         layout->store->root, path, out->size, file->size);
+    }
+    if (!strstr(file->name, CHECKSUM_MARK)) return SILT_OK;
+    SILT_AUTO_FREE char *suffix = checksum_suffix(silt_buf_slice(out));
+    if (silt_ends_with(file->name, suffix)) return SILT_OK;
+    return silt_fail(err, SILT_ECORRUPT, "%s/%s is damaged: its checksum is wrong",
+                     layout->store->root, path);
 }
 
 silt_status silt_index_file_store(const silt_layout *layout, silt_index_file file,
                                   silt_slice contents, silt_index *index, silt_error *err) {
-    SILT_AUTO_FREE char *name = silt_unique_name("index-", "");
+    SILT_AUTO_FREE char *suffix = checksum_suffix(contents);
+    SILT_AUTO_FREE char *name = silt_unique_name("index-", suffix);
     file.name = name;
     file.size = (int64_t)contents.size;
-    SILT_AUTO_FREE char *path = path_of(layout, &file);
+    SILT_AUTO_FREE char *path = NULL;
+    SILT_TRY(silt_index_file_path(layout, &file, &path, err));
     SILT_TRY(silt_store_write(layout->store, path, contents, err));
     silt_index_add(index, &file);
     return SILT_OK;
 }
 
 void silt_index_file_discard(const silt_layout *layout, const silt_index_file *file) {
-    if (!*file->name) return;
-    SILT_AUTO_FREE char *path = path_of(layout, file);
+    SILT_AUTO_FREE char *path = NULL;
+    silt_error ignored;
+    if (!*file->name || silt_index_file_path(layout, file, &path, &ignored) != SILT_OK) return;
     silt_store_discard(layout->store, path);
 }

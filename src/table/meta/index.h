@@ -39,7 +39,11 @@ SILT_CHECKED silt_status silt_index_write(const silt_layout *layout, const silt_
                                           silt_strings *written, const char **name,
                                           silt_error *err);
 
-/* The contents of an index file, checked against its recorded size. */
+SILT_CHECKED silt_status silt_index_file_path(const silt_layout *layout,
+                                              const silt_index_file *file, char **out,
+                                              silt_error *err);
+
+/* The contents of an index file, checked against what is recorded of it. */
 SILT_CHECKED silt_status silt_index_file_load(const silt_layout *layout,
                                               const silt_index_file *file, silt_buf *out,
                                               silt_error *err);

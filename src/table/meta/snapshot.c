@@ -128,14 +128,22 @@ static silt_status series_has(const silt_layout *layout, const char *kind, int64
     return silt_store_exists(layout->store, path, out, err);
 }
 
-/* A hint counts only if its file exists and the one beyond it does not. */
-silt_status silt_series_end(const silt_layout *layout, const char *kind, const char *hint,
-                            int64_t *out, silt_error *err) {
-    int beyond = strcmp(hint, "LATEST") == 0 ? 1 : -1;
+/* 0 if the hint is missing or is no file's number. */
+static int64_t read_hint(const silt_layout *layout, const char *kind, const char *hint) {
     SILT_AUTO_FREE char *path = silt_layout_path(layout, "%s/%s", kind, hint);
     SILT_LOCAL(silt_buf) text = {0};
-    if (silt_store_read(layout->store, path, &text, err) == SILT_OK &&
-        silt_parse_int(silt_buf_text(&text), out, err) == SILT_OK && *out > 0 && *out < INT64_MAX) {
+    silt_error ignored;
+    int64_t id = 0;
+    bool is_number = silt_store_read(layout->store, path, &text, &ignored) == SILT_OK &&
+                     silt_parse_int(silt_buf_text(&text), &id, &ignored) == SILT_OK;
+    return is_number && id > 0 && id < INT64_MAX ? id : 0;
+}
+
+/* A hint counts only if its file exists and the one beyond it does not. */
+static silt_status find_end(const silt_layout *layout, const char *kind, int64_t hint, int beyond,
+                            int64_t *out, silt_error *err) {
+    *out = hint;
+    if (hint) {
         /* In this order, so that an expiry passing by cannot make an old hint look right. */
         bool goes_on = false, exists = false;
         SILT_TRY(series_has(layout, kind, *out + beyond, &goes_on, err));
@@ -150,8 +158,25 @@ silt_status silt_series_end(const silt_layout *layout, const char *kind, const c
     return SILT_OK;
 }
 
+silt_status silt_series_end(const silt_layout *layout, const char *kind, const char *hint,
+                            int64_t *out, silt_error *err) {
+    int beyond = strcmp(hint, "LATEST") == 0 ? 1 : -1;
+    return find_end(layout, kind, read_hint(layout, kind, hint), beyond, out, err);
+}
+
+/* LATEST is written after its snapshot, and lowered before a rollback. So one that stays ahead
+ * tells of lost commits. */
 silt_status silt_snapshot_latest_id(const silt_layout *layout, int64_t *out, silt_error *err) {
-    return silt_series_end(layout, "snapshot", "LATEST", out, err);
+    int64_t hint = 0;
+    for (int tries = 0; tries < 3; tries++) {
+        hint = read_hint(layout, "snapshot", "LATEST");
+        SILT_TRY(find_end(layout, "snapshot", hint, 1, out, err));
+        if (*out >= hint) return SILT_OK;
+    }
+    return silt_fail_cure(err, SILT_ECORRUPT,
+                          "restore it, or remove LATEST to go on from the snapshots that are left",
+                          "%s/%s/snapshot/LATEST names snapshot-%ld, which is missing",
+                          layout->store->root, layout->path, hint);
 }
 
 silt_status silt_snapshot_earliest_id(const silt_layout *layout, int64_t *out, silt_error *err) {

@@ -101,9 +101,10 @@ silt_status silt_vectors_attach(const silt_layout *layout, const silt_index *ind
             if (!file) continue;
             if (!contents.size) SILT_TRY(silt_index_file_load(layout, stored, &contents, err));
             if (attach(silt_buf_slice(&contents), &stored->ranges[i], file)) continue;
-            return silt_fail(err, SILT_ECORRUPT,
-                             "%s/%s/index/%s: the deletion vector of %s is damaged",
-                             layout->store->root, layout->path, stored->name, (*file)->name);
+            SILT_AUTO_FREE char *path = NULL;
+            SILT_TRY(silt_index_file_path(layout, stored, &path, err));
+            return silt_fail(err, SILT_ECORRUPT, "%s/%s: the deletion vector of %s is damaged",
+                             layout->store->root, path, (*file)->name);
         }
     }
     return SILT_OK;

@@ -40,7 +40,9 @@ static void plan_columns(rows_iter *self, const silt_file *file, const silt_type
         }
         SILT_PUSH(&fields, field);
     }
-    if (shape->for_merging) {
+    if (shape->for_merging && layout->config.orders_by_snapshot && file->origin == SILT_FROM_WRITE) {
+        self->sources[shape->columns.count] = -1;
+    } else if (shape->for_merging) {
         self->sources[shape->columns.count] = (ssize_t)fields.count;
         SILT_PUSH(&fields, silt_system_field(SILT_SEQUENCE_COLUMN, SILT_BIGINT));
     }
@@ -117,6 +119,15 @@ static silt_column *fill_column(const rows_iter *self, size_t column, size_t row
     return filled;
 }
 
+/* Under 'sequence.snapshot-ordering', a commit makes its snapshot's id a file's least sequence
+ * number, which then stands for that of every row. */
+static silt_column *fill_sequences(const rows_iter *self, const silt_type *type, size_t rows) {
+    int64_t snapshot = self->files.items[self->next_file - 1]->min_sequence;
+    silt_column *filled = silt_column_new(type, rows);
+    for (size_t row = 0; row < rows; row++) SILT_APPEND(int64_t, filled, snapshot);
+    return filled;
+}
+
 static silt_status evolve(const rows_iter *self, const silt_batch *stored, silt_batch **out,
                           silt_error *err) {
     const silt_type *type = self->shape->type;
@@ -125,7 +136,7 @@ static silt_status evolve(const rows_iter *self, const silt_batch *stored, silt_
         const silt_field *field = &type->fields[i];
         ssize_t source = self->sources[i];
         if (source < 0) {
-            batch->columns[i] = fill_column(self, i, stored->rows);
+            batch->columns[i] = i < self->shape->columns.count ? fill_column(self, i, stored->rows) : fill_sequences(self, field->type, stored->rows);
             continue;
         }
         SILT_TRY_CTX(silt_column_evolve(stored->columns[source],

@@ -130,7 +130,7 @@ static bool asks_for_lookups(const silt_options *options) {
            is_true(silt_options_get(options, "deletion-vectors.enabled"));
 }
 
-silt_status silt_option_check_folding(const silt_options *options, const char *key,
+static silt_status check_folding(const silt_options *options, const char *key,
                                       const char *value, silt_error *err) {
     const char *engine = silt_options_get(options, "merge-engine");
     if (!is_word(engine, "partial-update") && !is_word(engine, "aggregation")) return SILT_OK;
@@ -151,11 +151,9 @@ silt_status silt_option_check_change(const silt_options *options, const char *ke
         "type",
         "bucket-function.type",
         "dynamic-bucket.initial-buckets",
-        "sequence.snapshot-ordering",
         "rowkind.field",
         "row-tracking.enabled",
         "data-evolution.enabled",
-        "index-file-in-data-file-dir",
         "pk-clustering-override",
         "blob-*field",
         NULL,
@@ -163,7 +161,7 @@ silt_status silt_option_check_change(const silt_options *options, const char *ke
     static const char *const one_way[] = {"ignore-delete", "ignore-update-before", NULL};
     const char *old = silt_options_get(options, key);
     if (silt_same_text(old, value)) return SILT_OK;
-    SILT_TRY(silt_option_check_folding(options, key, value, err));
+    SILT_TRY(check_folding(options, key, value, err));
     if (strcmp(key, "bucket") == 0) return check_buckets(old, value, err);
     if (strcmp(key, "deletion-vectors.enabled") == 0 && is_true(old) == is_true(value)) {
         return SILT_OK;

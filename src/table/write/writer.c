@@ -11,6 +11,8 @@ enum { NEAREST_BUCKETS = 4096 };
 
 silt_status silt_writer_inspect(silt_writer *writer, silt_error *err) {
     const silt_layout *layout = writer->layout;
+    const silt_schema *last_used = NULL; /* if it was lost, an older one passes for the newest */
+    SILT_TRY(silt_table_schema_at(writer->table, writer->version.snapshot.schema_id, &last_used, err));
     SILT_EACH(file, &writer->version.index) {
         bool is_known = strcmp(file->type, SILT_HASH_INDEX) == 0 ||
                         strcmp(file->type, SILT_DELETION_INDEX) == 0;
@@ -106,6 +108,29 @@ static silt_status check_partition(const silt_writer *writer, silt_slice bytes, 
                           "rewrite the data with INSERT OVERWRITE, or set 'bucket' back",
                           "%s has files that were written for another number of buckets than %ld",
                           name, writer->layout->config.buckets);
+}
+
+/* Without a bucket's hash index, its keys would be written again to another bucket. */
+static silt_status check_hash_indexes(const silt_writer *writer, silt_slice partition,
+                                      silt_error *err) {
+    const silt_version *version = &writer->version;
+    SILT_AUTO(roaring_bitmap_t) indexed = roaring_bitmap_create();
+    SILT_EACH(file, &version->index) {
+        if (strcmp(file->type, SILT_HASH_INDEX) != 0) continue;
+        if (!silt_slice_equal(file->partition, partition)) continue;
+        roaring_bitmap_add(indexed, (uint32_t)file->bucket);
+    }
+    SILT_EACH(bucket, &version->buckets.entries) {
+        const silt_files *files = bucket->value;
+        if (!files->count || !silt_slice_equal(files->items[0]->partition, partition)) continue;
+        if (roaring_bitmap_contains(indexed, (uint32_t)files->items[0]->bucket)) continue;
+        const char *manifest = version->snapshot.index_manifest;
+        return silt_fail_cure(err, SILT_ECORRUPT, "rewrite the data with INSERT OVERWRITE",
+                              "%s has rows in the dynamic bucket %d, but no hash index of it in %s",
+                              silt_table_name(writer->table), files->items[0]->bucket,
+                              manifest ? manifest : "its snapshot");
+    }
+    return SILT_OK;
 }
 
 static silt_status find_partition(silt_writer *writer, silt_slice bytes, silt_partition **out,
@@ -227,6 +252,7 @@ static silt_status enter_partition(silt_writer *writer, silt_slice bytes, silt_p
     if (*out && silt_slice_equal((*out)->bytes, bytes)) return SILT_OK;
     SILT_TRY(find_partition(writer, bytes, out, err));
     if ((*out)->assigner || !silt_layout_has_dynamic_buckets(writer->layout)) return SILT_OK;
+    if (writer->mode != SILT_OVERWRITING) SILT_TRY(check_hash_indexes(writer, bytes, err));
     const silt_index *index =
         writer->mode == SILT_OVERWRITING ? &(const silt_index){0} : &writer->version.index;
     return silt_assigner_load(writer->layout, index, (*out)->bytes, &(*out)->assigner, err);
