@@ -23,7 +23,7 @@ COMMIT, COMPACT = {"do": "commit"}, {"do": "compact"}
 
 
 def silt(*args, status=0, env=None, stdin=None, timeout=120, program=SILT):
-    """Runs a command to its end and checks its exit status."""
+    """Runs a command to its end and checks its exit status, or that it is one of a tuple."""
     result = subprocess.run(
         [program, *map(str, args)],
         input=stdin or "",
@@ -33,7 +33,7 @@ def silt(*args, status=0, env=None, stdin=None, timeout=120, program=SILT):
         env=environment(env),
         timeout=timeout,
     )
-    assert result.returncode == status, result.stderr
+    assert result.returncode in (status if isinstance(status, tuple) else [status]), result.stderr
     return result
 
 

@@ -1,9 +1,12 @@
 """Data files of each format and codec, between Silt and Paimon's own readers and writers."""
 
+import os
+import random
+
 import pytest
 
 from every_type import COLUMNS, array, by_id, create, rows_of, without
-from harness import Lake
+from harness import Lake, parse_lines
 from peers import JavaPaimon
 
 CODECS = ["zstd", "snappy", "lz4", "gzip", "none"]
@@ -197,3 +200,23 @@ def test_orc_timestamps_outside_utc(lake, current_java, java_zone, zone):
     assert lake.rows(script, env={"TZ": "America/Los_Angeles"}) == rows
     shifted = by_id(current_java.read(lake, "default.java_true"))
     assert lake.rows("SELECT * FROM java_true ORDER BY id") == shifted != rows
+
+
+@pytest.mark.parametrize("codec", ["null", "snappy"])
+def test_a_damaged_avro_data_file(lake, current_java, codec):
+    columns = without("wall9", "instant9")
+    create(current_java, lake, "t", columns, java_options("avro", codec))
+    current_java.write(lake, "default.t", rows_of(columns, 200))
+    [file] = data_files(lake, "t")
+    intact, rows = file.read_bytes(), lake.rows("SELECT * FROM t")
+    chance = random.Random(3)
+    for _ in range(int(os.environ.get("SILT_DAMAGE_ROUNDS", 8))):
+        at = chance.randrange(len(intact) - 8)
+        file.write_bytes(intact[:at] + chance.randbytes(8) + intact[at + 8 :])
+        result = lake.sql("SELECT * FROM t", "--format", "jsonl", status=(0, 1))
+        if result.returncode:
+            assert file.name in result.stderr
+        elif codec == "snappy":  # the only one with a checksum
+            assert parse_lines(result.stdout) == rows
+    file.write_bytes(intact[: intact.index(intact[-16:]) + 16])
+    assert file.name in lake.error("SELECT * FROM t")

@@ -200,6 +200,7 @@ TEST(a_rollback_takes_the_state_back_with_the_rows) {
     CHECK(silt_writer_release(job, &err));
     const silt_layout *layout = silt_table_layout(t.table);
     SILT_AUTO_FREE char *path = silt_snapshot_path(layout, latest_snapshot(&t));
+    silt_series_write_hint(layout, "snapshot", "LATEST", latest_snapshot(&t) - 1);
     silt_store_discard(layout->store, path);
     CHECK_FAILS(silt_writer_check_claim(job, &err), SILT_ECONFLICT, "rolled back");
     silt_writer_free(start_job(&t, "at 1"));

@@ -78,7 +78,8 @@ silt_status silt_session_find_table(silt_session *session, silt_table_path path,
     if (*out) SILT_TRY(silt_catalog_has_table(*out, path.database, path.table, &exists, err));
     if (exists) return SILT_OK;
     SILT_AUTO(silt_table) remains = NULL; /* of a table that has lost its schemas */
-    if (*out && silt_catalog_open_table(*out, path.database, path.table, NULL, &remains, err) == SILT_ECORRUPT) {
+    if (*out && silt_catalog_open_table(*out, path.database, path.table, NULL, &remains, err) ==
+                    SILT_ECORRUPT) {
         return SILT_ECORRUPT;
     }
     SILT_LOCAL(silt_strings) names = {0};
