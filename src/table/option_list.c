@@ -32,7 +32,9 @@ const silt_option_spec silt_option_specs[] = {
     {"file.format", CHOICE(file_format), "parquet", .choices = "parquet, orc",
      .only_for_writing = true, .doc = "The format of new data files. Avro files are only read."},
     {"file.compression", CHOICE(codec), "zstd", .choices = "none, zstd, snappy, lz4, gzip",
-     .only_for_writing = true, .doc = "The compression of new data files."},
+     .only_for_writing = true, 
+     .doc = "The compression of new data files. For Java to write too, spell gzip as zlib with ORC, "
+            "and for Paimon 0.9 none as uncompressed with Parquet."},
     {"file.compression.zstd-level", INT(zstd_level), "1", .least = 1, .only_for_writing = true,
      .doc = "Higher is smaller and slower. ORC has only 1 and, for any other, 3."},
     {"file.block-size", SIZE(block_bytes), "16 mb", .least = 1,

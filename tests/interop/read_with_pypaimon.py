@@ -46,7 +46,9 @@ def main(warehouse, *names):
         table = CatalogFactory.create({"warehouse": warehouse}).get_table(name)
         builder = table.new_read_builder()
         arrow = builder.new_read().to_arrow(builder.new_scan().plan().splits())
-        print(json.dumps([spell_row(row, table.fields) for row in arrow.to_pylist()] if arrow else []))
+        print(
+            json.dumps([spell_row(row, table.fields) for row in arrow.to_pylist()] if arrow else [])
+        )
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 import pytest
 
+from conditions import check_pruning
 from every_type import COLUMNS, by_id, create, rows_of, without
 from peers import JavaPaimon
 
@@ -27,6 +28,7 @@ def test_silt_and_an_old_release_take_turns_with_default_options(lake, old, curr
     create(old, lake, "t", COLUMNS, {}, key=key)
     old.write(lake, "default.t", ROWS[:8])
     assert lake.rows("SELECT * FROM t ORDER BY id") == ROWS[:8]
+    check_pruning(lake, "t", seed=2, count=30)
 
     create(current_java, lake, "more", COLUMNS, {"bucket": "1"})
     current_java.write(lake, "default.more", ROWS)
@@ -75,3 +77,16 @@ def test_the_types_of_an_old_release_in_its_other_formats(lake, old, name):
     create(old, lake, "t", columns, {"file.format": name})
     old.write(lake, "default.t", rows_of(columns))
     assert lake.rows("SELECT * FROM t ORDER BY id") == rows_of(columns)
+    check_pruning(lake, "t", seed=1, count=30)
+
+
+@pytest.mark.parametrize("old", ["0.8.2"], indirect=True)
+def test_deletion_vectors_of_the_first_release_that_has_them(lake, old):
+    create(old, lake, "t", {"n": ("INT", [])}, {"bucket": "1", "deletion-vectors.enabled": "true"})
+    old.write(lake, "default.t", [{"id": n, "n": 0} for n in range(2000)])
+    old.write(lake, "default.t", [{"id": 1, "n": 1}, {"id": 2, "op": "-D"}])
+    assert list(lake.table_path("t").glob("index/*"))
+    lake.sql("DELETE FROM t WHERE id = 3")
+    rows = [{"id": n, "n": int(n == 1)} for n in range(2000) if n not in (2, 3)]
+    assert lake.rows("SELECT * FROM t ORDER BY id") == rows
+    assert by_id(old.read(lake, "default.t")) == rows

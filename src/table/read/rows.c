@@ -40,7 +40,8 @@ static void plan_columns(rows_iter *self, const silt_file *file, const silt_type
         }
         SILT_PUSH(&fields, field);
     }
-    if (shape->for_merging && layout->config.orders_by_snapshot && file->origin == SILT_FROM_WRITE) {
+    if (shape->for_merging && layout->config.orders_by_snapshot &&
+        file->origin == SILT_FROM_WRITE) {
         self->sources[shape->columns.count] = -1;
     } else if (shape->for_merging) {
         self->sources[shape->columns.count] = (ssize_t)fields.count;
@@ -136,7 +137,9 @@ static silt_status evolve(const rows_iter *self, const silt_batch *stored, silt_
         const silt_field *field = &type->fields[i];
         ssize_t source = self->sources[i];
         if (source < 0) {
-            batch->columns[i] = i < self->shape->columns.count ? fill_column(self, i, stored->rows) : fill_sequences(self, field->type, stored->rows);
+            batch->columns[i] = i < self->shape->columns.count
+                                    ? fill_column(self, i, stored->rows)
+                                    : fill_sequences(self, field->type, stored->rows);
             continue;
         }
         SILT_TRY_CTX(silt_column_evolve(stored->columns[source],

@@ -4,6 +4,7 @@ import java.util.*;
 import org.apache.paimon.catalog.*;
 import org.apache.paimon.data.GenericRow;
 import org.apache.paimon.data.InternalRow;
+import org.apache.paimon.disk.IOManager;
 import org.apache.paimon.options.Options;
 import org.apache.paimon.schema.Schema;
 import org.apache.paimon.shade.jackson2.com.fasterxml.jackson.databind.*;
@@ -64,8 +65,10 @@ public final class OldPeer {
     /** With dynamic buckets, which need 0.8 here, every row goes to the first. */
     static void write(FileStoreTable table, JsonNode request) throws Exception {
         StreamWriteBuilder builder = table.newStreamWriteBuilder();
-        try (StreamTableWrite write = builder.newWrite();
+        try (IOManager spill = IOManager.create(System.getProperty("java.io.tmpdir"));
+             StreamTableWrite write = builder.newWrite();
              StreamTableCommit commit = builder.newCommit()) {
+            write.withIOManager(spill);
             for (JsonNode json : request.path("rows")) {
                 GenericRow row = Values.rowOfJson(json, table.rowType());
                 if (json.path("op").asText().equals("-D")) row.setRowKind(RowKind.DELETE);
@@ -78,7 +81,8 @@ public final class OldPeer {
             }
             if (request.path("compact").asBoolean()) {
                 for (Split split : table.newReadBuilder().newScan().plan().splits())
-                    write.compact(((DataSplit)split).partition(), ((DataSplit)split).bucket(), true);
+                    write.compact(((DataSplit)split).partition(), ((DataSplit)split).bucket(),
+                                  true);
             }
             commit.commit(1, write.prepareCommit(true, 1));
         }
