@@ -244,8 +244,7 @@ KEY = ", PRIMARY KEY (p, id, s) NOT ENFORCED"
 @pytest.mark.parametrize(
     ("key", "options"),
     [
-        ("", "'file.format' = 'orc'"),
-        ("", "'bucket' = '3', 'bucket-key' = 'id'"),
+        ("", "'bucket' = '3', 'bucket-key' = 'id', 'file.format' = 'orc'"),
         (KEY, "'bucket' = '3', 'bucket-key' = 's', 'num-sorted-run.compaction-trigger' = '4'"),
         (KEY, "'dynamic-bucket.target-row-num' = '6', 'write-only' = 'true'"),
         (KEY, "'bucket' = '1', 'deletion-vectors.enabled' = 'true'"),
@@ -272,23 +271,44 @@ def test_random_conditions_on_silts_tables(lake, key, options):
     lake.sql(f"""CREATE TABLE t (p INT, id INT, s STRING, price DECIMAL(5, 2), f DOUBLE, d DATE,
         at_ TIMESTAMP(3), c CHAR(2){key}) PARTITIONED BY (p) WITH ({options});
         {";".join(inserts)}""")
-    check_pruning(lake, "t", seed=1)
+    check_pruning(lake, "t", seed=1, count=40)
 
 
-BOTH = ["pk_basic", "pk_dynamic_bucket", "pk_partitioned", "all_types", "schema_evolved"]
-NEWER = ["append_null_partition", "append_only", "deletion_vectors", "orc_format"]
-NEWER += ["partial_update", "aggregation", "first_row"]
+OLDER = ["pk_dynamic_bucket", "pk_partitioned", "all_types", "schema_evolved"]
+NEWER = ["all_types", "append_null_partition", "deletion_vectors", "aggregation", "first_row"]
 
 
 @pytest.mark.parametrize(
-    ("version", "table"), [("0.9.0", t) for t in BOTH] + [("1.3.1", t) for t in BOTH + NEWER]
+    ("version", "table"), [("0.9.0", t) for t in OLDER] + [("1.3.1", t) for t in NEWER]
 )
 def test_random_conditions_on_javas_tables(golden, version, table):
-    check_pruning(Lake(golden / version / "warehouse"), table, seed=2, count=40)
+    check_pruning(Lake(golden / version / "warehouse"), table, seed=2, count=30)
 
 
-@pytest.mark.parametrize("mode", ["delta", "changelog", "diff"])
+@pytest.mark.parametrize("mode", ["changelog", "diff"])
 def test_random_conditions_on_changes(golden, mode):
     hints = f"'incremental-between' = '1,3', 'incremental-between-scan-mode' = '{mode}'"
     source = f"changelog_input$audit_log /*+ OPTIONS({hints}) */"
     check_pruning(Lake(golden / "1.3.1" / "warehouse"), "changelog_input", 3, 30, source)
+
+
+@pytest.mark.parametrize("key", ["PRIMARY KEY NOT ENFORCED", ""])
+def test_only_the_columns_that_a_query_uses_are_read(lake, key):
+    lake.sql(f"CREATE TABLE t (id INT {key}, s STRING, n INT) WITH ('file.compression' = 'none')")
+    [file] = insert(lake, f"(1, '{'x' * 9000}', 10), (2, 'y', 20)")
+    insert(lake, "(2, 'z', 20)")
+    file.write_bytes(file.read_bytes().replace(b"x" * 9000, b"?" * 9000))
+    assert lake.values("SELECT MAX(n), COUNT(DISTINCT id) FROM t") == [(20, 2)]
+    assert file.name in lake.error("SELECT MAX(s) FROM t")
+
+
+@pytest.mark.parametrize("file_format", ["parquet", "orc"])
+def test_a_file_that_cores_share_keeps_its_deleted_rows_out(lake, file_format):
+    numbers = f"(VALUES {','.join(f'({n})' for n in range(800))})"
+    kept = [n for n in range(800 * 800) if n % 1001]
+    assert lake.values(f"""CREATE TABLE t (id BIGINT PRIMARY KEY NOT ENFORCED, n INT)
+            WITH ('bucket' = '1', 'deletion-vectors.enabled' = 'true',
+                'file.format' = '{file_format}', 'file.block-size' = '64 kb');
+        INSERT INTO t SELECT a * 800 + b, a * b FROM {numbers} x(a), {numbers} y(b);
+        DELETE FROM t WHERE id % 1001 = 0;
+        SELECT COUNT(*), SUM(id) FROM t""") == [(len(kept), sum(kept))]

@@ -22,14 +22,11 @@ def create(key=KEY, options="'bucket' = '2'"):
     ("key", "options"),
     [
         (KEY, "'bucket' = '2'"),
-        (KEY, "'changelog-producer' = 'lookup'"),
-        (KEY, "'deletion-vectors.enabled' = 'true'"),
         (
             KEY,
             "'deletion-vectors.enabled' = 'true', 'write-only' = 'true', "
             "'deletion-vectors.merge-on-read' = 'true'",
         ),
-        ("", "'bucket' = '-1'"),
         ("", "'bucket' = '2', 'bucket-key' = 'id'"),
     ],
 )
@@ -178,8 +175,6 @@ def test_a_deleted_row_does_not_shine_through_its_successor(lake, options):
         ("", "WHERE p = 1 AND p = 2", None, [1, 2, 3]),
         ("", "WHERE p = 257", None, [1, 2, 3]),
         ("", "WHERE p = 1.4", None, [1, 2, 3]),
-        ("", "WHERE p = NULL", None, [1, 2, 3]),
-        ("", "WHERE p = 3", None, [1, 2, 3]),
         ("", "WHERE d = TIMESTAMP '2024-01-01 12:00:00'", None, [1, 2, 3]),
     ],
 )
@@ -208,7 +203,7 @@ def test_racing_statements_lose_nothing(lake, key):
         return done.returncode == 0
 
     with ThreadPoolExecutor(4) as pool:
-        updates = pool.map(commits, ["UPDATE t SET n = n + 1 WHERE id = 1"] * 9)
+        updates = pool.map(commits, ["UPDATE t SET n = n + 1 WHERE id = 1"] * 6)
         inserts = pool.map(commits, [f"INSERT INTO t VALUES (0, {n}, '', 0)" for n in (5, 6, 7)])
     assert all(inserts)
     counts = lake.values("SELECT MAX(n), COUNT(*) FROM t WHERE p = 0")

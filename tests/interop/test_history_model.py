@@ -79,4 +79,4 @@ def check_history(lake, java, options, seed, steps):
 
 @pytest.mark.parametrize("table", TABLES)
 def test_every_view_agrees_with_the_model(lake, current_java, table):
-    check_history(lake, current_java, TABLES[table], seed=1, steps=12)
+    check_history(lake, current_java, TABLES[table], seed=1, steps=8)

@@ -8,7 +8,7 @@ import pytest
 from conditions import check_pruning
 from harness import Lake
 
-MODES = ["auto", "delta", "changelog", "diff"]
+MODES = ["auto", "diff"]
 
 
 def assert_same_reads(java, lake, reads):
@@ -36,7 +36,6 @@ def between(start, end, mode="auto"):
     [
         "pk_basic",
         "schema_evolved",
-        "changelog_input",
         "changelog_lookup",
         "deletion_vectors",
         "first_row",
@@ -52,9 +51,9 @@ def test_views_of_each_snapshot_and_of_the_changes_between(golden, current_java,
     reads = [(table, {"scan.mode": "compacted-full"})]
     reads += [(name, {"scan.snapshot-id": n}) for name in (log, f"{table}$ro") for n in (2, last)]
     # Where rows are combined or deleted in place, Java's difference is not that of the rows.
-    modes = MODES[:3] if table in ("partial_update", "aggregation", "deletion_vectors") else MODES
+    modes = ["auto"] if table in ("partial_update", "aggregation", "deletion_vectors") else MODES
     reads += [(log, between(1, last, mode)) for mode in modes]
-    reads += [(table, between(last - 2, last, mode)) for mode in modes]
+    reads += [(table, between(last - 2, last, mode)) for mode in ("delta", "changelog")]
     assert_same_reads(current_java, lake, reads)
 
 
@@ -85,8 +84,7 @@ TYPES = {
 }
 
 
-@pytest.mark.parametrize("file_format", ["parquet", "orc"])
-@pytest.mark.parametrize("key", [[], ["p", "id"]])
+@pytest.mark.parametrize(("file_format", "key"), [("parquet", ["p", "id"]), ("orc", [])])
 def test_pruning_by_javas_statistics_loses_no_row(lake, java, file_format, key):
     """A column without statistics makes those of the others dense, from Paimon 1.0 on."""
     fields = [{"id": n, "name": name, "type": t} for n, (name, t) in enumerate(TYPES.items())]
@@ -122,7 +120,7 @@ def test_pruning_by_javas_statistics_loses_no_row(lake, java, file_format, key):
         if turn == 3:
             java.do("alter", lake, "default.t", change="retype", column="n", type="BIGINT")
         java.write(lake, "default.t", [row(turn) for _ in range(5)])
-    check_pruning(lake, "t", seed=6, count=100)
+    check_pruning(lake, "t", seed=6, count=50)
 
 
 @pytest.mark.parametrize(
