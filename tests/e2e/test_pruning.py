@@ -228,7 +228,8 @@ def test_statistics_follow_columns_through_schema_changes(lake):
 def test_a_filter_is_right_when_statistics_are_damaged_or_missing(lake):
     assert lake.values("""CREATE TABLE t (n INT, f DOUBLE, s STRING)
             WITH ('fields.n.stats-mode' = 'none', 'fields.s.stats-mode' = 'truncate(2)');
-        INSERT INTO t VALUES (1, CAST('NaN' AS DOUBLE), 'abc'), (NULL, CAST('-0.0' AS DOUBLE), 'abd');
+        INSERT INTO t VALUES (1, CAST('NaN' AS DOUBLE), 'abc'),
+            (NULL, CAST('-0.0' AS DOUBLE), 'abd');
         SELECT s FROM t WHERE n IS NULL; SELECT s FROM t WHERE f > 1e300;
         SELECT s FROM t WHERE f = 0e0; SELECT s FROM t WHERE s > 'abc'""") == [
         ("abd",),

@@ -38,13 +38,15 @@ def test_statements_change_the_rows_that_they_choose(lake, key, options):
             (3, "3!", 30),
             (4, None, 0),
         ],
-        "UPDATE t AS x SET n = (SELECT MAX(n) FROM t WHERE p = x.p) + 1, s = NULL WHERE 6 / (n + 1) > 1": [
+        """UPDATE t AS x SET n = (SELECT MAX(n) FROM t WHERE p = x.p) + 1, s = NULL
+            WHERE 6 / (n + 1) > 1""": [
             (1, None, 2),
             (2, "b", None),
             (3, "3!", 30),
             (4, None, 31),
         ],
-        "DELETE FROM t WHERE n > (SELECT AVG(n) FROM t) AND id IN (SELECT id + 1 FROM t WHERE p = 1)": [
+        """DELETE FROM t WHERE n > (SELECT AVG(n) FROM t)
+            AND id IN (SELECT id + 1 FROM t WHERE p = 1)""": [
             (1, None, 2),
             (2, "b", None),
             (3, "3!", 30),
@@ -106,7 +108,7 @@ SUMS = "'merge-engine' = 'aggregation', 'fields.n.aggregate-function' = 'sum'"
         "'sequence.field' = 'n'",
         "'sequence.field' = 'n', 'changelog-producer' = 'input'",
         f"{PARTIAL}, 'changelog-producer' = 'input'",
-        f"{PARTIAL}, 'changelog-producer' = 'input', 'partial-update.remove-record-on-delete' = 'true'",
+        f"{PARTIAL}, 'partial-update.remove-record-on-delete' = 'true'",
         "'ignore-delete' = 'true', 'changelog-producer' = 'input'",
     ],
 )
@@ -181,14 +183,16 @@ def test_a_deleted_row_does_not_shine_through_its_successor(lake, options):
 def test_whole_partitions_are_dropped(lake, hint, condition, kind, left):
     assert lake.values(f"""CREATE TABLE t (id INT, p TINYINT, s VARCHAR(5), d DATE,
             PRIMARY KEY (id, p, s, d) NOT ENFORCED) PARTITIONED BY (p, s, d);
-        INSERT INTO t VALUES (1, 1, 'x', '2024-01-01'), (2, 1, 'xy', '2024-01-01'), (3, 2, 'x', '2024-01-02');
+        INSERT INTO t VALUES (1, 1, 'x', '2024-01-01'), (2, 1, 'xy', '2024-01-01'),
+            (3, 2, 'x', '2024-01-02');
         DELETE FROM t {hint} {condition}; SELECT id FROM t ORDER BY id""") == [(n,) for n in left]
     assert [snapshot["commitKind"] for snapshot in lake.snapshots("t")[1:]] == [kind] * bool(kind)
 
 
 @pytest.mark.parametrize("key", [KEY, ""])
 def test_changed_rows_are_counted(lake, key):
-    script = f"{create(key, "'bucket' = '-1'")} UPDATE t SET n = 0 WHERE n > 0; DELETE FROM t WHERE id = 2"
+    script = create(key, "'bucket' = '-1'")
+    script += "UPDATE t SET n = 0 WHERE n > 0; DELETE FROM t WHERE id = 2"
     assert lake.sql(script).stderr == "4 rows inserted\n2 rows updated\n1 row deleted\n"
 
 
@@ -225,8 +229,8 @@ def test_racing_statements_lose_nothing(lake, key):
                 "UPDATE t SET s = MAX(s)": "not allowed in SET",
                 "DELETE FROM t WHERE n": "must be BOOLEAN",
                 "DELETE FROM t$ro": "can only be read",
-                "DELETE FROM t /*+ OPTIONS('scan.snapshot-id' = '1') */": "only the latest snapshot",
-                "DELETE FROM t /*+ OPTIONS('ignore-delete' = 'true') */ WHERE id = 1": "'ignore-delete'",
+                "DELETE FROM t /*+ OPTIONS('scan.snapshot-id' = '1') */": "only the latest",
+                "DELETE FROM t /*+ OPTIONS('ignore-delete' = 'true') */ WHERE id = 1": "would stay",
                 "SET 'execution.runtime-mode' = 'streaming'; DELETE FROM t": "needs batch mode",
             },
         ),

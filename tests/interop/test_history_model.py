@@ -9,9 +9,9 @@ TABLES = {
     "input": "'dynamic-bucket.target-row-num' = '5', 'changelog-producer' = 'input'",
     "lookup": "'bucket' = '1', 'changelog-producer' = 'lookup', 'file.format' = 'orc'",
     "full": "'bucket' = '2', 'changelog-producer' = 'full-compaction'",
-    "vectors": "'bucket' = '1', 'deletion-vectors.enabled' = 'true', 'changelog-producer' = 'lookup'",
+    "vectors": "'deletion-vectors.enabled' = 'true', 'changelog-producer' = 'lookup'",
     "sequence": "'bucket' = '1', 'sequence.field' = 'step', 'changelog-producer' = 'lookup'",
-    "partial": """'bucket' = '1', 'merge-engine' = 'partial-update', 'changelog-producer' = 'lookup',
+    "partial": """'merge-engine' = 'partial-update', 'changelog-producer' = 'lookup',
         'partial-update.remove-record-on-delete' = 'true'""",
 }
 
@@ -55,8 +55,9 @@ def check_history(lake, java, options, seed, steps):
     dice = random.Random(seed)
     statements, states = zip(*history(dice, steps), strict=True)
     last = "SELECT MAX(snapshot_id) FROM t$snapshots"
-    ids = lake.values(f"""CREATE TABLE t (p INT, id INT, n INT, step INT, PRIMARY KEY (p, id) NOT ENFORCED)
-            PARTITIONED BY (p) WITH ({options}, 'num-sorted-run.compaction-trigger' = '3');
+    ids = lake.values(f"""CREATE TABLE t (p INT, id INT, n INT, step INT,
+            PRIMARY KEY (p, id) NOT ENFORCED) PARTITIONED BY (p)
+            WITH ({options}, 'num-sorted-run.compaction-trigger' = '3');
         {"".join(f"{statement}; {last};" for statement in statements)}""")
 
     def log(hints):
