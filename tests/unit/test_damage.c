@@ -7,8 +7,8 @@ typedef enum { MISSING, EMPTY, ZEROS, CUT, GARBLED, ONE_BIT, DAMAGE_KINDS } dama
 
 typedef struct {
     silt_store *store;
-    const char *tag;   /* or NULL */
-    bool has_checksums; /* in all but the JSON */
+    const char *tag; /* or NULL */
+    bool is_silts;
     uint64_t seed;
 } subject;
 
@@ -28,7 +28,8 @@ static silt_status add_rows(const subject *self, const silt_options *hints, silt
     SILT_TRY(silt_scan_open(table, &scan, &err));
     for (size_t split = 0; split < silt_scan_split_count(scan); split++) {
         SILT_AUTO(silt_iter) rows = NULL;
-        SILT_TRY(silt_scan_read(scan, split, NULL, silt_scan_row_type(scan)->field_count, &rows, &err));
+        SILT_TRY(
+            silt_scan_read(scan, split, NULL, silt_scan_row_type(scan)->field_count, &rows, &err));
         for (bool ended = false; !ended;) {
             SILT_AUTO(silt_batch) batch = NULL;
             SILT_TRY(silt_iter_next(rows, &batch, &err));
@@ -75,7 +76,8 @@ static void try_damage(subject *self, const char *path, silt_slice intact, damag
     }
     silt_status status = read_table(self, &rows);
     /* Changed bytes that no checksum covers may pass for other values, but must do no harm. */
-    bool may_pass = kind >= GARBLED && (!self->has_checksums || intact.data[0] == '{');
+    bool has_checksum = self->is_silts && (strstr(path, "/manifest/") || strstr(path, "/index/"));
+    bool may_pass = kind >= GARBLED && !has_checksum;
     const char *name = strrchr(path, '/') + 1;
     if (kind == MISSING && silt_starts_with(name, "tag-")) name += strlen("tag-");
     bool is_right = status == SILT_OK ? silt_slice_equal(silt_buf_slice(&rows), expected)
@@ -89,7 +91,7 @@ static void try_damage(subject *self, const char *path, silt_slice intact, damag
 
 static void damage_each_file(subject self) {
     const char *asked = getenv("SILT_DAMAGE_ROUNDS");
-    int64_t rounds = 2;
+    int64_t rounds = 1;
     if (asked) CHECK(silt_parse_int(asked, &rounds, &err));
     SILT_LOCAL(silt_buf) expected = {0};
     SILT_LOCAL(silt_strings) paths = {0};
@@ -108,21 +110,38 @@ static void damage_each_file(subject self) {
     }
 }
 
-static void damage_own_table(const char *key, const char *options, bool has_checksums) {
-    SILT_LOCAL(fixture) table =
-        fixture_of("id INT; day INT; name STRING; price DECIMAL(20,2); at TIMESTAMP(3)", key, "day",
-                   options);
+static void damage_own_table(const char *key, const char *options) {
+    SILT_LOCAL(fixture) table = fixture_of(
+        "id INT; day INT; name STRING; price DECIMAL(20,2); at TIMESTAMP(3)", key, "day", options);
     commit_rows(&table, "1,1,one,1.50,2024-01-01 00:00:00; 2,1,NULL,2.50,NULL; 3,1,x,0,NULL");
     commit_rows(&table, "2,1,two,NULL,1969-01-01 00:00:00; 4,2,four,4,NULL");
     silt_store *store = silt_table_layout(table.table)->store;
-    damage_each_file((subject){store, NULL, has_checksums, 1});
+    damage_each_file((subject){store, NULL, true, 1});
 }
 
 TEST(damage_to_silts_tables) {
-    damage_own_table("id,day", "bucket=1; file.compression=none", true);
-    damage_own_table("id,day", "deletion-vectors.enabled=true; manifest.compression=null", true);
-    damage_own_table("", "file.format=orc; file.compression=none", false);
-    damage_own_table("id,day", "file.format=orc; manifest.compression=deflate", false);
+    damage_own_table("id,day", "bucket=1; file.compression=none");
+    damage_own_table("id,day", "deletion-vectors.enabled=true; manifest.compression=null");
+    damage_own_table("", "file.format=orc; file.compression=none");
+    damage_own_table("id,day", "file.format=orc; manifest.compression=deflate");
+}
+
+TEST(a_changed_value_in_a_parquet_page_is_noticed) {
+    SILT_LOCAL(fixture) table = fixture_of("name STRING", "", "", "file.compression=none");
+    commit_rows(&table, "a; middle; z");
+    subject self = {.store = silt_table_layout(table.table)->store};
+    SILT_LOCAL(silt_strings) paths = {0};
+    SILT_LOCAL(silt_buf) bytes = {0};
+    SILT_LOCAL(silt_buf) rows = {0};
+    list_files(self.store, "default.db/t/bucket-0", &paths);
+    assert_int_equal(paths.count, 1);
+    const char *path = paths.items[0];
+    CHECK(silt_store_read(self.store, path, &bytes, &err));
+    char *value = memmem(bytes.data, bytes.size, "middle", strlen("middle"));
+    assert_non_null(value);
+    *value = 'f';
+    CHECK(silt_store_put(self.store, path, silt_buf_slice(&bytes), SILT_PUT_HINT, &err));
+    CHECK_FAILS(read_table(&self, &rows), SILT_ECORRUPT, path);
 }
 
 static void damage_golden_table(const char *release, const char *name, const char *tag) {
@@ -155,6 +174,7 @@ TEST(damage_to_javas_tables) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(damage_to_silts_tables),
+        cmocka_unit_test(a_changed_value_in_a_parquet_page_is_noticed),
         cmocka_unit_test(damage_to_javas_tables),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

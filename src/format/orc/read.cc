@@ -1,5 +1,6 @@
 // Streams an ORC file a stripe at a time, and copies the library's vectors into columns.
 #include <algorithm>
+#include <ostream>
 #include <vector>
 
 #include <orc/Exceptions.hh>
@@ -267,7 +268,7 @@ class Reader final : public silt_file_iter {
     void open(const silt_file_request &request) {
         pool_.limit = 64 * (SILT_MIB + static_cast<uint64_t>(input_->size));
         orc::ReaderOptions options;
-        options.setMemoryPool(pool_);
+        options.setMemoryPool(pool_).setErrorStream(silence_);
         auto declared = orc::createReader(std::make_unique<Source>(input_.get(), &error_), options);
         if (declared->getType().getKind() != orc::STRUCT) {
             throw std::runtime_error("it does not hold rows");
@@ -377,6 +378,7 @@ class Reader final : public silt_file_iter {
     Owned<silt_input> input_;
     StoreError error_;
     BoundedPool pool_;
+    std::ostream silence_{nullptr}; // or the library prints its doubts
     std::unique_ptr<orc::Reader> file_;
     std::unique_ptr<orc::RowReader> rows_;
     std::unique_ptr<orc::ColumnVectorBatch> vectors_;
