@@ -95,8 +95,13 @@ class PyPaimon:
 
     def read_all(self, lake, tables):
         """The rows of each table, from one process."""
-        script = ROOT / "tests" / "interop" / "read_with_pypaimon.py"
-        command = [prefix("interop") / "bin" / "python", script, lake.path, *tables]
+        return parse_lines(self.run("read_with_pypaimon.py", lake.path, *tables))
+
+    def copy(self, lake, source, targets):
+        self.run("copy_with_pypaimon.py", lake.path, source, *targets)
+
+    def run(self, script, *arguments):
+        command = [prefix("interop") / "bin" / "python", ROOT / "tests" / "interop" / script]
         # Wheels would load the system's C++ library, which may be older than Python's modules need.
         libraries = environment({"LD_LIBRARY_PATH": str(prefix("interop") / "lib")})
-        return parse_lines(subprocess.check_output(command, env=libraries, text=True))
+        return subprocess.check_output([*command, *arguments], env=libraries, text=True)

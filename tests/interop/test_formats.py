@@ -52,6 +52,18 @@ def test_pypaimon_reads_every_type_in_every_encoding(written_by_silt, pypaimon):
         assert by_id(rows) == ROWS, table
 
 
+def test_silt_reads_pypaimons_files_in_every_encoding(written_by_silt, current_java, pypaimon):
+    lake, tables = written_by_silt, [f"py_{name}_{codec}" for name, codec in ENCODINGS]
+    for table, (name, codec) in zip(tables, ENCODINGS, strict=True):
+        options = java_options(name, codec)
+        if codec == "none":  # Arrow's names
+            options["file.compression"] = "none" if name == "parquet" else "uncompressed"
+        create(current_java, lake, table, COLUMNS, options)
+    pypaimon.copy(lake, "default.parquet_zstd", [f"default.{table}" for table in tables])
+    script = ";".join(f"SELECT * FROM {table} ORDER BY id" for table in tables)
+    assert lake.rows(script) == ROWS * len(tables)
+
+
 def test_silt_reads_every_type_in_every_encoding(lake, java):
     for name, codec in ENCODINGS:
         create(java, lake, f"{name}_{codec}", COLUMNS, java_options(name, codec))
@@ -110,6 +122,8 @@ def test_silt_reads_avro_data_files_and_refuses_to_write_them(lake, java):
     script = ";".join(f"SELECT * FROM t_{codec} ORDER BY id" for codec in codecs)
     assert lake.rows(script) == rows[1:] + rows * 3
     assert "'file.format', for writing: 'avro'" in lake.error("INSERT INTO t_zstd (id) VALUES (1)")
+    lake.sql("INSERT INTO t_zstd /*+ OPTIONS('file.format' = 'parquet') */ (id) VALUES (0)")
+    assert len(java.read(lake, "default.t_zstd")) == len(rows)
 
 
 def test_one_table_mixes_formats_and_schemas(lake, java):
