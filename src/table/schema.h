@@ -66,4 +66,3 @@ SILT_CHECKED silt_status silt_schema_next(const silt_schema *schema,
  */
 SILT_CHECKED silt_status silt_option_check_change(const silt_options *options, const char *key,
                                                   const char *value, silt_error *err);
-

@@ -204,7 +204,8 @@ static silt_status try_alter(silt_table *table, const silt_alteration *alteratio
     SILT_TRY(silt_snapshot_read_latest(table->current, &latest, err));
     SILT_TRY(silt_table_schema_at(table, latest.schema_id, &last_used, err));
     SILT_LOCAL(silt_schema) next = {0};
-    SILT_TRY(silt_schema_next(table->current->schema, alterations, count, latest.id > 0, &next, err));
+    SILT_TRY(
+        silt_schema_next(table->current->schema, alterations, count, latest.id > 0, &next, err));
     /* A table that Silt could write must stay so. */
     bool was_writable = silt_layout_check(table->current, SILT_FOR_WRITING, err) == SILT_OK;
     SILT_TRY(check_schema(&next, was_writable ? SILT_FOR_WRITING : SILT_FOR_READING, err));

@@ -47,7 +47,9 @@ def test_a_lost_schema_is_not_replaced(lake, table):
     assert "schema/schema-0 is missing" in lake.error(SELECT)
 
 
-@pytest.mark.parametrize("damage", [cut, lambda f: f.unlink(), lambda f: f.write_bytes(b"12345678")])
+@pytest.mark.parametrize(
+    "damage", [cut, lambda f: f.unlink(), lambda f: f.write_bytes(b"12345678")]
+)
 def test_a_hash_index_that_would_duplicate_or_hide_keys(lake, table, damage):
     file = max(table.glob("index/*"), key=lambda file: file.stat().st_size)
     damage(file)

@@ -14,7 +14,7 @@ SUGGESTION = "did you mean 'snapshot.time-retained'?"
         f"{CREATE}; SELECT * FROM t /*+ OPTIONS({TYPO}) */",
         f"{CREATE}; INSERT INTO t /*+ OPTIONS({TYPO}) */ VALUES (1, 1)",
         f"{CREATE}; INSERT INTO t VALUES (1, 1); UPDATE t /*+ OPTIONS({TYPO}) */ SET n = 2",
-        f"{CREATE}; CALL sys.compact(`table` => 'default.t', options => 'snapshot.time-retaind=2 h')",
+        f"{CREATE}; CALL sys.compact(`table` => 't', options => 'snapshot.time-retaind=2 h')",
     ],
 )
 def test_one_warning_wherever_options_are_given(lake, script):

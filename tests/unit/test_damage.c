@@ -49,6 +49,7 @@ static silt_status read_table(const subject *self, silt_buf *out) {
 }
 
 static void apply(damage kind, uint64_t *seed, silt_buf *bytes) {
+    SILT_ASSERT(bytes->size);
     size_t at = next_random(seed) % bytes->size;
     switch (kind) {
     case ZEROS: memset(bytes->data, 0, bytes->size); break;

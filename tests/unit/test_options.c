@@ -29,9 +29,10 @@ TEST(an_option_is_honoured_or_silt_says_that_it_is_not) {
 }
 
 TEST(a_misspelling_is_noticed_among_patterns) {
-    assert_warns("fields.price.agregate-function", "sum",
-                 "the option 'fields.price.agregate-function' is unknown and has no effect; did you "
-                 "mean 'fields.price.aggregate-function'?\n");
+    assert_warns(
+        "fields.price.agregate-function", "sum",
+        "the option 'fields.price.agregate-function' is unknown and has no effect; did you "
+        "mean 'fields.price.aggregate-function'?\n");
     assert_warns("consumer.expiration_time", "1 d",
                  "the option 'consumer.expiration_time' has no effect in Silt; did you mean "
                  "'consumer.expiration-time'?\n");

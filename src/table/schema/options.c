@@ -130,8 +130,8 @@ static bool asks_for_lookups(const silt_options *options) {
            is_true(silt_options_get(options, "deletion-vectors.enabled"));
 }
 
-static silt_status check_folding(const silt_options *options, const char *key,
-                                      const char *value, silt_error *err) {
+static silt_status check_folding(const silt_options *options, const char *key, const char *value,
+                                 silt_error *err) {
     const char *engine = silt_options_get(options, "merge-engine");
     if (!is_word(engine, "partial-update") && !is_word(engine, "aggregation")) return SILT_OK;
     SILT_LOCAL(silt_options) changed = {0};

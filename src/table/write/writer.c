@@ -12,7 +12,8 @@ enum { NEAREST_BUCKETS = 4096 };
 silt_status silt_writer_inspect(silt_writer *writer, silt_error *err) {
     const silt_layout *layout = writer->layout;
     const silt_schema *last_used = NULL; /* if it was lost, an older one passes for the newest */
-    SILT_TRY(silt_table_schema_at(writer->table, writer->version.snapshot.schema_id, &last_used, err));
+    SILT_TRY(
+        silt_table_schema_at(writer->table, writer->version.snapshot.schema_id, &last_used, err));
     SILT_EACH(file, &writer->version.index) {
         bool is_known = strcmp(file->type, SILT_HASH_INDEX) == 0 ||
                         strcmp(file->type, SILT_DELETION_INDEX) == 0;
