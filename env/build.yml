@@ -18,6 +18,7 @@ dependencies:
   - snappy=1.2.2
   - zlib=1.3.2
   - pcre2=10.47
+  - openssl=3.6.5
   - cmocka=2.0.1
   - tzdata=2026c
   - python=3.12.15

@@ -3,6 +3,7 @@
 import datetime
 import itertools
 import json
+import re
 import signal
 import struct
 import subprocess
@@ -186,40 +187,56 @@ class Source:
     def snapshots(self, table="t"):
         return self.lake.snapshots(table, self.name)
 
-    def both_sides(self, table):
-        """The rows of the lake and of MySQL, each a sorted list of (column, value) tuples."""
+    def mysql_rows(self, table):
+        """The rows of a table, and for each column what makes a value comparable."""
         columns = self.execute(
             "SELECT COLUMN_NAME, DATA_TYPE FROM information_schema.COLUMNS WHERE TABLE_SCHEMA = "
             f"DATABASE() AND TABLE_NAME = '{table}' ORDER BY ORDINAL_POSITION"
         )
         rules = {name: oracle(data_type) for name, data_type in columns}
         selected = ", ".join(rule[0].format(quote(name)) for name, rule in rules.items())
-        theirs = self.execute("SET time_zone = '+00:00'", f"SELECT {selected} FROM {quote(table)}")
+        rows = self.execute("SET time_zone = '+00:00'", f"SELECT {selected} FROM {quote(table)}")
+        converters = {name: rule[1] for name, rule in rules.items()}
+        return [dict(zip(rules, row, strict=True)) for row in rows], converters
+
+    def both_sides(self, table, shards=None):
+        """The rows of the lake and of MySQL, each a sorted list of (column, value) tuples. With a
+        pattern of `shards`, MySQL's are their union by column name."""
         ours = self.lake.rows(f"SELECT * FROM {self.lake_name(table)}")
+        for row in ours:
+            row.pop("_silt_row", None)
+        theirs, converters = [], {"_silt_source": str} if shards else {}
+        names = [name for (name,) in self.execute("SHOW TABLES")] if shards else [table]
+        for name in (name for name in names if not shards or re.fullmatch(shards, name)):
+            rows, own = self.mysql_rows(name)
+            converters |= own
+            theirs += [row | {"_silt_source": f"{self.name}.{name}"} for row in rows]
 
         def comparable(rows):
             def pair(name, value):
-                return name, None if value is None else rules[name][1](value)
+                return name, None if value is None else converters[name](value)
 
-            return sorted((tuple(pair(*item) for item in row) for row in rows), key=repr)
+            return sorted(
+                (tuple(pair(n, row.get(n)) for n in converters) for row in rows), key=repr
+            )
 
-        expected = comparable(zip(rules, row, strict=True) for row in theirs)
-        if ours and list(ours[0]) != list(rules):
-            return [tuple(row.items()) for row in ours], expected
-        return comparable(row.items() for row in ours), expected
+        arrange = set if shards else list
+        if ours and arrange(ours[0]) != arrange(converters):
+            return [tuple(row.items()) for row in ours], comparable(theirs)
+        return comparable(ours), comparable(theirs)
 
-    def assert_equal(self, table="t"):
-        ours, theirs = self.both_sides(table)
+    def assert_equal(self, table="t", shards=None):
+        ours, theirs = self.both_sides(table, shards)
         only_ours, only_theirs = set(ours) - set(theirs), set(theirs) - set(ours)
         assert sorted(only_ours, key=repr)[:3] == sorted(only_theirs, key=repr)[:3]
-        assert len(ours) == len(theirs)
+        assert ours == theirs
 
-    def await_equal(self, running, table="t"):
+    def await_equal(self, running, table="t", shards=None):
         def is_equal():
             if not self.lake.table_path(table, self.name).joinpath("snapshot").exists():
                 return False
             try:
-                ours, theirs = self.both_sides(table)
+                ours, theirs = self.both_sides(table, shards)
             except (ValueError, TypeError, ArithmeticError, AttributeError):
                 return False  # a column still has its old type
             return ours == theirs

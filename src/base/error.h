@@ -16,11 +16,12 @@ typedef enum {
     SILT_ENOTFOUND,
     SILT_EEXISTS,
     SILT_EIO,
-    SILT_ECORRUPT,   /* stored or received bytes break their format */
-    SILT_ECONFLICT,  /* another writer got there first; nothing was committed */
-    SILT_EFENCED,    /* a newer run of the job has taken over */
-    SILT_ESOURCE,    /* the source database refused or is unreachable */
-    SILT_ECANCELLED, /* stopped on request */
+    SILT_ECORRUPT,     /* stored or received bytes break their format */
+    SILT_ECONFLICT,    /* another writer got there first; nothing was committed */
+    SILT_EFENCED,      /* a newer run of the job has taken over */
+    SILT_ESOURCE,      /* the source database refused */
+    SILT_EUNAVAILABLE, /* it cannot be reached just now */
+    SILT_ECANCELLED,   /* stopped on request */
 } silt_status;
 
 typedef struct {

@@ -6,13 +6,17 @@
 
 #define DEFAULT_INTERVAL "1s"
 #define MAX_INTERVAL_MS (24 * 3600 * 1000LL)
+#define MIN_MEMORY (256 * (int64_t)SILT_MIB)
+#define FIXED_MEMORY (128 * (int64_t)SILT_MIB) /* queues, copies and libraries */
+
+/* A buffered byte is also sorted, encoded and compacted. */
+enum { MEMORY_PER_BUFFERED_BYTE = 3, MAX_COPY_THREADS = 32 };
 
 void silt_sync_command_clear(silt_sync_command *command) {
+    free(command->url_database);
     silt_mysql_config_clear(&command->mysql);
     silt_options_clear(&command->catalog_options);
-    silt_strings_clear(&command->target.primary_keys);
-    silt_strings_clear(&command->target.partition_keys);
-    silt_options_clear(&command->target.options);
+    silt_target_clear(&command->target);
 }
 
 silt_status silt_sync_refuse_flags(const char *flags, int argc, char **argv, silt_error *err) {
@@ -28,20 +32,36 @@ silt_status silt_sync_refuse_flags(const char *flags, int argc, char **argv, sil
     return SILT_OK;
 }
 
-static silt_status check_usage(const silt_sync_command *command, int64_t *out_interval_ms,
-                               silt_error *err) {
+static silt_status parse_count(const char *flag, const char *text, int64_t most, int64_t *out, silt_error *err) {
+    if (!text || (silt_parse_int(text, out, err) == SILT_OK && *out >= 1 && *out <= most)) return SILT_OK;
+    return silt_fail(err, SILT_EUSAGE, "--%s must be a number from 1 to %ld", flag, most);
+}
+
+static silt_status parse_limits(silt_sync_command *command, silt_job_options *out, silt_error *err) {
     const char *interval = command->interval ? command->interval : DEFAULT_INTERVAL;
-    SILT_TRY_CTX(silt_parse_duration(interval, out_interval_ms, err), err, "--interval");
-    if (*out_interval_ms < 1 || *out_interval_ms > MAX_INTERVAL_MS) {
+    SILT_TRY_CTX(silt_parse_duration(interval, &out->interval_ms, err), err, "--interval");
+    if (out->interval_ms < 1 || out->interval_ms > MAX_INTERVAL_MS) {
         return silt_fail(err, SILT_EUSAGE, "--interval must be between 1ms and 1d");
     }
+    int64_t memory = 0;
+    if (command->memory) SILT_TRY_CTX(silt_parse_size(command->memory, &memory, err), err, "--memory");
+    if (command->memory && memory < MIN_MEMORY) return silt_fail(err, SILT_EUSAGE, "--memory must be at least 256mb");
+    if (command->memory) out->write_memory = (size_t)(memory - FIXED_MEMORY) / MEMORY_PER_BUFFERED_BYTE;
+    SILT_TRY(parse_count("copy-threads", command->copy_threads, MAX_COPY_THREADS, &command->mysql.copy_threads, err));
+    return parse_count("copy-rate", command->copy_rate, INT32_MAX, &command->mysql.copy_rate, err);
+}
+
+static silt_status check_usage(const silt_sync_command *command, silt_error *err) {
     if (strncasecmp(command->warehouse, "mysql:", strlen("mysql:")) == 0) {
         return silt_fail_cure(err, SILT_EUSAGE, "name the source first, and then the warehouse",
                               "the warehouse is a MySQL URL");
     }
-    SILT_AUTO(silt_pattern) tables = NULL;
-    if (!command->mysql.tables) return SILT_OK;
-    return silt_pattern_compile(command->mysql.tables, false, &tables, err);
+    const char *patterns[] = {command->mysql.tables, command->mysql.excluded_tables, command->target.excluded_columns};
+    for (size_t i = 0; i < SILT_COUNT(patterns); i++) {
+        SILT_AUTO(silt_pattern) pattern = NULL;
+        if (patterns[i]) SILT_TRY(silt_pattern_compile(patterns[i], false, &pattern, err));
+    }
+    return SILT_OK;
 }
 
 static bool observe(void *display, const silt_job_progress *progress) {
@@ -49,21 +69,23 @@ static bool observe(void *display, const silt_job_progress *progress) {
     return !silt_cli_stop_requested();
 }
 
+static silt_status open_source(const void *config, silt_source **out, silt_error *err) {
+    return silt_mysql_source_open(config, out, err);
+}
+
 silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
     silt_sync_display display;
-    silt_job_options options = {.once = command->once, .observe = observe, .context = &display};
-    if (check_usage(command, &options.interval_ms, err) != SILT_OK)
+    silt_job_options options = {.once = command->once, .rereads_wait = command->rereads_wait, .open_source = open_source,
+                                .source_config = &command->mysql, .observe = observe, .context = &display};
+    if (parse_limits(command, &options, err) != SILT_OK || check_usage(command, err) != SILT_OK) {
         return err->status = SILT_EUSAGE;
+    }
     silt_cli_catch_signals();
     SILT_AUTO(silt_catalog) catalog = NULL;
     SILT_TRY(silt_catalog_open(command->warehouse, &command->catalog_options, &catalog, err));
     command->target.catalog = catalog;
-    SILT_AUTO(silt_source) source = NULL;
-    SILT_TRY(silt_mysql_source_open(&command->mysql, &source, err));
-    if (!silt_cli_stop_requested()) {
-        silt_sync_display_start(&display);
-        SILT_TRY(silt_job_run(source, &command->target, &options, err));
-    }
+    silt_sync_display_start(&display);
+    SILT_TRY(silt_job_run(&command->target, &options, err));
     silt_cli_set_status_line(NULL);
     silt_log(SILT_LOG_INFO, "%s",
              silt_cli_stop_requested() ? "stopped; the same command resumes from here"
@@ -71,15 +93,36 @@ silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
     return SILT_OK;
 }
 
+silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags, silt_sync_command *command, silt_error *err) {
+    SILT_TRY(silt_mysql_config_of_url(flags->operands[0], &command->mysql, err));
+    command->warehouse = flags->operands[1];
+    command->mysql.tables = silt_strdup(flags->tables);
+    command->mysql.excluded_tables = silt_strdup(flags->excluded_tables);
+    command->mysql.skips_shadow_tables = !flags->tables;
+    command->mysql.allows_keyless = true;
+    silt_target *target = &command->target;
+    target->mirrors = true;
+    target->merges = flags->into != NULL;
+    target->table = flags->into;
+    target->database = flags->database;
+    target->excluded_columns = flags->excluded_columns;
+    if (!flags->databases) return SILT_OK;
+    if (flags->into && !flags->database) target->database = command->url_database = silt_strdup(command->mysql.database);
+    free(command->mysql.database);
+    command->mysql.database = silt_strdup(flags->databases);
+    command->mysql.database_is_pattern = true;
+    return SILT_OK;
+}
+
 silt_status silt_cli_sync(int argc, char **argv, silt_error *err) {
-    SILT_LOCAL(silt_sync_command) command = {.target.mirrors = true};
-    const char *operands[2] = {0}, *tables = NULL;
+    SILT_LOCAL(silt_sync_command) command = {0};
+    silt_mirror_flags mirror = {0};
+    const char *partition_keys = "";
     const silt_flag flags[] = {
-        {"tables", 0, "REGEX", "Only the tables whose whole name matches", .value = &tables},
-        {"table-conf", 0, "KEY=VALUE", "A Paimon option for every table; may repeat",
-         .pairs = &command.target.options},
-        SILT_SYNC_INTERVAL_FLAG(command),
-        SILT_SYNC_ONCE_FLAG(command),
+        SILT_MIRROR_FLAGS(mirror),
+        {"partition-keys", 0, "A,B", "Partition new tables by those of these columns that they have", .value = &partition_keys},
+        {"table-conf", 0, "KEY=VALUE", "A Paimon option for every table; may repeat", .pairs = &command.target.options},
+        SILT_SYNC_FLAGS(command),
     };
     silt_usage usage = {
         .usage = "sync mysql://USER[:PASSWORD]@HOST[:PORT]/DATABASE WAREHOUSE [OPTION]...",
@@ -88,13 +131,11 @@ silt_status silt_cli_sync(int argc, char **argv, silt_error *err) {
                  "MYSQL_PWD instead.",
         .flags = flags,
         .flag_count = SILT_COUNT(flags),
-        .operands = operands,
-        .operand_count = SILT_COUNT(operands),
+        .operands = mirror.operands,
+        .operand_count = SILT_COUNT(mirror.operands),
     };
-    SILT_TRY(silt_sync_refuse_flags("into", argc, argv, err));
     SILT_TRY(silt_cli_parse(&usage, argc, argv, err));
-    SILT_TRY(silt_mysql_config_of_url(operands[0], &command.mysql, err));
-    command.mysql.tables = silt_strdup(tables);
-    command.warehouse = operands[1];
+    SILT_TRY(silt_mirror_flags_apply(&mirror, &command, err));
+    silt_strings_split(&command.target.partition_keys, partition_keys, ',');
     return silt_sync_command_run(&command, err);
 }

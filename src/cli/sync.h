@@ -10,18 +10,47 @@ typedef struct {
     const char *warehouse;
     silt_options catalog_options;
     silt_target target;   /* without its catalog */
-    const char *interval; /* or NULL */
-    bool once;
+    const char *interval, *memory, *copy_threads, *copy_rate; /* or NULL */
+    bool once, rereads_wait;
+    char *url_database;
 } silt_sync_command;
 
 void silt_sync_command_clear(silt_sync_command *command);
 SILT_CHECKED silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err);
 
-#define SILT_SYNC_INTERVAL_FLAG(command)                                                           \
-    {"interval", 0, "DURATION", "Commit this often (default 1s)", .value = &(command).interval}
-#define SILT_SYNC_ONCE_FLAG(command)                                                               \
-    {"once", 0, NULL, "Stop once the lake holds what MySQL held at the start",                     \
-     .is_on = &(command).once}
+// clang-format off
+#define SILT_SYNC_FLAGS(command) \
+    {"interval", 0, "DURATION", "Commit this often (default 1s)", .value = &(command).interval}, \
+    {"once", 0, NULL, "Stop once the lake holds what MySQL held at the start", \
+     .is_on = &(command).once}, \
+    {"memory", 0, "SIZE", "Size the buffers for this much memory (default 512mb)", \
+     .value = &(command).memory}, \
+    {"copy-threads", 0, "N", "Connections that copy a table (default: 2 to 4, by the cores)", \
+     .value = &(command).copy_threads}, \
+    {"copy-rate", 0, "ROWS", "Copy at most this many rows a second", \
+     .value = &(command).copy_rate}, \
+    {"approve-rereads", 0, NULL, "A table that must be read again waits for 'silt reread'", \
+     .is_on = &(command).rereads_wait}
+
+#define SILT_MIRROR_FLAGS(flags) \
+    {"tables", 0, "REGEX", "Only the tables whose whole name matches", .value = &(flags).tables}, \
+    {"exclude-tables", 0, "REGEX", "Not these tables", .value = &(flags).excluded_tables}, \
+    {"exclude-columns", 0, "REGEX", "Not the columns that match, as COLUMN or TABLE.COLUMN", \
+     .value = &(flags).excluded_columns}, \
+    {"databases", 0, "REGEX", "The databases that match, in place of the URL's", \
+     .value = &(flags).databases}, \
+    {"into", 0, "TABLE", "Merge the tables into this one", .value = &(flags).into}, \
+    {"database", 0, "NAME", "The lake's database (default: the source's)", \
+     .value = &(flags).database}
+// clang-format on
+
+/* What says which tables mirror which. */
+typedef struct {
+    const char *operands[2]; /* the URL and the warehouse */
+    const char *tables, *excluded_tables, *excluded_columns, *databases, *into, *database;
+} silt_mirror_flags;
+
+SILT_CHECKED silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags, silt_sync_command *command, silt_error *err);
 
 /* Fails if one of the flags, which Silt knows of but does not honour, is among the arguments. */
 SILT_CHECKED silt_status silt_sync_refuse_flags(const char *flags, int argc, char **argv,
@@ -38,3 +67,4 @@ void silt_sync_display_update(silt_sync_display *display, const silt_job_progres
 
 silt_status silt_cli_sync(int argc, char **argv, silt_error *err);
 silt_status silt_cli_mysql_sync_table(int argc, char **argv, silt_error *err);
+silt_status silt_cli_reread(int argc, char **argv, silt_error *err);

@@ -46,8 +46,7 @@ silt_status silt_cli_mysql_sync_table(int argc, char **argv, silt_error *err) {
          .pairs = &command.catalog_options},
         {"sync_primary_keys_from_source_schema", 0, "BOOL",
          "With false, --primary_keys is required", .value = &key_from_source},
-        SILT_SYNC_INTERVAL_FLAG(command),
-        SILT_SYNC_ONCE_FLAG(command),
+        SILT_SYNC_FLAGS(command),
     };
     silt_usage usage = {
         .usage = "mysql_sync_table --warehouse PATH --database NAME --table NAME "

@@ -76,9 +76,12 @@ static bool is_worth_logging(silt_sync_display *display, const silt_job_progress
 }
 
 void silt_sync_display_update(silt_sync_display *display, const silt_job_progress *progress) {
+    if (!display->on_terminal && (progress->is_reconnecting || !progress->tables)) return;
     if (!display->on_terminal && !is_worth_logging(display, progress)) return;
     SILT_LOCAL(silt_buf) line = {0};
-    if (progress->copying) {
+    if (progress->is_reconnecting) {
+        silt_buf_add_text(&line, "waiting for MySQL");
+    } else if (progress->copying) {
         describe_copy(progress, display->on_terminal, &line);
     } else {
         describe_following(progress, &line);

@@ -12,13 +12,16 @@ typedef struct {
     const silt_target *target;
     const silt_schema *schema;
     const silt_stream *stream;
+    const silt_strings *own_key;
     bool restarts;
+    bool is_exact; /* the table has this stream's columns alone */
     ssize_t *homes; /* for each column of the stream, its field in the table, or -1 */
     silt_evolution *plan;
 } planner;
 
 void silt_evolution_clear(silt_evolution *evolution) {
     SILT_VEC_CLEAR(&evolution->steps);
+    silt_schema_clear(&evolution->rekeyed);
     silt_arena_clear(&evolution->arena);
 }
 
@@ -45,7 +48,7 @@ static bool is_fixed(const silt_schema *schema, const char *name) {
 static void find_homes(planner *self) {
     const silt_stream *stream = self->stream;
     const silt_type *row = self->schema->row;
-    bool follows_renames = self->target->mirrors && stream->former_names.count;
+    bool follows_renames = self->is_exact && stream->former_names.count;
     for (size_t i = 0; i < stream->row->field_count; i++) {
         const char *name =
             follows_renames ? stream->former_names.items[i] : stream->row->fields[i].name;
@@ -53,38 +56,73 @@ static void find_homes(planner *self) {
     }
     /* A restart does not tell of renames, but the key's columns are known by their order. */
     const silt_strings *keys = &self->schema->primary_keys;
-    if (!self->target->mirrors || !self->restarts || keys->count != stream->key.count) return;
+    if (!self->is_exact || !self->restarts || keys->count != stream->key.count) return;
     for (size_t i = 0; i < keys->count; i++) {
         ssize_t column = silt_type_find_field(stream->row, stream->key.items[i]);
         ssize_t field = silt_type_find_field(row, keys->items[i]);
-        if (self->homes[column] < 0 && column_at_home(self, (size_t)field) < 0) {
+        bool is_own = silt_starts_with(keys->items[i], "_silt_") || silt_starts_with(stream->key.items[i], "_silt_");
+        if (!is_own && self->homes[column] < 0 && column_at_home(self, (size_t)field) < 0) {
             self->homes[column] = field;
         }
     }
 }
 
-/* Rows that the source tells apart must not share a key in the table. */
-static silt_status check_key(const planner *self, silt_error *err) {
-    const silt_stream *stream = self->stream;
-    const silt_schema *schema = self->schema;
-    bool fits = !self->target->mirrors || stream->key.count == schema->primary_keys.count;
-    SILT_EACH(name, &schema->primary_keys) {
-        fits &= column_at_home(self, (size_t)silt_type_find_field(schema->row, *name)) >= 0;
-    }
-    SILT_EACH(name, &stream->key) {
-        ssize_t home = self->homes[silt_type_find_field(stream->row, *name)];
-        fits &= self->target->primary_keys.count ||
-                (home >= 0 &&
-                 silt_strings_find(&schema->primary_keys, schema->row->fields[home].name) >= 0);
-    }
-    if (fits) return SILT_OK;
+static const char *home_of(const planner *self, const char *column) {
+    ssize_t home = self->homes[silt_type_find_field(self->stream->row, column)];
+    return home < 0 ? NULL : self->schema->row->fields[home].name;
+}
+
+static silt_status refuse_key(const planner *self, silt_error *err) {
     SILT_LOCAL(silt_buf) ours = {0};
     SILT_LOCAL(silt_buf) theirs = {0};
-    silt_strings_join(&schema->primary_keys, ", ", &ours);
-    silt_strings_join(&stream->key, ", ", &theirs);
-    return silt_fail_cure(err, SILT_EUNSUPPORTED, REBUILD_CURE,
+    silt_strings_join(&self->schema->primary_keys, ", ", &ours);
+    silt_strings_join(self->own_key, ", ", &theirs);
+    const char *cure = self->target->mirrors ? "give all shards the key's columns, or leave this one out" : REBUILD_CURE;
+    return silt_fail_cure(err, SILT_EUNSUPPORTED, cure,
                           "its primary key is (%s), which cannot change, and the source's is (%s)",
                           silt_buf_text(&ours), silt_buf_text(&theirs));
+}
+
+static void start_rekeying(planner *self) {
+    silt_evolution *plan = self->plan;
+    if (!plan->changes_key) silt_schema_copy(&plan->rekeyed, self->schema);
+    plan->changes_key = true;
+}
+
+/* Rows that the source tells apart must not share a key in the table. Merged shards may each need
+ * only a part of its key. */
+static silt_status plan_key(planner *self, silt_error *err) {
+    const silt_strings *keys = &self->schema->primary_keys;
+    bool has_all = true, fits = !self->is_exact || self->stream->key.count == keys->count;
+    SILT_EACH(name, keys) {
+        has_all &= column_at_home(self, (size_t)silt_type_find_field(self->schema->row, *name)) >= 0;
+    }
+    SILT_LOCAL(silt_strings) lacking = {0};
+    SILT_EACH(name, self->own_key) {
+        const char *home = home_of(self, *name);
+        if (self->target->primary_keys.count || (home && silt_strings_find(keys, home) >= 0)) continue;
+        has_all &= home != NULL;
+        if (home) silt_strings_add(&lacking, home);
+        fits = false;
+    }
+    if (has_all && fits) return SILT_OK;
+    if (self->is_exact) {
+        self->plan->changes_key = true;
+        return SILT_OK;
+    }
+    if (!has_all || !self->target->mirrors) return refuse_key(self, err);
+    start_rekeying(self);
+    silt_strings_add_all(&self->plan->rekeyed.primary_keys, &lacking);
+    return SILT_OK;
+}
+
+static void retype_key(planner *self, size_t field, const silt_type *type) {
+    start_rekeying(self);
+    const silt_type *row = self->plan->rekeyed.row;
+    silt_field *fields = SILT_ARENA_NEW(&self->plan->arena, silt_field, row->field_count);
+    memcpy(fields, row->fields, row->field_count * sizeof *fields);
+    fields[field].type = type;
+    self->plan->rekeyed.row = silt_type_row(fields, row->field_count);
 }
 
 /* A type that holds the values of both, or NULL. It is nullable. */
@@ -116,7 +154,11 @@ static silt_status plan_type(planner *self, size_t column, silt_error *err) {
     const silt_field *ours = &self->schema->row->fields[self->homes[column]];
     const silt_type *theirs = self->stream->row->fields[column].type;
     const silt_type *type = common_type(ours->type, theirs);
-    bool fixed = is_fixed(self->schema, ours->name);
+    bool fixed = is_fixed(self->schema, ours->name), mirrors = self->target->mirrors;
+    /* While shards disagree on a column's kind of type, text holds the values of both. */
+    const silt_type *text = silt_type_of(SILT_VARCHAR);
+    bool is_binary = silt_type_is_binary(ours->type) || silt_type_is_binary(theirs);
+    if (!type && mirrors && !self->is_exact && !is_binary) type = text;
     if (type)
         type = silt_type_with_nullable(type, ours->type->nullable || (theirs->nullable && !fixed));
     if (type == ours->type) return SILT_OK;
@@ -124,7 +166,12 @@ static silt_status plan_type(planner *self, size_t column, silt_error *err) {
         add_step(self, (silt_alteration){SILT_RETYPE_COLUMN, ours->name, .type = type});
         return SILT_OK;
     }
-    if (!fixed && self->target->mirrors && self->restarts) {
+    if (type && mirrors) {
+        retype_key(self, (size_t)self->homes[column], type);
+        return SILT_OK;
+    }
+    if (self->is_exact && self->restarts) {
+        if (fixed) start_rekeying(self);
         self->homes[column] = -1;
         return SILT_OK;
     }
@@ -139,7 +186,7 @@ static void plan_leftovers(planner *self) {
     for (size_t i = 0; i < row->field_count; i++) {
         const silt_field *field = &row->fields[i];
         if (column_at_home(self, i) >= 0) continue;
-        if (self->target->mirrors) {
+        if (self->is_exact) {
             add_step(self, (silt_alteration){SILT_DROP_COLUMN, .name = field->name});
         } else if (!field->type->nullable) {
             add_step(self, (silt_alteration){SILT_RETYPE_COLUMN, field->name,
@@ -171,7 +218,7 @@ static void plan_renames(planner *self) {
 /* Older rows have no value in a new column, so it is nullable whatever the source says. */
 static void plan_additions_and_order(planner *self) {
     const silt_type *theirs = self->stream->row;
-    bool mirrors = self->target->mirrors;
+    bool mirrors = self->is_exact;
     ssize_t last_in_place = -1;
     for (size_t i = 0; i < theirs->field_count; i++) {
         const silt_field *field = &theirs->fields[i];
@@ -193,21 +240,24 @@ static void plan_additions_and_order(planner *self) {
 }
 
 silt_status silt_evolution_plan(const silt_target *target, const silt_schema *schema,
-                                const silt_stream *stream, bool restarts, silt_evolution *out,
+                                const silt_projection *projection, bool restarts, silt_evolution *out,
                                 silt_error *err) {
-    planner self = {target,
-                    schema,
-                    stream,
-                    restarts,
-                    SILT_ARENA_NEW(&out->arena, ssize_t, stream->row->field_count),
-                    out};
+    const silt_stream *stream = &projection->shape;
+    planner self = {.target = target, .schema = schema, .stream = stream, .own_key = &projection->own_key, .restarts = restarts,
+                    .is_exact = target->mirrors && !target->merges,
+                    .homes = SILT_ARENA_NEW(&out->arena, ssize_t, stream->row->field_count), .plan = out};
     find_homes(&self);
-    SILT_TRY(check_key(&self, err));
+    SILT_TRY(plan_key(&self, err));
+    if (out->changes_key && !out->rekeyed.row) return SILT_OK;
     for (size_t i = 0; i < stream->row->field_count; i++) {
         if (self.homes[i] >= 0) SILT_TRY(plan_type(&self, i, err));
     }
+    if (out->changes_key) {
+        out->steps.count = 0;
+        return SILT_OK;
+    }
     plan_leftovers(&self);
-    if (target->mirrors) plan_renames(&self);
+    if (self.is_exact) plan_renames(&self);
     plan_additions_and_order(&self);
     return SILT_OK;
 }

@@ -2,11 +2,14 @@
  * two shapes, so it is empty when nothing is left to do. */
 #pragma once
 
-#include "job/target.h"
-#include "source/source.h"
+#include "job/projection.h"
 
 typedef struct {
     SILT_VEC(silt_alteration) steps; /* their texts are borrowed from the table and the stream */
+    /* A mirror's key has to change first. There are no steps then, and this is the table with that
+     * change alone; it has no row if the table's own rows do not tell their new keys. */
+    bool changes_key;
+    silt_schema rekeyed;
     silt_arena arena;
 } silt_evolution;
 
@@ -14,7 +17,7 @@ void silt_evolution_clear(silt_evolution *evolution);
 
 /* `restarts`: all rows are about to be replaced, so a mirror may give up a column's old values. */
 SILT_CHECKED silt_status silt_evolution_plan(const silt_target *target, const silt_schema *schema,
-                                             const silt_stream *stream, bool restarts,
+                                             const silt_projection *projection, bool restarts,
                                              silt_evolution *out, silt_error *err);
 
 /* The field with this name, else the one that differs only in letter case, else -1. */

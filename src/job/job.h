@@ -8,15 +8,22 @@
 typedef struct {
     size_t tables;
     size_t tables_ready; /* those that hold a state that the source had */
-    const char *copying; /* the table that is being read whole, or NULL */
+    const char *copying; /* the largest table that is being read whole, or NULL */
     int64_t copy_rows, copy_row_estimate, copy_ms;
     int64_t changes; /* rows since the start, other than copied ones */
     int64_t lag_ms;
+    bool is_reconnecting;
 } silt_job_progress;
 
 typedef struct {
     int64_t interval_ms; /* between commits */
     bool once;           /* end when the tables hold what the source held when it was opened */
+    bool rereads_wait;   /* a table that has to be read again waits for a request */
+    size_t write_memory; /* 0 for the default */
+
+    /* The job opens its source anew whenever that has been unavailable. */
+    silt_status (*open_source)(const void *config, silt_source **out, silt_error *err);
+    const void *source_config;
 
     /* Called several times a second and at the end. Giving false makes the job commit and end. */
     bool (*observe)(void *context, const silt_job_progress *progress);
@@ -24,5 +31,5 @@ typedef struct {
 } silt_job_options;
 
 /* Writes nothing unless every table passes its checks. SILT_EFENCED: a newer run took over. */
-SILT_CHECKED silt_status silt_job_run(silt_source *source, const silt_target *target,
+SILT_CHECKED silt_status silt_job_run(const silt_target *target,
                                       const silt_job_options *options, silt_error *err);

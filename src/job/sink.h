@@ -1,47 +1,71 @@
-/* Writes one stream to its table.
+/* A sink writes one table, and has an inlet for each stream that goes into it.
  *
- * Invariant: every commit holds the rows up to a checkpoint together with that checkpoint. A
- * table's schema changes outside of commits, though. If its columns are not those of the last
- * commit, the job was killed in between or someone else altered it, and it is read again. */
+ * Invariant: every commit holds each stream's rows up to a checkpoint together with that checkpoint,
+ * or else says that the stream has to be read again. A table's schema changes outside of commits,
+ * though. If its columns are not those of the last commit, the job was killed in between or someone
+ * else altered it, and it is read again. */
 #pragma once
 
-#include "job/state.h"
-#include "job/target.h"
-#include "source/source.h"
+#include "job/projection.h"
+#include "job/report.h"
+#include "source/feed.h"
 #include "table/writer.h"
 
 typedef struct silt_sink silt_sink;
+typedef struct silt_inlet silt_inlet;
 
-/* Makes every check that it can, and writes nothing. `target` and `job` outlive the sink. */
-SILT_CHECKED silt_status silt_sink_open(const silt_target *target, const char *job,
-                                        const silt_stream *stream, silt_sink **out,
-                                        silt_error *err);
+/* What these point to outlives the sinks. */
+typedef struct {
+    const silt_target *target;
+    const char *job;
+    silt_write_group *group;
+    silt_feed *feed;       /* of the current run of the source */
+    int64_t save_every_ms; /* how often a copy is saved */
+} silt_sink_context;
+
+/* Neither opening a sink nor attaching a stream writes anything. They make every check they can. */
+SILT_CHECKED silt_status silt_sink_open(const silt_sink_context *context, const char *database, const char *table, silt_sink **out, silt_error *err);
 void silt_sink_free(silt_sink *sink);
 SILT_DEFINE_AUTO(silt_sink);
 
-/* Creates the table if need be, and takes it from any earlier run. */
-SILT_CHECKED silt_status silt_sink_claim(silt_sink *sink, const silt_stream *stream,
-                                         silt_write_group *group, silt_error *err);
+/* The inlet is the sink's. */
+SILT_CHECKED silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape, silt_inlet **out, silt_error *err);
+
+/* Creates the table if need be, and takes it from any earlier run. Again, it does nothing. */
+SILT_CHECKED silt_status silt_sink_claim(silt_sink *sink, silt_error *err);
+
+/* Goes back to the last commit, with no inlets. */
+SILT_CHECKED silt_status silt_sink_reset(silt_sink *sink, silt_error *err);
 
 const char *silt_sink_name(const silt_sink *sink);
-
-/* As of the last open, claim or commit. */
 const silt_table_state *silt_sink_state(const silt_sink *sink);
-bool silt_sink_can_resume(const silt_sink *sink);
+bool silt_sink_is_claimed(const silt_sink *sink);
 
-bool silt_sink_needs_before_images(const silt_sink *sink, const silt_stream *stream);
-
-/* For a SHAPE event, or a RESTART. */
-SILT_CHECKED silt_status silt_sink_reshape(silt_sink *sink, const silt_stream *stream,
-                                           bool restarts, silt_error *err);
-SILT_CHECKED silt_status silt_sink_write(silt_sink *sink, const silt_batch *rows, silt_error *err);
-
-/* Commits, unless only the position is new: then `out_committed` is false. */
-SILT_CHECKED silt_status silt_sink_checkpoint(silt_sink *sink, json_t *position, json_t *detail,
-                                              bool *out_committed, silt_error *err);
+/* After the marks of a checkpoint: commits, unless only positions are new. */
+SILT_CHECKED silt_status silt_sink_checkpoint(silt_sink *sink, silt_error *err);
 
 /* Between checkpoints: notices a newer run, and commits a compaction that has finished. */
 SILT_CHECKED silt_status silt_sink_tend(silt_sink *sink, silt_error *err);
 
 /* At a clean end. Rows past the last checkpoint are left out. */
 SILT_CHECKED silt_status silt_sink_finish(silt_sink *sink, bool finish_compaction, silt_error *err);
+
+/* Adds each of its streams, those that this run lacks too. */
+void silt_sink_report(const silt_sink *sink, silt_report *report);
+
+silt_sink *silt_inlet_sink(const silt_inlet *inlet);
+const silt_stream_state *silt_inlet_state(const silt_inlet *inlet);
+const silt_projection *silt_inlet_projection(const silt_inlet *inlet);
+silt_stream_report silt_inlet_report(const silt_inlet *inlet);
+int64_t silt_inlet_copy_ms(const silt_inlet *inlet); /* since this run began to copy it */
+bool silt_inlet_needs_before_images(const silt_inlet *inlet);
+
+/* How many copies of it have begun, and how many of those had begun at the last commit. */
+int64_t silt_inlet_copies(const silt_inlet *inlet, bool committed);
+
+/* After the claim. Gives the mark to resume from, or NULL. `report` is that of the state's job. */
+SILT_CHECKED silt_status silt_inlet_resume(silt_inlet *inlet, const silt_report *report, const silt_stream_mark **out, silt_error *err);
+
+/* For any event of its stream. */
+SILT_CHECKED silt_status silt_inlet_take(silt_inlet *inlet, const silt_event *event, silt_error *err);
+SILT_CHECKED silt_status silt_inlet_mark(silt_inlet *inlet, const silt_event *checkpoint, const silt_stream_mark *mark, silt_error *err);

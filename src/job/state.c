@@ -1,18 +1,65 @@
+/* Shards mostly agree in all but their names, so the stored form has each distinct entry once. */
 #include "job/state.h"
 
 #include <stdio.h>
 
-#include "base/hash.h"
-#include "base/log.h"
+#include "base/map.h"
 
-#define JOB_FILE_FORMAT "_silt/jobs/%s"
-
-enum { STATE_VERSION = 1, JOB_FILE_VERSION = 1 };
+enum { STATE_VERSION = 1 };
 
 void silt_table_state_clear(silt_table_state *state) {
-    json_decref(state->position);
-    json_decref(state->detail);
+    SILT_EACH(each, &state->streams) {
+        silt_stream_state *stream = *each;
+        free(stream->name);
+        silt_stream_mark_clear(&stream->mark);
+        json_decref(stream->draft);
+        silt_strings_clear(&stream->columns);
+        silt_strings_clear(&stream->excluded);
+        free(stream);
+    }
+    free((void *)state->streams.items);
     *state = (silt_table_state){0};
+}
+
+silt_stream_state *silt_table_state_find(const silt_table_state *state, const char *name) {
+    SILT_EACH(stream, &state->streams) {
+        if (strcmp((*stream)->name, name) == 0) return *stream;
+    }
+    return NULL;
+}
+
+silt_stream_state *silt_table_state_add(silt_table_state *state, const char *name) {
+    silt_stream_state *stream = SILT_NEW(silt_stream_state);
+    stream->name = silt_strdup(name);
+    SILT_PUSH(&state->streams, stream);
+    return stream;
+}
+
+void silt_stream_state_void(silt_stream_state *state) {
+    json_decref(SILT_TAKE(state->mark.position));
+    json_decref(SILT_TAKE(state->mark.progress));
+    json_decref(SILT_TAKE(state->draft));
+}
+
+static silt_status parse_stream(const json_t *json, silt_stream_state *out, silt_error *err) {
+    silt_stream_mark mark = {.position = json_object_get(json, "position"), .detail = json_object_get(json, "detail"), .progress = json_object_get(json, "progress")};
+    silt_stream_mark_set(&out->mark, &mark);
+    out->draft = json_incref(json_object_get(json, "draft"));
+    if ((mark.position && !mark.detail) || !mark.progress != !out->draft) return silt_fail(err, SILT_ECORRUPT, "a part is missing");
+    out->has_rows = json_is_true(json_object_get(json, "has_rows"));
+    out->before_images = json_is_true(json_object_get(json, "before_images"));
+    SILT_TRY(silt_json_to_strings(json_object_get(json, "columns"), &out->columns, err));
+    return silt_json_to_strings(json_object_get(json, "excluded"), &out->excluded, err);
+}
+
+static silt_status parse_streams(const json_t *entries, silt_table_state *out, silt_error *err) {
+    for (size_t i = 0; i < json_array_size(entries); i++) {
+        const json_t *entry = json_array_get(entries, i);
+        SILT_LOCAL(silt_strings) names = {0};
+        SILT_TRY(silt_json_to_strings(json_object_get(entry, "names"), &names, err));
+        SILT_EACH(name, &names) SILT_TRY(parse_stream(entry, silt_table_state_add(out, *name), err));
+    }
+    return SILT_OK;
 }
 
 silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt_error *err) {
@@ -25,56 +72,44 @@ silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt
                               "its state was saved by a newer version of Silt");
     }
     const char *commit = silt_json_text(json, "commit"), *job = silt_json_text(json, "job");
-    out->position = json_incref(json_object_get(json, "position"));
-    out->detail = json_incref(json_object_get(json, "detail"));
-    if (!commit || !job || job[strspn(job, "0123456789abcdef")] || !out->position || !out->detail) {
+    const json_t *streams = json_object_get(json, "streams");
+    if (!commit || !job || job[strspn(job, "0123456789abcdef")] || !json_is_array(streams)) {
         return silt_fail(err, SILT_ECORRUPT, "its saved state is damaged");
     }
     snprintf(out->commit, sizeof out->commit, "%s", commit);
     snprintf(out->job, sizeof out->job, "%s", job);
     out->owns_rows = json_is_true(json_object_get(json, "owns_rows"));
-    out->before_images = json_is_true(json_object_get(json, "before_images"));
     out->columns = silt_json_int(json, "columns", 0);
+    SILT_TRY_CTX(parse_streams(streams, out, err), err, "its saved state is damaged");
     return SILT_OK;
+}
+
+static json_t *stream_to_json(const silt_stream_state *stream) {
+    const silt_stream_mark *mark = &stream->mark;
+    return json_pack("{sO* sO* sO* sO* sb sb so so}", "position", mark->position, "detail", mark->detail, "progress", mark->progress,
+                     "draft", stream->draft, "has_rows", stream->has_rows, "before_images", stream->before_images,
+                     "columns", silt_json_of_strings(&stream->columns), "excluded", silt_json_of_strings(&stream->excluded));
 }
 
 void silt_table_state_print(const silt_table_state *state, silt_buf *out) {
-    SILT_AUTO(json_t) json = json_pack(
-        "{si ss ss sb sb sI sO sO}", "version", STATE_VERSION, "commit", state->commit, "job",
-        state->job, "owns_rows", state->owns_rows, "before_images", state->before_images, "columns",
-        (json_int_t)state->columns, "position", state->position, "detail", state->detail);
+    json_t *entries = json_array();
+    SILT_LOCAL(silt_map) names_by_entry = {0};
+    SILT_LOCAL(silt_buf) text = {0};
+    SILT_EACH(stream, &state->streams) {
+        SILT_AUTO(json_t) entry = stream_to_json(*stream);
+        SILT_ASSERT(entry);
+        text.size = 0;
+        if (state->streams.count > 1) silt_json_print(entry, JSON_COMPACT, &text);
+        silt_map_entry *names = silt_map_entry_for(&names_by_entry, silt_buf_slice(&text));
+        if (!names->value) {
+            names->value = json_array();
+            json_object_set_new(entry, "names", names->value);
+            json_array_append(entries, entry);
+        }
+        json_array_append_new(names->value, json_string((*stream)->name));
+    }
+    SILT_AUTO(json_t) json = json_pack("{si ss ss sb sI so}", "version", STATE_VERSION, "commit", state->commit, "job",
+        state->job, "owns_rows", state->owns_rows, "columns", (json_int_t)state->columns, "streams", entries);
     SILT_ASSERT(json);
     silt_json_print(json, JSON_COMPACT, out);
-}
-
-void silt_job_name(const char *identity, char name[SILT_JOB_NAME_SIZE]) {
-    silt_slice text = silt_slice_of(identity);
-    snprintf(name, SILT_JOB_NAME_SIZE, "%08x%08x", silt_murmur3(text, 0), silt_murmur3(text, 1));
-}
-
-silt_status silt_job_file_read(silt_store *store, const char *job, json_t **out, silt_error *err) {
-    SILT_AUTO_FREE char *path = silt_sprintf(JOB_FILE_FORMAT, job);
-    SILT_LOCAL(silt_buf) text = {0};
-    silt_status status = silt_store_read(store, path, &text, err);
-    if (status != SILT_OK && status != SILT_ENOTFOUND) return status;
-    SILT_AUTO(json_t) json = NULL;
-    if (status == SILT_OK && (silt_json_parse(silt_buf_slice(&text), &json, err) != SILT_OK ||
-                              silt_json_int(json, "version", 0) != JOB_FILE_VERSION)) {
-        silt_log(SILT_LOG_WARN, "%s/%s cannot be read, so tables resume from their last commits",
-                 store->root, path);
-        json_decref(SILT_TAKE(json));
-    }
-    json_t *positions = json_object_get(json, "positions");
-    *out = positions ? json_incref(positions) : json_object();
-    return SILT_OK;
-}
-
-silt_status silt_job_file_write(silt_store *store, const char *job, json_t *positions,
-                                silt_error *err) {
-    SILT_AUTO_FREE char *path = silt_sprintf(JOB_FILE_FORMAT, job);
-    SILT_AUTO(json_t) json =
-        json_pack("{si sO}", "version", JOB_FILE_VERSION, "positions", positions);
-    SILT_LOCAL(silt_buf) text = {0};
-    silt_json_print(json, JSON_COMPACT, &text);
-    return silt_store_put(store, path, silt_buf_slice(&text), SILT_PUT_REPLACE, err);
 }

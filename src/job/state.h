@@ -1,25 +1,29 @@
-/* What a job stores in the warehouse in order to resume.
- *
- * Each commit of a table carries that table's state. A table that has no changes needs no commit,
- * yet its position must move on, or it would fall behind what the source retains. So the job also
- * keeps one file, _silt/jobs/NAME, which says for such commits: nothing changed from there up to
- * this position. That stays true whoever wrote it and whenever, so the file needs no fencing, and
- * losing it costs only time. */
+/* What a job commits with a table's rows, in order to resume. */
 #pragma once
 
-#include "base/json.h"
 #include "base/random.h"
-#include "store/store.h"
+#include "source/source.h"
 
 enum { SILT_JOB_NAME_SIZE = 17 };
 
 typedef struct {
+    char *name; /* see silt_stream_name */
+    /* Without a position, the stream has to be read whole. With progress, that is under way, and
+     * `draft` is the receipt for the rows so far. */
+    silt_stream_mark mark;
+    json_t *draft;
+    bool has_rows;         /* a copy of it has been committed */
+    bool before_images;    /* it needed them, in its shape at the commit */
+    silt_strings columns;  /* those that it gives the table */
+    silt_strings excluded; /* and those that it withholds */
+} silt_stream_state;
+
+typedef struct {
     char commit[SILT_UUID_SIZE];  /* names this state; empty if there is none */
-    char job[SILT_JOB_NAME_SIZE]; /* whose file may hold a later position */
+    char job[SILT_JOB_NAME_SIZE]; /* whose report may hold later positions */
     bool owns_rows;               /* the table had none before the job's */
-    bool before_images;           /* the stream, in its shape at the commit, needed them */
     int64_t columns;              /* a hash of the table's columns at the commit */
-    json_t *position, *detail;    /* the source's */
+    SILT_VEC(silt_stream_state *) streams;
 } silt_table_state;
 
 void silt_table_state_clear(silt_table_state *state);
@@ -27,10 +31,8 @@ SILT_CHECKED silt_status silt_table_state_parse(const char *text, silt_table_sta
                                                 silt_error *err);
 void silt_table_state_print(const silt_table_state *state, silt_buf *out);
 
-void silt_job_name(const char *identity, char name[SILT_JOB_NAME_SIZE]);
+silt_stream_state *silt_table_state_find(const silt_table_state *state, const char *name); /* or NULL */
+silt_stream_state *silt_table_state_add(silt_table_state *state, const char *name);
 
-/* The positions of a job's file, by commit. A missing file has none. */
-SILT_CHECKED silt_status silt_job_file_read(silt_store *store, const char *job, json_t **out,
-                                            silt_error *err);
-SILT_CHECKED silt_status silt_job_file_write(silt_store *store, const char *job, json_t *positions,
-                                             silt_error *err);
+/* Leaves it with no position. Its detail stays, which tells where its rows came from. */
+void silt_stream_state_void(silt_stream_state *state);

@@ -17,7 +17,10 @@ struct silt_feed {
     silt_feed_options options;
     silt_queue *queue;
     pthread_t thread;
-    atomic_bool wants_checkpoint, wants_stop;
+    bool has_started;
+    atomic_bool wants_checkpoint, wants_stop, wants_rereads;
+    pthread_mutex_t lock;
+    silt_rereads rereads;
     _Atomic int64_t change_time_ms;
 
     /* The source's thread writes these before it closes the queue. */
@@ -40,13 +43,18 @@ static void *run_source(void *argument) {
     return NULL;
 }
 
-silt_feed *silt_feed_start(silt_source *source, silt_feed_options options) {
+silt_feed *silt_feed_new(silt_source *source, silt_feed_options options) {
     silt_feed *feed = SILT_NEW(silt_feed);
     feed->source = source;
     feed->options = options;
     feed->queue = silt_queue_new(QUEUE_BYTES, free_event);
-    feed->thread = silt_thread_start("silt-source", run_source, feed);
+    pthread_mutex_init(&feed->lock, NULL);
     return feed;
+}
+
+void silt_feed_start(silt_feed *feed) {
+    feed->has_started = true;
+    feed->thread = silt_thread_start("silt-source", run_source, feed);
 }
 
 void silt_feed_free(silt_feed *feed) {
@@ -54,7 +62,9 @@ void silt_feed_free(silt_feed *feed) {
     atomic_store(&feed->wants_stop, true);
     silt_queue_close(feed->queue);
     feed->source->interrupt(feed->source);
-    pthread_join(feed->thread, NULL);
+    if (feed->has_started) pthread_join(feed->thread, NULL);
+    pthread_mutex_destroy(&feed->lock);
+    free(feed->rereads.items);
     silt_queue_free(feed->queue);
     free(feed);
 }
@@ -84,6 +94,21 @@ void silt_feed_request_checkpoint(silt_feed *feed) {
 
 void silt_feed_request_stop(silt_feed *feed) {
     atomic_store(&feed->wants_stop, true);
+}
+
+void silt_feed_request_reread(silt_feed *feed, silt_reread reread) {
+    SILT_LOCK(&feed->lock);
+    SILT_PUSH(&feed->rereads, reread);
+    atomic_store(&feed->wants_rereads, true);
+}
+
+silt_rereads silt_feed_take_rereads(silt_feed *feed) {
+    silt_rereads taken = {0};
+    if (!atomic_load(&feed->wants_rereads)) return taken;
+    SILT_LOCK(&feed->lock);
+    atomic_store(&feed->wants_rereads, false);
+    SILT_SWAP(taken, feed->rereads);
+    return taken;
 }
 
 int64_t silt_feed_lag_ms(const silt_feed *feed) {

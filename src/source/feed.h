@@ -9,11 +9,22 @@ typedef struct {
     bool bounded;        /* end once all that the source held when it was opened is delivered */
     /* Put -U before every +U. Otherwise an update that keeps its key is a +U alone. */
     bool before_images;
+    bool rereads_wait; /* for approval */
 } silt_feed_options;
+
+/* Has a stream's table read again. The reason completes "reading TABLE again: ". */
+typedef struct {
+    size_t stream;
+    const char *reason; /* static */
+    bool is_approved;
+} silt_reread;
+
+typedef SILT_VEC(silt_reread) silt_rereads;
 
 /* The consumer's side. The source outlives the feed. */
 
-SILT_FRESH silt_feed *silt_feed_start(silt_source *source, silt_feed_options options);
+SILT_FRESH silt_feed *silt_feed_new(silt_source *source, silt_feed_options options);
+void silt_feed_start(silt_feed *feed);
 void silt_feed_free(silt_feed *feed); /* ends the source's thread, wherever it is */
 SILT_DEFINE_AUTO(silt_feed);
 
@@ -23,6 +34,7 @@ SILT_CHECKED silt_status silt_feed_next(silt_feed *feed, int64_t timeout_ms, sil
                                         bool *ended, silt_error *err);
 void silt_feed_request_checkpoint(silt_feed *feed);
 void silt_feed_request_stop(silt_feed *feed);
+void silt_feed_request_reread(silt_feed *feed, silt_reread reread); /* also before the start */
 
 /* How long ago the source's peer made the change that is being read; 0 when none is waiting. */
 int64_t silt_feed_lag_ms(const silt_feed *feed);
@@ -31,12 +43,14 @@ int64_t silt_feed_lag_ms(const silt_feed *feed);
 
 const silt_feed_options *silt_feed_settings(const silt_feed *feed);
 
-/* Takes the event and waits for room. SILT_ECANCELLED once the consumer has gone. */
+/* From any thread. Takes the event and waits for room. SILT_ECANCELLED once the consumer has gone.
+ */
 SILT_CHECKED silt_status silt_feed_put(silt_feed *feed, silt_event *event, silt_error *err);
 
-/* Both are cheap enough to ask after every transaction. */
+/* All three are cheap enough to ask after every transaction. */
 bool silt_feed_wants_checkpoint(const silt_feed *feed);
 bool silt_feed_wants_stop(const silt_feed *feed);
+silt_rereads silt_feed_take_rereads(silt_feed *feed);
 
 /* The time, since the epoch, of the change that is being read; 0 when there is none. */
 void silt_feed_set_change_time(silt_feed *feed, int64_t time_ms);

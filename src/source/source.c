@@ -7,7 +7,22 @@ void silt_stream_clear(silt_stream *stream) {
     free(stream->table);
     silt_strings_clear(&stream->key);
     silt_strings_clear(&stream->former_names);
+    silt_batch_free(stream->fills);
     *stream = (silt_stream){0};
+}
+
+void silt_stream_mark_set(silt_stream_mark *mark, const silt_stream_mark *from) {
+    silt_stream_mark shared = {from->stream, json_incref(from->position), json_incref(from->detail),
+                               json_incref(from->progress)};
+    silt_stream_mark_clear(mark);
+    *mark = shared;
+}
+
+void silt_stream_mark_clear(silt_stream_mark *mark) {
+    json_decref(mark->position);
+    json_decref(mark->detail);
+    json_decref(mark->progress);
+    *mark = (silt_stream_mark){0};
 }
 
 bool silt_stream_type_grows_to(const silt_type *from, const silt_type *to) {
@@ -29,7 +44,8 @@ void silt_event_free(silt_event *event) {
     silt_stream_clear(&event->shape);
     silt_batch_free(event->rows);
     json_decref(event->position);
-    SILT_EACH(mark, &event->marks) json_decref(mark->detail);
+    SILT_EACH(mark, &event->marks) silt_stream_mark_clear(mark);
+    free(event->reason);
     SILT_VEC_CLEAR(&event->marks);
     free(event);
 }

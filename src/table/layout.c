@@ -186,3 +186,13 @@ char *silt_layout_path(const silt_layout *layout, const char *format, ...) {
     SILT_ASSERT(size >= 0);
     return silt_sprintf("%s/%s", layout->path, inside);
 }
+
+bool silt_layout_has_same_key(const silt_layout *a, const silt_layout *b) {
+    if (a->key.count != b->key.count) return false;
+    for (size_t i = 0; i < a->key.count; i++) {
+        const silt_field *ours = &a->schema->row->fields[a->key.items[i]];
+        const silt_field *theirs = &b->schema->row->fields[b->key.items[i]];
+        if (ours->id != theirs->id || ours->type != theirs->type) return false;
+    }
+    return true;
+}

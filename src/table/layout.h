@@ -72,6 +72,8 @@ static inline bool silt_layout_has_disjoint_levels(const silt_layout *layout) {
            (layout->config.deletion_vectors || layout->config.engine == SILT_FIRST_ROW);
 }
 
+bool silt_layout_has_same_key(const silt_layout *a, const silt_layout *b);
+
 /* A path inside the table, for the store. */
 SILT_FRESH char *silt_layout_path(const silt_layout *layout, const char *format, ...)
     SILT_PRINTF(2, 3);
@@ -95,3 +97,16 @@ SILT_CHECKED silt_status silt_table_layout_at(silt_table *table, int64_t schema_
 /* Looks in the store, and leaves silt_table_schema as it is. */
 SILT_CHECKED silt_status silt_table_newest_layout(silt_table *table, const silt_layout **out,
                                                   silt_error *err);
+
+/* Makes this schema the handle's. */
+SILT_CHECKED silt_status silt_table_follow(silt_table *table, int64_t schema_id, silt_error *err);
+
+/* A handle for a draft: its layouts make no changelog and no deletion vectors. With a `definition`
+ * its schema is the one that would follow by silt_schema_redefine, which is not stored. */
+SILT_CHECKED silt_status silt_table_open_draft(const silt_table *table,
+                                               const silt_schema *definition, silt_table **out,
+                                               silt_error *err);
+
+/* Stores such a schema, for a table that has no files. */
+SILT_CHECKED silt_status silt_table_rebuild(silt_table *table, const silt_schema *next,
+                                            silt_error *err);

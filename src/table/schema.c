@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "base/suggest.h"
+#include "column/cast.h"
 #include "table/schema/internal.h"
 
 void silt_schema_clear(silt_schema *schema) {
@@ -124,5 +125,32 @@ silt_status silt_schema_first(const silt_schema *definition, silt_schema *out, s
     out->highest_field_id = -1;
     out->row =
         silt_type_assign_ids(silt_type_row(fields.items, fields.count), &out->highest_field_id);
+    return SILT_OK;
+}
+
+silt_status silt_schema_redefine(const silt_schema *schema, const silt_schema *definition,
+                                 silt_schema *out, silt_error *err) {
+    silt_schema whole = *schema;
+    whole.row = definition->row;
+    whole.primary_keys = definition->primary_keys;
+    SILT_TRY(silt_schema_first(&whole, out, err));
+    out->version = schema->version;
+    out->id = schema->id + 1;
+    out->highest_field_id = schema->highest_field_id;
+    SILT_AUTO_VEC silt_fields fields = silt_row_copy_fields(out->row);
+    SILT_EACH(field, &fields) {
+        ssize_t at = silt_type_find_field(schema->row, field->name);
+        const silt_field *old = at < 0 ? NULL : &schema->row->fields[at];
+        bool stays = old && !silt_type_is_nested(old->type) && !silt_type_is_nested(field->type) &&
+                     silt_cast_is_lossless(old->type, field->type);
+        if (silt_strings_find(&schema->partition_keys, field->name) >= 0 &&
+            (!old || (old->type != field->type && !(silt_type_is_text(old->type) && silt_type_is_text(field->type))))) {
+            return silt_fail(err, SILT_EUNSUPPORTED,
+                             "the partition column '%s' cannot change its type", field->name);
+        }
+        field->id = stays ? old->id : ++out->highest_field_id;
+        field->type = silt_type_assign_ids(field->type, &out->highest_field_id);
+    }
+    out->row = silt_type_row(fields.items, fields.count);
     return SILT_OK;
 }

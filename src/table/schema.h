@@ -36,6 +36,12 @@ SILT_CHECKED silt_status silt_schema_find_column(const silt_type *row, const cha
 SILT_CHECKED silt_status silt_schema_first(const silt_schema *definition, silt_schema *out,
                                            silt_error *err);
 
+/* The next schema of a table that is emptied, with the row and the primary key of `definition`. A
+ * column keeps its field id if it keeps its name and its values would fit. */
+SILT_CHECKED silt_status silt_schema_redefine(const silt_schema *schema,
+                                              const silt_schema *definition, silt_schema *out,
+                                              silt_error *err);
+
 typedef enum {
     SILT_ADD_COLUMN,     /* name, type, text (description), position */
     SILT_DROP_COLUMN,    /* name */

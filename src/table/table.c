@@ -8,6 +8,7 @@ struct silt_table {
     silt_store *store;
     char *path, *name;
     silt_options overrides;
+    bool is_draft;
     const silt_layout *current;
     /* Everything ever loaded stays, because background work may still be using it. */
     pthread_mutex_t lock;
@@ -70,6 +71,11 @@ silt_status silt_table_layout_at(silt_table *table, int64_t schema_id, const sil
     silt_options_set_all(&options, &table->overrides);
     SILT_LOCAL(silt_layout) layout = {.table = table, .store = table->store, .path = table->path};
     SILT_TRY_CTX(silt_layout_derive(&layout, schema, &options, err), err, "table %s", table->name);
+    if (table->is_draft) {
+        silt_config *config = &layout.config;
+        config->producer = SILT_NO_CHANGELOG;
+        config->deletion_vectors = config->force_lookup = config->write_only = false;
+    }
     silt_layout *kept = SILT_NEW(silt_layout);
     *kept = layout;
     layout = (silt_layout){0};
@@ -97,14 +103,44 @@ silt_status silt_table_refresh(silt_table *table, silt_error *err) {
     return SILT_OK;
 }
 
-silt_status silt_table_open(silt_store *store, const char *path, const char *name,
-                            const silt_options *overrides, silt_table **out, silt_error *err) {
-    SILT_AUTO(silt_table) table = SILT_NEW(silt_table);
+silt_status silt_table_follow(silt_table *table, int64_t schema_id, silt_error *err) {
+    const silt_layout *layout = NULL;
+    SILT_TRY(silt_table_layout_at(table, schema_id, &layout, err));
+    table->current = layout;
+    return SILT_OK;
+}
+
+static silt_table *new_table(silt_store *store, const char *path, const char *name,
+                             const silt_options *overrides) {
+    silt_table *table = SILT_NEW(silt_table);
     table->store = store;
     table->path = silt_strdup(path);
     table->name = silt_strdup(name);
     pthread_mutex_init(&table->lock, NULL);
     if (overrides) silt_options_set_all(&table->overrides, overrides);
+    return table;
+}
+
+silt_status silt_table_open_draft(const silt_table *table, const silt_schema *definition,
+                                  silt_table **out, silt_error *err) {
+    SILT_AUTO(silt_table) draft =
+        new_table(table->store, table->path, table->name, &table->overrides);
+    draft->is_draft = true;
+    const silt_schema *schema = silt_table_schema(table);
+    if (definition) {
+        silt_schema *next = SILT_NEW(silt_schema);
+        SILT_PUSH(&draft->schemas, next);
+        SILT_TRY(silt_schema_redefine(schema, definition, next, err));
+        schema = next;
+    }
+    SILT_TRY(silt_table_follow(draft, schema->id, err));
+    *out = SILT_TAKE(draft);
+    return SILT_OK;
+}
+
+silt_status silt_table_open(silt_store *store, const char *path, const char *name,
+                            const silt_options *overrides, silt_table **out, silt_error *err) {
+    SILT_AUTO(silt_table) table = new_table(store, path, name, overrides);
     SILT_EACH(option, &table->overrides) {
         if (!silt_option_is_immutable(option->key)) continue;
         return silt_fail(err, SILT_EINVALID,
@@ -194,6 +230,16 @@ silt_status silt_table_create(silt_store *store, const char *path, const char *n
     silt_status status = store_schema(store, path, &schema, err);
     if (status == SILT_EEXISTS) return silt_fail(err, status, "the table %s already exists", name);
     return status;
+}
+
+silt_status silt_table_rebuild(silt_table *table, const silt_schema *next, silt_error *err) {
+    silt_status status = store_schema(table->store, table->path, next, err);
+    if (status == SILT_EEXISTS) {
+        return silt_fail_cure(err, SILT_ECONFLICT, "run it again", "another writer has altered %s",
+                              table->name);
+    }
+    SILT_TRY(status);
+    return silt_table_follow(table, next->id, err);
 }
 
 static silt_status try_alter(silt_table *table, const silt_alteration *alterations, size_t count,

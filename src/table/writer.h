@@ -38,10 +38,8 @@ SILT_CHECKED silt_status silt_writer_write(silt_writer *writer, const silt_batch
 SILT_CHECKED silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *alterations,
                                            size_t count, silt_error *err);
 
-/* Starts a table that can mirror over: forgets uncommitted rows, and makes the rows written from
- * here to the next commit the table's whole contents. That commit stores the difference from the
- * old contents as ordinary changes, so streaming readers follow it. */
-SILT_CHECKED silt_status silt_writer_replace(silt_writer *writer, silt_error *err);
+/* Forgets the rows that are not committed. */
+void silt_writer_discard(silt_writer *writer);
 
 /* Partitions are chosen by a batch whose columns are named like some of the partition columns, and
  * have their types: those that equal one of its rows, NULL equalling NULL. NULL chooses all. */
@@ -66,7 +64,7 @@ SILT_CHECKED silt_status silt_writer_request_compaction(silt_writer *writer,
                                                         const silt_batch *partitions, bool fully,
                                                         silt_error *err);
 
-/* Whether a commit would store anything: rows, a replacement, a finished compaction, or the
+/* Whether a commit would store anything: rows, an overwrite, a finished compaction, or the
  * snapshot for a job's automatic tag. */
 bool silt_writer_has_changes(silt_writer *writer);
 

@@ -239,10 +239,3 @@ def test_rows_that_an_existing_table_held_are_kept(source84):
     )
     assert "only adds and updates" in source84.action()
     assert source84.lake_values() == [(1, 1), (9, 9)]
-
-
-def test_several_matching_tables_are_refused(source84):
-    source84.execute("CREATE TABLE t1 (id INT PRIMARY KEY)", "CREATE TABLE t2 LIKE t1")
-    command = source84.action_command(**{"table-name": r"t\d"})
-    assert "cannot merge tables" in silt(*command, status=1).stderr
-    assert not source84.lake.path.exists()

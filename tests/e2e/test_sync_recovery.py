@@ -1,6 +1,5 @@
 """Nothing is lost or doubled: by kills, rivals, concurrent writes or a binlog that is gone."""
 
-import contextlib
 import json
 import random
 import signal
@@ -11,50 +10,17 @@ import pytest
 
 from harness import wait_for
 from sync_harness import Source
+from sync_load import (
+    ACCOUNTS,
+    binlog_end,
+    gtid_mode,
+    in_background,
+    open_accounts,
+    purge_old_binlogs,
+    setting,
+    transfer,
+)
 from tools.mysql_server import MySQLServer
-
-ACCOUNTS = 20000
-
-
-@contextlib.contextmanager
-def in_background(source, work, count=1):
-    """Calls work(cursor, random) again and again, on each of `count` connections."""
-    done, failures = threading.Event(), []
-
-    def loop(seed):
-        r = random.Random(seed)
-        try:
-            with source.server.connect(source.name) as connection, connection.cursor() as cursor:
-                while not done.is_set():
-                    work(cursor, r)
-        except Exception as error:
-            failures.append(error)
-
-    threads = [threading.Thread(target=loop, args=(seed,)) for seed in range(count)]
-    for thread in threads:
-        thread.start()
-    try:
-        yield
-    finally:
-        done.set()
-        for thread in threads:
-            thread.join()
-    assert not failures
-
-
-def open_accounts(source):
-    source.execute("CREATE TABLE t (id INT PRIMARY KEY, balance INT)")
-    source.fill("t", ACCOUNTS, "n, 100")
-
-
-def transfer(cursor, r):
-    """Keeps the count and the total. Keys also move, to and from both ends of the table."""
-    a, b, c = (r.randrange(1, ACCOUNTS) for _ in range(3))
-    cursor.execute("BEGIN")
-    cursor.execute(f"UPDATE t SET balance = balance - 7 WHERE id IN ({a}, -{a})")
-    cursor.execute(f"UPDATE t SET id = -id WHERE id IN ({c}, -{c})")
-    cursor.execute(f"UPDATE t SET balance = balance + 7 WHERE id IN ({b}, -{b})")
-    cursor.execute("COMMIT")
 
 
 def assert_consistent(source):
@@ -141,7 +107,7 @@ def test_a_signal_commits_and_exits_with_0(source84, number):
     source84.execute(
         "INSERT INTO t VALUES (1)", "SET binlog_format = 'STATEMENT'", "CREATE TABLE u (id INT)"
     )
-    running.until_logged("u is not synced")
+    running.until_logged(f"copied {source84.name}.u")
     source84.execute(
         "INSERT INTO t VALUES (2)", "SET binlog_format = 'STATEMENT'", "INSERT INTO u VALUES (1)"
     )
@@ -211,37 +177,6 @@ def own(own_server, lake):
     with Source(own_server, lake) as source:
         source.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY)")
         yield source
-
-
-def binlog_end(server):
-    statement = "SHOW MASTER STATUS" if server.version == "5.7" else "SHOW BINARY LOG STATUS"
-    return server.execute(statement)[0][:2]
-
-
-def purge_old_binlogs(server):
-    def is_purged():  # A file stays while a reader that has left is still thought to be on it.
-        server.execute(f"PURGE BINARY LOGS TO '{binlog_end(server)[0]}'")
-        return len(server.execute("SHOW BINARY LOGS")) == 1
-
-    wait_for(is_purged, "the purge")
-
-
-@contextlib.contextmanager
-def gtid_mode(server, mode):
-    steps = ["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"] if mode == "ON" else ["OFF"]
-    server.execute("SET GLOBAL enforce_gtid_consistency = ON")
-    server.execute(*(f"SET GLOBAL gtid_mode = {step}" for step in steps))
-    yield
-    server.execute(*(f"SET GLOBAL gtid_mode = {step}" for step in reversed(steps)))
-
-
-@contextlib.contextmanager
-def setting(server, name, value):
-    server.execute(f"SET GLOBAL {name} = {value}")
-    try:
-        yield
-    finally:
-        server.execute(f"SET GLOBAL {name} = DEFAULT")
 
 
 @pytest.mark.parametrize("mode", ["OFF", "ON"])
@@ -341,14 +276,14 @@ def test_a_server_without_an_id_is_refused(own):
     assert "server_id is 0" in error and not own.lake.path.exists()
 
 
-def test_after_a_restart_of_the_server_the_same_command_resumes(own):
+def test_a_sync_outlasts_a_restart_of_the_server(own):
     running = own.start()
     own.execute("INSERT INTO t VALUES (1)")
     own.server.restart()
-    assert "lost the connection" in running.wait(1)
     own.execute("INSERT INTO t VALUES (2)")
-    assert "copying" not in own.sync()
-    own.assert_equal()
+    own.await_equal(running)
+    log = running.stop()
+    assert "trying again" in log and "the source is back" in log and log.count("copying") == 1
 
 
 @pytest.mark.parametrize(

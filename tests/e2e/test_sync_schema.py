@@ -140,8 +140,7 @@ def test_tables_come_and_go(source):
         "DROP TABLE t",
     )
     source.await_equal(running, "later")
-    running.until_logged("t is gone from MySQL")
-    running.until_logged("keyless is not synced: it has no primary key")
+    running.until_logged("t is gone from the source")
     assert source.lake_values("t") == [(1,), (2,)]
 
     source.execute("ALTER TABLE keyless ADD PRIMARY KEY (n)", "INSERT INTO keyless VALUES (3)")
@@ -217,21 +216,3 @@ def test_hidden_and_generated_columns(source84):
     source84.execute("INSERT INTO t (id, n) VALUES (3, 3)", "UPDATE t SET secret = 4 WHERE id = 1")
     assert "again" not in source84.sync()
     source84.assert_equal()
-
-
-@pytest.mark.parametrize(
-    ("clauses", "message"),
-    [
-        ("DROP PRIMARY KEY, ADD PRIMARY KEY (id, n)", "its primary key is (id)"),
-        ("MODIFY id BIGINT", "key column 'id' is INT NOT NULL"),
-        ("ADD place POINT", "cannot read the point column 'place'"),
-    ],
-)
-def test_a_change_that_the_table_cannot_take_stops_the_sync(source84, clauses, message):
-    source84.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)")
-    source84.sync()
-    source84.execute(f"ALTER TABLE t {clauses}", "INSERT INTO t (id, n) VALUES (2, 2)")
-    for _ in range(2):
-        error = source84.sync(status=1)
-        assert message in error and "fix: " in error
-    assert source84.lake_values() == [(1, 1)]

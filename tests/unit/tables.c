@@ -82,6 +82,17 @@ void write_rows(silt_writer *writer, fixture *self, const char *rows) {
     CHECK(silt_writer_write(writer, batch, &err));
 }
 
+silt_draft *open_draft(silt_writer *writer) {
+    silt_draft *draft = NULL;
+    CHECK(silt_draft_open(writer, NULL, &draft, &err));
+    return draft;
+}
+
+void draft_rows(silt_draft *draft, const char *rows) {
+    SILT_AUTO(silt_batch) batch = batch_of(silt_draft_schema(draft)->row, rows);
+    CHECK(silt_draft_write(draft, batch, &err));
+}
+
 void commit(silt_writer *writer) {
     CHECK(silt_writer_commit(writer, (silt_commit_request){.finish_compaction = true}, &err));
 }

@@ -3,6 +3,7 @@
 
 #include "catalog/catalog.h"
 #include "check.h"
+#include "table/draft.h"
 #include "table/layout.h"
 #include "table/scan.h"
 #include "table/writer.h"
@@ -24,6 +25,8 @@ void fixture_clear(fixture *self);
 
 silt_writer *open_writer(fixture *self);
 void write_rows(silt_writer *writer, fixture *self, const char *rows);
+silt_draft *open_draft(silt_writer *writer);
+void draft_rows(silt_draft *draft, const char *rows);
 void commit(silt_writer *writer);
 
 /* Writes and commits through a writer of its own. */

@@ -10,7 +10,7 @@ typedef struct {
     fixture t;
     silt_writer *writer;
     int committed[KEYS], pending[KEYS];
-    bool is_replacing;
+    silt_draft *draft; /* or NULL */
 } model;
 
 static int below(model *m, int bound) {
@@ -31,7 +31,8 @@ static void write_some(model *m) {
         print_key(key, value, &rows);
         m->pending[key] = deletes ? ABSENT : value;
     }
-    write_rows(m->writer, &m->t, silt_buf_text(&rows));
+    if (m->draft) draft_rows(m->draft, silt_buf_text(&rows));
+    if (!m->draft) write_rows(m->writer, &m->t, silt_buf_text(&rows));
 }
 
 static void check_rows(model *m) {
@@ -50,10 +51,12 @@ static void check_rows(model *m) {
 
 static void forget_pending(model *m) {
     for (int key = 0; key < KEYS; key++) m->pending[key] = UNTOUCHED;
-    m->is_replacing = false;
+    silt_draft_free(SILT_TAKE(m->draft));
 }
 
 static void commit_pending(model *m) {
+    if (m->draft)
+        CHECK(silt_draft_apply(m->draft, (silt_scope){.kind = SILT_ALL_ROWS}, NULL, &err));
     CHECK(silt_writer_commit(m->writer, (silt_commit_request){.finish_compaction = below(m, 2)},
                              &err));
     for (int key = 0; key < KEYS; key++) {
@@ -67,11 +70,13 @@ static void commit_pending(model *m) {
 static void commit_as_rival(model *m) {
     model own = *m;
     m->writer = open_writer(&m->t);
+    m->draft = NULL;
     forget_pending(m);
     write_some(m);
     commit_pending(m);
     silt_writer_free(m->writer);
     m->writer = own.writer;
+    m->draft = own.draft;
     memcpy(m->pending, own.pending, sizeof m->pending);
 }
 
@@ -82,14 +87,15 @@ static void step(model *m) {
     } else if (choice < 36) {
         commit_pending(m);
     } else if (choice < 37) {
-        CHECK(silt_writer_replace(m->writer, &err));
+        forget_pending(m);
+        silt_writer_discard(m->writer);
+        m->draft = open_draft(m->writer);
         memset(m->pending, 0xff, sizeof m->pending);
-        m->is_replacing = true;
     } else if (choice < 38) {
+        forget_pending(m);
         silt_writer_free(m->writer);
         m->writer = open_writer(&m->t);
-        forget_pending(m);
-    } else if (!m->is_replacing) {
+    } else {
         commit_as_rival(m);
     }
 }
@@ -104,6 +110,7 @@ static void run(const char *options, uint64_t seed) {
     forget_pending(&m);
     m.writer = open_writer(&m.t);
     for (int i = 0; i < STEPS; i++) step(&m);
+    forget_pending(&m);
     silt_writer_free(m.writer);
     check_rows(&m);
     fixture_clear(&m.t);

@@ -117,21 +117,6 @@ TEST(two_writers_never_put_one_key_into_two_dynamic_buckets) {
     assert_int_equal(count_files(&t, "index"), 3);
 }
 
-TEST(replacing_commits_only_the_difference) {
-    SILT_LOCAL(fixture) t = fixture_of(STOCK, "id", "", "bucket=3");
-    commit_rows(&t, "1,same; 2,old; 3,gone; 4,same");
-    SILT_AUTO(silt_writer) writer = open_writer(&t);
-    write_rows(writer, &t, "9,forgotten");
-    CHECK(silt_writer_replace(writer, &err));
-    write_rows(writer, &t, "1,same; 2,new; 4,same; 5,new; 6,brief; -D 6,brief");
-    commit(writer);
-    assert_rows(&t, "1,same; 2,new; 4,same; 5,new");
-    SILT_LOCAL(silt_version) version = {0};
-    load_latest(&t, &version);
-    assert_int_equal(version.snapshot.kind, SILT_APPEND_COMMIT);
-    assert_int_equal(version.snapshot.delta_rows, 3);
-}
-
 TEST(rows_written_before_an_alteration_keep_their_meaning) {
     SILT_LOCAL(fixture) t = fixture_of("id INT; a INT; b STRING", "id", "", "bucket=1");
     SILT_AUTO(silt_writer) writer = open_writer(&t);
@@ -226,7 +211,6 @@ int main(void) {
         cmocka_unit_test(a_key_keeps_its_dynamic_bucket_across_writers),
         cmocka_unit_test(of_two_writers_on_one_bucket_the_later_commit_wins),
         cmocka_unit_test(two_writers_never_put_one_key_into_two_dynamic_buckets),
-        cmocka_unit_test(replacing_commits_only_the_difference),
         cmocka_unit_test(rows_written_before_an_alteration_keep_their_meaning),
         cmocka_unit_test(a_newer_run_takes_over_at_once_and_fences_the_older),
         cmocka_unit_test(a_paused_run_is_fenced_after_its_successors_snapshots_have_expired),

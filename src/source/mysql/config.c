@@ -4,6 +4,7 @@
 
 #include "base/random.h"
 #include "base/suggest.h"
+#include "base/thread.h"
 #include "base/utf8.h"
 
 #define URL_SCHEME "mysql://"
@@ -19,6 +20,7 @@ void silt_mysql_config_clear(silt_mysql_config *config) {
     free(config->login.password);
     free(config->database);
     free(config->tables);
+    free(config->excluded_tables);
     *config = (silt_mysql_config){0};
 }
 
@@ -30,6 +32,7 @@ static silt_mysql_config defaults(void) {
         /* The server drops a replica whose id another takes; hand-picked ids are small. */
         .server_id = (uint32_t)silt_random() | 1U << 30,
         .chunk_rows = DEFAULT_CHUNK_ROWS,
+        .copy_threads = (int64_t)SILT_MIN(SILT_MAX(silt_cpu_count(), 2), 4),
     };
 }
 

@@ -30,12 +30,16 @@ typedef struct {
     silt_mysql_login login;
     char *database;
     bool database_is_pattern;
-    char *tables; /* a pattern for whole names, or NULL for all */
+    char *tables;             /* a pattern for whole names, or NULL for all */
+    char *excluded_tables;    /* likewise, or NULL for none */
+    bool skips_shadow_tables; /* those that gh-ost and pt-osc work in */
     silt_mysql_mapping mapping;
-    bool has_zone;       /* otherwise the mapping takes the server's */
-    bool allows_keyless; /* the consumer has a key of its own */
+    bool has_zone; /* otherwise the mapping takes the server's */
+    bool allows_keyless;
+    bool copies_exactly; /* no row of a copy may come again from the binlog */
     uint32_t server_id;
-    int64_t chunk_rows;
+    int64_t chunk_rows, copy_threads;
+    int64_t copy_rate; /* rows a second, or 0 for no limit */
 } silt_mysql_config;
 
 void silt_mysql_config_clear(silt_mysql_config *config);

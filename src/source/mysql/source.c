@@ -1,10 +1,11 @@
-/* Opens the source, and runs its one loop: copy a table if one needs it, else read the binlog. */
+/* Opens the source, and runs its one loop: start and end copies, and in between read the binlog. */
 #include "source/mysql/source.h"
 
 #include <inttypes.h>
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "source/mysql/capture/cascade.h"
 #include "source/mysql/capture/copy.h"
 #include "source/mysql/capture/follow.h"
 #include "source/mysql/capture/state.h"
@@ -14,8 +15,10 @@ enum {
     /* Heartbeats wake the loop, so they bound how late an idle source answers the feed. */
     MIN_HEARTBEAT_MS = 10,
     MAX_HEARTBEAT_MS = 200,
-    /* A binlog connection that has been left unread for longer may have been cut on the way. */
-    MAX_UNREAD_MS = 10000,
+    BOUNDED_HEARTBEAT_MS = 20,
+    /* A small table is copied within this, and need not wait for a heartbeat to be noticed. */
+    SMALL_COPY_MS = 30,
+    CASCADES_EVERY_MS = 100,
     MAX_LISTINGS = 20,
     LISTING_PAUSE_MS = 20,
 };
@@ -25,6 +28,8 @@ typedef struct {
     silt_capture capture;
     silt_follower follower;
     silt_mysql_position opened_at; /* the binlog's end before the tables were listed */
+    int64_t cascades_at_ms;
+    bool has_copy_connections;
 } mysql_source;
 
 /* Opening */
@@ -100,7 +105,9 @@ static silt_status find_tables(mysql_source *self, silt_error *err) {
 static silt_status open_binlog(mysql_source *self, silt_error *err) {
     silt_capture *capture = &self->capture;
     int64_t heartbeat_ms = silt_feed_settings(capture->feed)->interval_ms / 4;
-    heartbeat_ms = SILT_MAX(MIN_HEARTBEAT_MS, SILT_MIN(heartbeat_ms, MAX_HEARTBEAT_MS));
+    int64_t most_ms =
+        silt_feed_settings(capture->feed)->bounded ? BOUNDED_HEARTBEAT_MS : MAX_HEARTBEAT_MS;
+    heartbeat_ms = SILT_MAX(MIN_HEARTBEAT_MS, SILT_MIN(heartbeat_ms, most_ms));
     for (;;) {
         silt_status status = silt_follower_open(&self->follower, heartbeat_ms, err);
         if (status != SILT_ENOTFOUND) return status;
@@ -115,6 +122,20 @@ static silt_status open_binlog(mysql_source *self, silt_error *err) {
     }
 }
 
+static void take_rereads(silt_capture *capture) {
+    SILT_AUTO_VEC silt_rereads rereads = silt_feed_take_rereads(capture->feed);
+    SILT_EACH(reread, &rereads) {
+        silt_tracked *table = capture->tables.items[reread->stream];
+        if (table->phase == SILT_WAITING) {
+            if (reread->is_approved) silt_capture_set_phase(capture, table, SILT_STALE);
+        } else if (table->phase != SILT_STALE || !table->stale_because) {
+            silt_capture_invalidate(capture, table, "%s", reread->reason);
+        }
+        table->needs_approval =
+            !reread->is_approved && silt_feed_settings(capture->feed)->rereads_wait;
+    }
+}
+
 static silt_status start(mysql_source *self, silt_error *err) {
     silt_capture *capture = &self->capture;
     silt_mysql_position end;
@@ -124,13 +145,16 @@ static silt_status start(mysql_source *self, silt_error *err) {
     size_t resumed = 0;
     SILT_EACH(entry, &capture->tables) {
         silt_tracked *table = *entry;
-        if (table->phase != SILT_LIVE) continue;
-        if (silt_mysql_is_before(&end, &table->from)) {
+        if (table->phase <= SILT_WAITING) continue;
+        if (table->is_mapped_otherwise) {
+            silt_capture_invalidate(capture, table,
+                                    "the type mapping or the time zone has changed");
+        } else if (silt_mysql_is_before(&end, &table->from)) {
             silt_capture_invalidate(capture, table, "the binlog ends before the saved position");
-            continue;
+        } else if (!silt_mysql_is_before(&capture->position, &table->replay_from)) {
+            capture->position = table->replay_from;
         }
-        if (!silt_mysql_is_before(&capture->position, &table->from))
-            capture->position = table->from;
+        if (table->phase != SILT_LIVE) continue;
         SILT_TRY(silt_capture_reshape(capture, table, NULL, err));
         resumed++;
     }
@@ -141,54 +165,119 @@ static silt_status start(mysql_source *self, silt_error *err) {
     return open_binlog(self, err);
 }
 
-static silt_status copy_next(mysql_source *self, silt_error *err) {
-    int64_t started_ms = silt_steady_ms();
-    SILT_TRY(silt_capture_checkpoint(&self->capture, err));
-    SILT_TRY(silt_capture_copy(&self->capture, silt_capture_next_stale(&self->capture), err));
-    return silt_steady_ms() - started_ms > MAX_UNREAD_MS ? open_binlog(self, err) : SILT_OK;
+static silt_status end_copies(mysql_source *self, silt_error *err) {
+    silt_capture *capture = &self->capture;
+    bool is_rewound = false;
+    for (size_t i = 0; i < SILT_MAX_COPIES; i++) {
+        silt_tracked *table = capture->copies[i];
+        if (table && silt_copier_has_ended(table->copier, 0))
+            SILT_TRY(silt_capture_end_copy(capture, table, &is_rewound, err));
+    }
+    if (self->has_copy_connections && !capture->in_phase[SILT_STALE] &&
+        !capture->in_phase[SILT_COPYING]) {
+        SILT_EACH(connection, &capture->copy_connections) silt_mysql_disconnect(*connection);
+        self->has_copy_connections = false;
+    }
+    return is_rewound ? open_binlog(self, err) : SILT_OK;
+}
+
+/* None while a table catches up, so that copies do not pile up behind a reader that is late. */
+static silt_tracked *next_to_copy(const silt_capture *capture) {
+    size_t running = 0;
+    for (size_t i = 0; i < SILT_MAX_COPIES; i++) running += capture->copies[i] != NULL;
+    silt_phase phase = capture->in_phase[SILT_COPYING] > running ? SILT_COPYING : SILT_STALE;
+    if (running == SILT_MAX_COPIES || capture->catching_up.count || !capture->in_phase[phase])
+        return NULL;
+    /* In turn, so that a table which keeps being altered does not shut out the others. */
+    silt_tracked *next = NULL;
+    SILT_EACH(table, &capture->tables) {
+        if ((*table)->phase != phase || (*table)->copier) continue;
+        if (!next || (*table)->copy_started_ms < next->copy_started_ms) next = *table;
+    }
+    return next;
+}
+
+static silt_status start_copy(mysql_source *self, silt_tracked *table, silt_error *err) {
+    self->capture.has_news = self->has_copy_connections = true;
+    SILT_TRY(silt_capture_checkpoint(&self->capture, false, err));
+    SILT_TRY(silt_capture_start_copy(&self->capture, table, err));
+    if (table->copier) silt_copier_has_ended(table->copier, SMALL_COPY_MS);
+    return SILT_OK;
 }
 
 static bool has_reached_end(const mysql_source *self) {
     const silt_capture *capture = &self->capture;
-    return silt_feed_settings(capture->feed)->bounded && !capture->stale_count &&
-           !capture->catching_up && !silt_mysql_is_before(&capture->position, &self->opened_at);
+    const size_t *in_phase = capture->in_phase;
+    return silt_feed_settings(capture->feed)->bounded &&
+           !silt_mysql_is_before(&capture->position, &self->opened_at) &&
+           in_phase[SILT_STALE] + in_phase[SILT_COPYING] + in_phase[SILT_CATCHING_UP] == 0;
+}
+
+/* A bounded run makes up for cascades once, at its end. */
+static silt_status see_to_cascades(mysql_source *self, silt_error *err) {
+    silt_capture *capture = &self->capture;
+    if (!capture->may_owe_rereads) return SILT_OK;
+    int64_t now_ms = silt_steady_ms();
+    if (silt_feed_settings(capture->feed)->bounded ? !has_reached_end(self)
+                                                   : now_ms < self->cascades_at_ms)
+        return SILT_OK;
+    self->cascades_at_ms = now_ms + CASCADES_EVERY_MS;
+    return silt_cascades_make_up(capture, err);
 }
 
 /* Each turn starts at a transaction boundary. */
-static silt_status run(silt_source *base, silt_feed *feed, silt_error *err) {
-    mysql_source *self = (mysql_source *)base;
+static silt_status take_turns(mysql_source *self, silt_error *err) {
     silt_capture *capture = &self->capture;
-    capture->feed = feed;
+    silt_feed *feed = capture->feed;
+    take_rereads(capture);
     SILT_TRY(start(self, err));
     for (;;) {
-        bool is_ending = silt_feed_wants_stop(feed) || has_reached_end(self);
+        take_rereads(capture);
+        SILT_TRY(end_copies(self, err));
+        SILT_TRY(see_to_cascades(self, err));
+        bool stops = silt_feed_wants_stop(feed), is_ending = stops || has_reached_end(self);
         if (is_ending || silt_feed_wants_checkpoint(feed) || silt_capture_has_caught_up(capture)) {
             /* This decodes the rows that are held, which can show that a table is stale. */
-            SILT_TRY(silt_capture_checkpoint(capture, err));
-            if (is_ending && (silt_feed_wants_stop(feed) || has_reached_end(self))) return SILT_OK;
+            SILT_TRY(silt_capture_checkpoint(capture, stops, err));
+            if (stops || (is_ending && has_reached_end(self))) return SILT_OK;
         }
-        if (capture->stale_count && !capture->catching_up) {
-            SILT_TRY(copy_next(self, err));
+        silt_tracked *next = next_to_copy(capture);
+        if (next) {
+            SILT_TRY(start_copy(self, next, err));
         } else if (!has_reached_end(self) && !silt_capture_has_caught_up(capture)) {
             SILT_TRY(silt_follower_step(&self->follower, err));
         }
     }
 }
 
-static silt_status check(const silt_source *base, const silt_stream *stream, const json_t *detail,
-                         silt_error *err) {
-    return silt_capture_check_detail(&((const mysql_source *)base)->capture, stream, detail, err);
+static void interrupt_copies(silt_capture *capture) {
+    SILT_EACH(connection, &capture->copy_connections) silt_mysql_interrupt(*connection);
 }
 
-static silt_status resume(silt_source *base, size_t stream, const json_t *position,
-                          const json_t *detail, silt_error *err) {
-    silt_capture *capture = &((mysql_source *)base)->capture;
-    return silt_capture_restore(capture, capture->tables.items[stream], position, detail, err);
+static silt_status run(silt_source *base, silt_feed *feed, silt_error *err) {
+    mysql_source *self = (mysql_source *)base;
+    silt_capture *capture = &self->capture;
+    capture->feed = feed;
+    silt_status status = take_turns(self, err);
+    interrupt_copies(capture);
+    for (size_t i = 0; i < SILT_MAX_COPIES; i++) {
+        if (capture->copies[i]) silt_capture_set_phase(capture, capture->copies[i], SILT_STALE);
+    }
+    return status;
+}
+
+static silt_status check(const silt_source *base, const json_t *detail, silt_error *err) {
+    return silt_capture_check_detail(&((const mysql_source *)base)->capture, detail, err);
+}
+
+static silt_status resume(silt_source *base, const silt_stream_mark *mark, silt_error *err) {
+    return silt_capture_restore(&((mysql_source *)base)->capture, mark, err);
 }
 
 static void interrupt(silt_source *base) {
     mysql_source *self = (mysql_source *)base;
     silt_mysql_interrupt(self->capture.connection);
+    interrupt_copies(&self->capture);
     silt_binlog_interrupt(self->follower.binlog);
 }
 
@@ -210,8 +299,8 @@ silt_status silt_mysql_source_open(const silt_mysql_config *config, silt_source 
     silt_follower_init(&self->follower, capture);
     SILT_TRY(silt_mysql_binlog_end(capture->connection, &self->opened_at, err));
     SILT_TRY(find_tables(self, err));
-    source->identity = silt_sprintf("mysql/%s/%s/%s", capture->server.uuid, config->database,
-                                    config->tables ? config->tables : "");
+    source->identity = silt_sprintf("mysql/%s/%s/%s", silt_mysql_address(capture->connection),
+                                    config->database, config->tables ? config->tables : "");
     *out = SILT_TAKE(source);
     return SILT_OK;
 }

@@ -237,7 +237,11 @@ static silt_status decode_entry(void *context, const silt_avro_value *record, si
     in.record = silt_avro_field(record, "_FILE");
     decode_file(&in, file);
     SILT_TRY(silt_fields_check(&in, record, MANIFEST_VERSION, err));
-    SILT_TRY(silt_file_normalise_keys(file, sink->layout, err));
+    const silt_layout *layout = sink->layout; /* a sync may have changed the key since */
+    if (layout->has_key && file->schema_id != layout->schema->id) {
+        SILT_TRY(silt_table_layout_at(layout->table, file->schema_id, &layout, err));
+    }
+    SILT_TRY(silt_file_normalise_keys(file, layout, err));
     SILT_PUSH(sink->out, (silt_entry){kind == 1, SILT_TAKE(file)});
     return SILT_OK;
 }

@@ -108,15 +108,28 @@ static size_t choose_bucket(silt_assigner *self, uint32_t hash) {
     return hash % most;
 }
 
-int32_t silt_assigner_bucket(silt_assigner *assigner, int32_t hash) {
-    uint16_t known = assigner->slot_buckets[find_slot(assigner, (uint32_t)hash)];
-    if (known) return known - 1;
-    size_t bucket = choose_bucket(assigner, (uint32_t)hash);
+static int32_t add(silt_assigner *assigner, int32_t hash, size_t bucket) {
     uint32_t big_endian = __builtin_bswap32((uint32_t)hash);
     silt_buf_add(&bucket_at(assigner, bucket)->hashes, &big_endian, 4);
     remember(assigner, (uint32_t)hash, bucket);
     if (assigner->used * 4 >= assigner->slots * 3) rebuild(assigner);
     return (int32_t)bucket;
+}
+
+int32_t silt_assigner_bucket(silt_assigner *assigner, int32_t hash) {
+    uint16_t known = assigner->slot_buckets[find_slot(assigner, (uint32_t)hash)];
+    return known ? known - 1 : add(assigner, hash, choose_bucket(assigner, (uint32_t)hash));
+}
+
+void silt_assigner_place(silt_assigner *assigner, int32_t hash, int32_t bucket) {
+    if (assigner->slot_buckets[find_slot(assigner, (uint32_t)hash)] != bucket + 1) {
+        add(assigner, hash, (size_t)bucket);
+    }
+}
+
+void silt_assigner_move(silt_assigner *assigner, const silt_layout *layout, silt_slice partition) {
+    assigner->layout = layout;
+    assigner->partition = partition;
 }
 
 silt_status silt_assigner_store(silt_assigner *assigner, silt_index *updates, silt_error *err) {

@@ -15,6 +15,12 @@ SILT_DEFINE_AUTO(silt_assigner);
 
 int32_t silt_assigner_bucket(silt_assigner *assigner, int32_t hash);
 
+/* For a hash whose bucket was chosen before. */
+void silt_assigner_place(silt_assigner *assigner, int32_t hash, int32_t bucket);
+
+/* For another writer of the same partition. */
+void silt_assigner_move(silt_assigner *assigner, const silt_layout *layout, silt_slice partition);
+
 /* Writes the index files of the buckets that have new hashes, and adds them to `updates`. */
 SILT_CHECKED silt_status silt_assigner_store(silt_assigner *assigner, silt_index *updates,
                                              silt_error *err);

@@ -1,7 +1,6 @@
 #include "table/write/bucket.h"
 
 #include "table/meta/vectors.h"
-#include "table/write/difference.h"
 
 silt_bucket *silt_bucket_new(silt_slice partition, int32_t number, const silt_files *committed) {
     silt_bucket *bucket = SILT_NEW(silt_bucket);
@@ -44,7 +43,7 @@ static void discard_unused(silt_bucket *bucket, const silt_layout *layout) {
     SILT_EACH(file, &unused) silt_file_discard(layout, *file);
 }
 
-static void cancel_compaction(silt_bucket *bucket) {
+void silt_bucket_cancel_compaction(silt_bucket *bucket) {
     if (!bucket->compaction) return;
     atomic_store(&bucket->compaction->cancelled, true);
     silt_error ignored;
@@ -56,7 +55,7 @@ static void drop_uncommitted(silt_bucket *bucket, const silt_layout *layout) {
     silt_error ignored;
     if (bucket->flush_task) (void)!silt_task_wait(SILT_TAKE(bucket->flush_task), &ignored);
     silt_flush_clear(&bucket->flush);
-    cancel_compaction(bucket);
+    silt_bucket_cancel_compaction(bucket);
     SILT_VEC_CLEAR(&bucket->buffered);
     silt_files_clear(&bucket->added);
     silt_files_clear(&bucket->live);
@@ -151,7 +150,7 @@ silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout, 
 }
 
 void silt_bucket_forget_compactions(silt_bucket *bucket, const silt_layout *layout) {
-    cancel_compaction(bucket);
+    silt_bucket_cancel_compaction(bucket);
     silt_files_clear(&bucket->live);
     silt_files_add_all(&bucket->live, &bucket->committed);
     silt_files_add_all(&bucket->live, &bucket->added);
@@ -161,29 +160,12 @@ void silt_bucket_forget_compactions(silt_bucket *bucket, const silt_layout *layo
     discard_unused(bucket, layout);
 }
 
-void silt_bucket_start_replacing(silt_bucket *bucket, const silt_layout *layout) {
-    drop_uncommitted(bucket, layout);
-    bucket->is_replacing = true;
-}
-
-silt_status silt_bucket_end_replacing(silt_bucket *bucket, const silt_layout *layout,
-                                      silt_error *err) {
-    bucket->is_replacing = bucket->is_compacted = false;
-    bool is_plain =
-        layout->config.producer == SILT_NO_CHANGELOG && !silt_layout_has_lookups(layout);
-    if (is_plain && bucket->committed.count == 0) { /* the new contents are the difference */
-        silt_files_add_all(&bucket->added, &bucket->live);
-        silt_files_sort_by_sequence(&bucket->added);
-        return SILT_OK;
-    }
-    cancel_compaction(bucket);
-    bucket->next_sequence = silt_files_next_sequence(&bucket->committed);
-    SILT_TRY(silt_write_difference(level_zero(bucket, layout), &bucket->committed, &bucket->live,
-                                   &bucket->next_sequence, &bucket->added, &bucket->input_log,
-                                   err));
-    silt_files_add_all(&bucket->owned, &bucket->added);
-    silt_bucket_forget_compactions(bucket, layout);
-    return SILT_OK;
+void silt_bucket_hand_over(silt_bucket *from, silt_bucket *to) {
+    silt_files_sort_by_sequence(&from->live);
+    silt_files_add_all(&to->added, &from->live);
+    move_files(&to->live, &from->live);
+    move_files(&to->owned, &from->owned);
+    to->next_sequence = SILT_MAX(to->next_sequence, from->next_sequence);
 }
 
 static const silt_file *find(const silt_files *files, const silt_file *file) {
@@ -227,7 +209,6 @@ void silt_bucket_rebase(silt_bucket *bucket, const silt_layout *layout, const si
     }
     silt_files_clear(&bucket->committed);
     silt_files_add_all(&bucket->committed, committed);
-    if (bucket->is_replacing) return;
     int64_t after_theirs = silt_files_next_sequence(committed);
     bool interleaves = keys_may_move;
     SILT_EACH(file, &bucket->added) {

@@ -53,12 +53,11 @@ SILT_CHECKED silt_status silt_bucket_end_flush(silt_bucket *bucket, silt_error *
 SILT_CHECKED silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout,
                                              bool fully, bool waits, silt_pool *pool,
                                              silt_error *err);
+void silt_bucket_cancel_compaction(silt_bucket *bucket);
 void silt_bucket_forget_compactions(silt_bucket *bucket, const silt_layout *layout);
 
-/* Forgets every uncommitted row and starts from nothing; see silt_writer_replace. */
-void silt_bucket_start_replacing(silt_bucket *bucket, const silt_layout *layout);
-SILT_CHECKED silt_status silt_bucket_end_replacing(silt_bucket *bucket, const silt_layout *layout,
-                                                   silt_error *err);
+/* Makes the contents of a bucket that `is_replacing`, and is at rest, the new rows of another. */
+void silt_bucket_hand_over(silt_bucket *from, silt_bucket *to);
 
 /* Moves on to what other writers have committed. No rows may be buffered. New files whose rows
  * would not come after theirs, or may belong in another bucket now, go to `displaced`, oldest

@@ -15,9 +15,9 @@ typedef struct {
     silt_manifests manifests;
     silt_index index;
     silt_snapshot snapshot;
-} draft;
+} next_snapshot;
 
-static void draft_clear(draft *self) {
+static void next_snapshot_clear(next_snapshot *self) {
     silt_strings_clear(&self->written);
     silt_manifests_clear(&self->manifests);
     silt_index_clear(&self->index);
@@ -40,9 +40,12 @@ static size_t first_to_merge(const silt_config *config, const silt_manifests *ma
     return enough ? small_from : manifests->count;
 }
 
-static silt_status write_base(draft *self, const silt_manifests *previous, silt_list_ref *out,
+static silt_status write_base(next_snapshot *self, const silt_version *version, silt_list_ref *out,
                               silt_error *err) {
-    size_t first = first_to_merge(&self->layout->config, previous);
+    const silt_manifests *previous = &version->manifests;
+    /* A table that has been emptied sheds all its entries, which may be of another primary key. */
+    size_t first =
+        version->snapshot.total_rows == 0 ? 0 : first_to_merge(&self->layout->config, previous);
     SILT_LOCAL(silt_entries) entries = {0};
     for (size_t i = 0; i < previous->count; i++) {
         if (i < first) {
@@ -56,7 +59,7 @@ static silt_status write_base(draft *self, const silt_manifests *previous, silt_
     return silt_manifest_list_write(self->layout, &self->manifests, &self->written, out, err);
 }
 
-static silt_status write_delta(draft *self, const silt_entries *entries, silt_list_ref *out,
+static silt_status write_delta(next_snapshot *self, const silt_entries *entries, silt_list_ref *out,
                                silt_error *err) {
     SILT_LOCAL(silt_manifests) delta = {0};
     SILT_TRY(silt_manifests_write(self->layout, entries, &self->written, &delta, err));
@@ -64,8 +67,8 @@ static silt_status write_delta(draft *self, const silt_entries *entries, silt_li
     return silt_manifest_list_write(self->layout, &delta, &self->written, out, err);
 }
 
-static silt_status write_changelog(draft *self, const silt_entries *entries, silt_list_ref *out,
-                                   silt_error *err) {
+static silt_status write_changelog(next_snapshot *self, const silt_entries *entries,
+                                   silt_list_ref *out, silt_error *err) {
     if (entries->count == 0) return SILT_OK;
     SILT_LOCAL(silt_manifests) manifests = {0};
     SILT_TRY(silt_manifests_write(self->layout, entries, &self->written, &manifests, err));
@@ -78,8 +81,8 @@ static silt_slice index_slot(const silt_index_file *file, silt_buf *out) {
     return silt_buf_slice(out);
 }
 
-static silt_status write_index(draft *self, const silt_index *previous, const silt_index *updates,
-                               const char **name, silt_error *err) {
+static silt_status write_index(next_snapshot *self, const silt_index *previous,
+                               const silt_index *updates, const char **name, silt_error *err) {
     SILT_LOCAL(silt_map) replaced = {0};
     SILT_LOCAL(silt_buf) slot = {0};
     SILT_EACH(file, updates) silt_map_put(&replaced, index_slot(file, &slot), file);
@@ -114,12 +117,12 @@ static void inherit(json_t *json, const silt_snapshot *parent, const char *key) 
     if (value && !json_is_null(value)) json_object_set(json, key, value);
 }
 
-static silt_status write_draft(draft *self, const silt_commit *commit, const silt_version *version,
-                               silt_error *err) {
+static silt_status write_next(next_snapshot *self, const silt_commit *commit,
+                              const silt_version *version, silt_error *err) {
     const silt_snapshot *parent = &version->snapshot;
     silt_list_ref base = {0}, delta = {0}, changelog = {0};
     const char *index = parent->index_manifest;
-    SILT_TRY(write_base(self, &version->manifests, &base, err));
+    SILT_TRY(write_base(self, version, &base, err));
     SILT_TRY(write_delta(self, &commit->entries, &delta, err));
     SILT_TRY(write_changelog(self, &commit->changelog, &changelog, err));
     if (commit->index_updates.count) {
@@ -157,7 +160,7 @@ static silt_status write_draft(draft *self, const silt_commit *commit, const sil
     return silt_snapshot_of_json(json, &self->snapshot, err);
 }
 
-/* Whether the snapshot that the draft builds on is still there and is still the same. */
+/* Whether the snapshot that the next builds on is still there and is still the same. */
 static silt_status parent_stands(const silt_layout *layout, const silt_snapshot *parent, bool *out,
                                  silt_error *err) {
     if (parent->id == 0) { /* unless the table has since gone on, and expired its first snapshot */
@@ -176,7 +179,7 @@ static silt_status parent_stands(const silt_layout *layout, const silt_snapshot 
 }
 
 /* Whether the next snapshot was built on this one: it then starts from the same rows. */
-static bool has_successor(const draft *self) {
+static bool has_successor(const next_snapshot *self) {
     silt_error ignored;
     SILT_LOCAL(silt_snapshot) next = {0};
     SILT_LOCAL(silt_manifests) base = {0};
@@ -192,7 +195,7 @@ static bool has_successor(const draft *self) {
 
 /* Creating the file does not fence by itself: a writer that was paused can create a snapshot whose
  * id has been used and has expired since. Its parent is gone then, so look before and after. */
-static silt_status publish(const draft *self, const silt_snapshot *parent,
+static silt_status publish(const next_snapshot *self, const silt_snapshot *parent,
                            silt_commit_outcome *outcome, silt_error *err) {
     const silt_layout *layout = self->layout;
     bool stands = false;
@@ -223,8 +226,8 @@ silt_status silt_commit_try(const silt_layout *layout, const silt_commit *commit
                             silt_version *version, silt_commit_outcome *outcome, silt_error *err) {
     *outcome = SILT_NOT_COMMITTED;
     SILT_AUTO(silt_notice) notice = layout->store->ops->give_notice(layout->store, layout->path);
-    SILT_LOCAL(draft) next = {.layout = layout};
-    silt_status status = write_draft(&next, commit, version, err);
+    SILT_LOCAL(next_snapshot) next = {.layout = layout};
+    silt_status status = write_next(&next, commit, version, err);
     if (status == SILT_OK) status = publish(&next, &version->snapshot, outcome, err);
     if (*outcome == SILT_NOT_COMMITTED) {
         SILT_EACH(name, &next.written) {

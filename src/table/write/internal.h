@@ -36,7 +36,7 @@ struct silt_writer {
     bool has_rows;
 
     /* What the next commit does with the rows that are there. */
-    enum { SILT_ADDING, SILT_REPLACING, SILT_OVERWRITING, SILT_REVISING } mode;
+    enum { SILT_ADDING, SILT_OVERWRITING, SILT_REVISING, SILT_DRAFTING } mode;
     silt_partition_set overwritten;
     bool overwrites_only_written;
     int64_t seen_snapshot; /* when overwriting or revising: later rows would be lost */
@@ -51,6 +51,16 @@ struct silt_writer {
     int64_t partitions_checked_ms; /* for expiry; by the wall clock, from the writer's start */
 };
 
+/* Without a version. */
+SILT_CHECKED silt_status silt_writer_new(silt_table *table, silt_write_group *group,
+                                         silt_writer **out, silt_error *err);
+
+/* Follows the table handle's schema. No rows may be buffered. */
+SILT_CHECKED silt_status silt_writer_adopt_layout(silt_writer *writer, silt_error *err);
+
+/* With its assigner, if buckets are dynamic. `out` is NULL, or holds the partition entered last. */
+SILT_CHECKED silt_status silt_writer_enter_partition(silt_writer *writer, silt_slice bytes,
+                                                     silt_partition **out, silt_error *err);
 SILT_CHECKED silt_status silt_writer_bucket(silt_writer *writer, silt_slice partition,
                                             int32_t number, silt_bucket **out, silt_error *err);
 

@@ -4,20 +4,6 @@
 #include "base/log.h"
 #include "table/write/internal.h"
 
-static silt_status end_replacing(silt_writer *writer, silt_error *err) {
-    SILT_EACH(entry, &writer->version.buckets.entries) {
-        const silt_files *files = entry->value;
-        silt_bucket *bucket = NULL;
-        if (files->count == 0) continue;
-        SILT_TRY(silt_writer_bucket(writer, files->items[0]->partition, files->items[0]->bucket,
-                                    &bucket, err));
-    }
-    SILT_EACH(bucket, &writer->buckets)
-        SILT_TRY(silt_bucket_end_replacing(*bucket, writer->layout, err));
-    writer->mode = SILT_ADDING;
-    return SILT_OK;
-}
-
 static silt_status check_present(const silt_layout *layout, const silt_entries *entries,
                                  silt_error *err) {
     SILT_EACH(entry, entries) {
@@ -43,6 +29,9 @@ static silt_status check_commit(const silt_writer *writer, silt_commit *commit, 
     SILT_TRY(silt_layout_check(newest, SILT_FOR_WRITING, err));
     if (newest->config.buckets != layout->config.buckets) {
         return silt_writer_conflict(writer, "changed the number of buckets of", err);
+    }
+    if (!silt_layout_has_same_key(newest, layout) && commit->entries.count) {
+        return silt_writer_conflict(writer, "changed the primary key of", err);
     }
     if (!writes_alike(&newest->config, &layout->config) && commit->entries.count) {
         return silt_writer_conflict(writer, "changed the merge engine or the changelog of", err);
@@ -167,7 +156,6 @@ static silt_status commit_snapshot(silt_writer *writer, silt_commit_kind kind, c
 static silt_status commit_rows(silt_writer *writer, silt_commit_request request, silt_error *err) {
     SILT_TRY(silt_writer_flush(writer, err));
     SILT_TRY(silt_writer_catch_up(writer, err));
-    if (writer->mode == SILT_REPLACING) SILT_TRY(end_replacing(writer, err));
     bool overwrites = writer->mode == SILT_OVERWRITING ||
                       (writer->mode == SILT_REVISING && !writer->layout->has_key);
     /* No changelog follows an overwrite, so its rows are compacted as far as readers need first. */

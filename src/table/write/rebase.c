@@ -45,12 +45,7 @@ static silt_status rebase_partition(silt_writer *writer, silt_partition *partiti
     if (keys_may_move) forget_assigner(writer, partition);
     SILT_EACH(entry, &partition->buckets.entries) {
         silt_bucket *bucket = entry->value;
-        bool has_next_contents = bucket->is_replacing && bucket->live.count;
-        if (has_next_contents && keys_may_move) {
-            return silt_writer_conflict(writer, "added keys to the dynamic buckets of", err);
-        }
-        if ((has_next_contents || bucket->added.count) &&
-            silt_map_get(&writer->rescaled, partition->bytes)) {
+        if (bucket->added.count && silt_map_get(&writer->rescaled, partition->bytes)) {
             return silt_writer_conflict(writer, "changed the number of buckets of", err);
         }
         SILT_LOCAL(silt_files) files = {0};

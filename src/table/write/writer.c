@@ -34,7 +34,7 @@ silt_status silt_writer_inspect(silt_writer *writer, silt_error *err) {
     return SILT_OK;
 }
 
-static silt_status adopt_layout(silt_writer *writer, silt_error *err) {
+silt_status silt_writer_adopt_layout(silt_writer *writer, silt_error *err) {
     writer->layout = silt_table_layout(writer->table);
     silt_shape_clear(&writer->shape);
     silt_shape_of_table(&writer->shape, writer->layout);
@@ -43,15 +43,23 @@ static silt_status adopt_layout(silt_writer *writer, silt_error *err) {
     return SILT_OK;
 }
 
-silt_status silt_writer_open(silt_table *table, silt_write_group *group, silt_writer **out,
-                             silt_error *err) {
+silt_status silt_writer_new(silt_table *table, silt_write_group *group, silt_writer **out,
+                            silt_error *err) {
     SILT_AUTO(silt_writer) writer = SILT_NEW(silt_writer);
     writer->table = table;
     writer->group = group;
     writer->partitions_checked_ms = silt_wall_ms();
     SILT_PUSH(&group->writers, writer);
     silt_uuid(writer->user);
-    SILT_TRY(adopt_layout(writer, err));
+    SILT_TRY(silt_writer_adopt_layout(writer, err));
+    *out = SILT_TAKE(writer);
+    return SILT_OK;
+}
+
+silt_status silt_writer_open(silt_table *table, silt_write_group *group, silt_writer **out,
+                             silt_error *err) {
+    SILT_AUTO(silt_writer) writer = NULL;
+    SILT_TRY(silt_writer_new(table, group, &writer, err));
     SILT_TRY(silt_version_load_latest(writer->layout, &writer->version, NULL, err));
     SILT_TRY(silt_writer_inspect(writer, err));
     silt_options_warn_lost_effects(&writer->layout->options, silt_table_name(table));
@@ -145,9 +153,13 @@ static silt_status find_partition(silt_writer *writer, silt_slice bytes, silt_pa
     return SILT_OK;
 }
 
+static bool builds_on_nothing(const silt_writer *writer) {
+    return writer->mode == SILT_OVERWRITING || writer->mode == SILT_DRAFTING;
+}
+
 silt_status silt_writer_files(const silt_writer *writer, silt_slice partition, int32_t bucket,
                               silt_files *out, silt_error *err) {
-    if (writer->mode == SILT_OVERWRITING) return SILT_OK;
+    if (builds_on_nothing(writer)) return SILT_OK;
     silt_files_add_all(out, silt_version_files(&writer->version, partition, bucket));
     return silt_vectors_attach(writer->layout, &writer->version.index, out, err);
 }
@@ -161,9 +173,7 @@ static silt_status load_bucket(silt_writer *writer, silt_partition *partition, i
     SILT_TRY(silt_writer_files(writer, partition->bytes, number, &files, err));
     *out = silt_bucket_new(partition->bytes, number, &files);
     silt_map_put(&partition->buckets, key, *out);
-    if (writer->mode == SILT_REPLACING || writer->mode == SILT_OVERWRITING) {
-        silt_bucket_start_replacing(*out, writer->layout);
-    }
+    (*out)->is_replacing = builds_on_nothing(writer);
     SILT_PUSH(&writer->buckets, *out);
     if (number >= 0 && number < NEAREST_BUCKETS) {
         while (partition->nearest.count <= (size_t)number) SILT_PUSH(&partition->nearest, NULL);
@@ -248,8 +258,8 @@ static silt_batch *with_sequences(const silt_shape *shape, const silt_batch *bat
     return shaped;
 }
 
-static silt_status enter_partition(silt_writer *writer, silt_slice bytes, silt_partition **out,
-                                   silt_error *err) {
+silt_status silt_writer_enter_partition(silt_writer *writer, silt_slice bytes, silt_partition **out,
+                                        silt_error *err) {
     if (*out && silt_slice_equal((*out)->bytes, bytes)) return SILT_OK;
     SILT_TRY(find_partition(writer, bytes, out, err));
     if ((*out)->assigner || !silt_layout_has_dynamic_buckets(writer->layout)) return SILT_OK;
@@ -276,7 +286,7 @@ static silt_status route(silt_writer *writer, uint32_t source, silt_error *err) 
             bytes.size = 0;
             silt_binary_row_serialize(batch, layout->partition.items, layout->partition.count, row,
                                       &bytes);
-            SILT_TRY(enter_partition(writer, silt_buf_slice(&bytes), &partition, err));
+            SILT_TRY(silt_writer_enter_partition(writer, silt_buf_slice(&bytes), &partition, err));
         }
         int32_t number = partition->assigner
                              ? silt_assigner_bucket(partition->assigner, hashes[row])
@@ -293,6 +303,7 @@ static silt_status route(silt_writer *writer, uint32_t source, silt_error *err) 
 silt_status silt_writer_take(silt_writer *writer, const silt_batch *batch, silt_error *err) {
     uint32_t source =
         silt_buffer_add(&writer->filling, &writer->shape, with_sequences(&writer->shape, batch));
+    writer->has_rows = true;
     SILT_TRY(route(writer, source, err));
     return silt_write_group_balance(writer, err);
 }
@@ -308,8 +319,8 @@ silt_status silt_writer_write(silt_writer *writer, const silt_batch *batch, silt
     if (batch->rows == 0) return SILT_OK;
     SILT_TRY_CTX(check_rows(writer->layout, batch, err), err, "write to %s",
                  silt_table_name(writer->table));
-    if (!writer->has_rows) SILT_TRY(silt_writer_catch_up(writer, err));
-    writer->has_rows = true;
+    if (!writer->has_rows && writer->mode != SILT_DRAFTING)
+        SILT_TRY(silt_writer_catch_up(writer, err));
     return silt_writer_take(writer, batch, err);
 }
 
@@ -341,20 +352,12 @@ silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *altera
                               silt_error *err) {
     SILT_TRY(silt_writer_flush(writer, err));
     SILT_TRY(silt_table_alter(writer->table, alterations, count, err));
-    return adopt_layout(writer, err);
+    return silt_writer_adopt_layout(writer, err);
 }
 
-silt_status silt_writer_replace(silt_writer *writer, silt_error *err) {
-    SILT_ASSERT(writer->mode == SILT_ADDING || writer->mode == SILT_REPLACING);
-    if (!silt_layout_can_mirror(writer->layout)) {
-        return silt_fail(err, SILT_EINVALID,
-                         "the rows of %s cannot be replaced: that needs a primary key, the "
-                         "deduplicate engine, and no 'sequence.field' or 'ignore-delete'",
-                         silt_table_name(writer->table));
-    }
-    SILT_EACH(bucket, &writer->buckets) silt_bucket_start_replacing(*bucket, writer->layout);
+void silt_writer_discard(silt_writer *writer) {
+    silt_writer_drop_buckets(writer);
     silt_buffer_clear(&writer->filling);
     silt_buffer_clear(&writer->flushing);
-    writer->mode = SILT_REPLACING;
-    return SILT_OK;
+    writer->has_rows = false;
 }

@@ -6,11 +6,13 @@
 #include <stdio.h>
 
 #include "base/log.h"
+#include "source/mysql/capture/cascade.h"
 #include "source/mysql/capture/state.h"
 #include "source/mysql/schema/describe.h"
 #include "source/mysql/schema/mapping.h"
 
 #define MAX_HELD_BYTES (16 * SILT_MIB)
+#define SHADOW_TABLES "_+.+_(gho|ghc|ghk|del|new|old)"
 
 enum { MAX_FAILED_REPAIRS = 8 };
 
@@ -20,6 +22,12 @@ static silt_status compile_patterns(silt_capture *capture, silt_error *err) {
     if (config->database_is_pattern) {
         SILT_TRY(silt_pattern_compile(config->database, any_case, &capture->database_pattern, err));
     }
+    if (config->excluded_tables) {
+        SILT_TRY(silt_pattern_compile(config->excluded_tables, any_case, &capture->excluded_pattern,
+                                      err));
+    }
+    if (config->skips_shadow_tables)
+        SILT_TRY(silt_pattern_compile(SHADOW_TABLES, false, &capture->shadow_pattern, err));
     if (!config->tables) return SILT_OK;
     return silt_pattern_compile(config->tables, any_case, &capture->table_pattern, err);
 }
@@ -31,6 +39,11 @@ silt_status silt_capture_open(silt_capture *capture, const silt_mysql_config *co
     capture->has_news = true;
     capture->connection = silt_mysql_connection_new(&config->login, 0);
     capture->charsets.connection = capture->connection;
+    for (int64_t i = 0; i < SILT_MAX_COPIES * config->copy_threads; i++) {
+        SILT_PUSH(&capture->copy_connections, silt_mysql_connection_new(&config->login, 0));
+    }
+    capture->throttle.rows_per_second = config->copy_rate;
+    pthread_mutex_init(&capture->throttle.lock, NULL);
     SILT_TRY(silt_mysql_connect(capture->connection, err));
     SILT_TRY(silt_mysql_check_server(capture->connection, &capture->server, err));
     SILT_TRY(compile_patterns(capture, err));
@@ -51,10 +64,21 @@ void silt_capture_clear(silt_capture *capture) {
         free(table->table);
         free(table->name);
         free(table->stale_because);
+        json_decref(table->progress);
+        free(table->cascades.items);
         free(table);
     }
     SILT_VEC_CLEAR(&capture->tables);
+    SILT_VEC_CLEAR(&capture->catching_up);
+    SILT_EACH(connection, &capture->copy_connections) silt_mysql_connection_free(*connection);
+    SILT_VEC_CLEAR(&capture->copy_connections);
+    pthread_mutex_destroy(&capture->throttle.lock);
+    silt_cascades_clear(capture);
+    silt_arena_clear(&capture->arena);
     silt_map_clear(&capture->by_name);
+    silt_map_clear(&capture->shadows);
+    silt_pattern_free(capture->excluded_pattern);
+    silt_pattern_free(capture->shadow_pattern);
     silt_pattern_free(capture->database_pattern);
     silt_pattern_free(capture->table_pattern);
     silt_charsets_clear(&capture->charsets);
@@ -69,47 +93,88 @@ bool silt_capture_covers(const silt_capture *capture, const char *database, cons
                            ? silt_pattern_matches(capture->database_pattern, database)
                            : (capture->server.folds_names ? strcasecmp : strcmp)(
                                  database, capture->config->database) == 0;
-    return in_database && (!table || !capture->table_pattern ||
-                           silt_pattern_matches(capture->table_pattern, table));
+    if (!in_database || !table) return in_database;
+    if (capture->excluded_pattern && silt_pattern_matches(capture->excluded_pattern, table))
+        return false;
+    return !capture->table_pattern || silt_pattern_matches(capture->table_pattern, table);
+}
+
+silt_slice silt_capture_key(const silt_capture *capture, const char *database, const char *table,
+                            silt_buf *out) {
+    silt_buf_add(out, database, strlen(database) + 1);
+    silt_buf_add(out, table, strlen(table) + 1);
+    for (size_t i = 0; capture->server.folds_names && i < out->size; i++) {
+        out->data[i] = (char)tolower((uint8_t)out->data[i]);
+    }
+    return silt_buf_slice(out);
+}
+
+static bool is_shadow(silt_capture *capture, const char *database, const char *table) {
+    if (!capture->shadow_pattern || !silt_pattern_matches(capture->shadow_pattern, table))
+        return false;
+    if (!silt_map_has(&capture->shadows, table)) {
+        silt_log(SILT_LOG_WARN,
+                 "%s.%s is left out, as a working table of gh-ost or pt-osc; --tables takes it in",
+                 database, table);
+    }
+    silt_map_mark(&capture->shadows, table);
+    return true;
 }
 
 silt_tracked *silt_capture_track(silt_capture *capture, const char *database, const char *table) {
     SILT_LOCAL(silt_buf) key = {0};
-    silt_buf_add(&key, database, strlen(database) + 1);
-    size_t table_at = key.size;
-    silt_buf_add(&key, table, strlen(table) + 1);
-    for (size_t i = 0; capture->server.folds_names && i < key.size; i++) {
-        key.data[i] = (char)tolower((uint8_t)key.data[i]);
-    }
-    silt_tracked *tracked = silt_map_get(&capture->by_name, silt_buf_slice(&key));
-    if (tracked || !silt_capture_covers(capture, database, table)) return tracked;
+    silt_tracked *tracked =
+        silt_map_get(&capture->by_name, silt_capture_key(capture, database, table, &key));
+    if (tracked || !silt_capture_covers(capture, database, table) ||
+        is_shadow(capture, database, table))
+        return tracked;
 
     tracked = SILT_NEW(silt_tracked);
     tracked->stream = capture->tables.count;
     tracked->database = silt_strdup(key.data);
-    tracked->table = silt_strdup(key.data + table_at);
+    tracked->table = silt_strdup(key.data + strlen(database) + 1);
     tracked->name = silt_sprintf("%s.%s", tracked->database, tracked->table);
-    capture->stale_count++;
+    capture->in_phase[SILT_STALE]++;
     SILT_PUSH(&capture->tables, tracked);
     silt_map_put(&capture->by_name, silt_buf_slice(&key), tracked);
     return tracked;
 }
 
-silt_tracked *silt_capture_next_stale(const silt_capture *capture) {
-    SILT_EACH(table, &capture->tables) {
-        if ((*table)->phase == SILT_STALE) return *table;
-    }
-    return NULL;
-}
-
 /* Phases */
 
 void silt_capture_set_phase(silt_capture *capture, silt_tracked *table, silt_phase phase) {
-    capture->stale_count -= table->phase == SILT_STALE;
-    capture->stale_count += phase == SILT_STALE;
-    if (capture->catching_up == table) capture->catching_up = NULL;
-    if (phase == SILT_CATCHING_UP) capture->catching_up = table;
+    silt_copier_free(SILT_TAKE(table->copier));
+    json_decref(SILT_TAKE(table->progress));
+    for (size_t i = 0; i < SILT_MAX_COPIES; i++) {
+        if (capture->copies[i] == table) capture->copies[i] = NULL;
+    }
+    SILT_EACH(other, &capture->catching_up) {
+        if (*other == table) *other = capture->catching_up.items[--capture->catching_up.count];
+    }
+    if (phase == SILT_CATCHING_UP) SILT_PUSH(&capture->catching_up, table);
+    capture->in_phase[table->phase]--;
+    capture->in_phase[phase]++;
     table->phase = phase;
+    table->has_passed_rows = false;
+}
+
+void silt_capture_pass(const silt_capture *capture, silt_tracked *table) {
+    if (table->has_passed_rows) return;
+    table->has_passed_rows = true;
+    table->from = capture->position;
+    table->replay_from = *silt_capture_low_water(capture);
+}
+
+static bool has_caught_up(const silt_capture *capture, const silt_tracked *table) {
+    return table->phase == SILT_CATCHING_UP &&
+           !silt_mysql_is_before(&capture->position, &table->publish_at);
+}
+
+bool silt_capture_has_caught_up(const silt_capture *capture) {
+    SILT_EACH(table, &capture->catching_up) {
+        if (has_caught_up(capture, *table)) return true;
+    }
+    return false;
 }
 
 void silt_capture_invalidate(silt_capture *capture, silt_tracked *table, const char *format, ...) {
@@ -120,12 +185,15 @@ void silt_capture_invalidate(silt_capture *capture, silt_tracked *table, const c
     va_end(args);
     free(table->stale_because);
     table->stale_because = silt_strdup(reason);
+    table->is_routine = false;
+    if (table->phase == SILT_LIVE)
+        table->needs_approval = silt_feed_settings(capture->feed)->rereads_wait;
     silt_capture_set_phase(capture, table, SILT_STALE);
 }
 
 void silt_capture_invalidate_all(silt_capture *capture, const char *reason) {
     SILT_EACH(table, &capture->tables) {
-        if (silt_tracked_takes_rows(*table) && silt_capture_concerns(capture, *table)) {
+        if ((*table)->phase <= SILT_LIVE && silt_capture_concerns(capture, *table)) {
             silt_capture_invalidate(capture, *table, "%s", reason);
         }
     }
@@ -133,7 +201,8 @@ void silt_capture_invalidate_all(silt_capture *capture, const char *reason) {
 
 silt_status silt_capture_repair(silt_capture *capture, silt_tracked *table, silt_status status,
                                 silt_error *err) {
-    if (status == SILT_OK || status == SILT_ECANCELLED) return status;
+    if (status == SILT_OK || status == SILT_ECANCELLED || status == SILT_EUNAVAILABLE)
+        return status;
     if (status == SILT_ECONFLICT && ++table->failed_repairs <= MAX_FAILED_REPAIRS) {
         silt_capture_invalidate(capture, table, "%s", err->message);
         return SILT_OK;
@@ -158,7 +227,7 @@ silt_status silt_capture_lose_history(silt_capture *capture, const silt_mysql_po
                               "the binlog at %s:%" PRIu64 " was purged or reset",
                               capture->position.file, capture->position.offset);
             SILT_TRY(silt_capture_repair(capture, table, SILT_ECONFLICT, err));
-        } else if (table->phase != SILT_STALE && silt_mysql_is_before(&table->from, &next)) {
+        } else if (table->phase > SILT_WAITING && silt_mysql_is_before(&table->from, &next)) {
             next = table->from;
         }
     }
@@ -178,17 +247,6 @@ static void fill_stream(const silt_capture *capture, const silt_tracked *table,
     }
 }
 
-static void warn_of_cascades(silt_tracked *table, const silt_strings *cascades) {
-    if (!cascades->count || table->warned_of_cascades) return;
-    table->warned_of_cascades = true;
-    SILT_LOCAL(silt_buf) names = {0};
-    silt_strings_join(cascades, ", ", &names);
-    silt_log(SILT_LOG_WARN,
-             "%s: the cascades of its foreign keys (%s) are not in the binlog, so the lake misses "
-             "the rows that they change or delete",
-             table->name, silt_buf_text(&names));
-}
-
 silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
                                   silt_ddl_description *description, silt_stream *stream,
                                   silt_error *err) {
@@ -204,13 +262,15 @@ silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
                               "give it a primary key, or choose the other tables with a pattern",
                               "it has no primary key, nor a unique key of NOT NULL columns");
     }
-    warn_of_cascades(table, &description->cascades);
     fill_stream(capture, table, description->table, stream);
-    return silt_mysql_estimate_size(connection, table->database, table->table,
-                                    &stream->row_estimate, &stream->byte_estimate, err);
+    SILT_TRY(silt_mysql_estimate_size(connection, table->database, table->table,
+                                      &stream->row_estimate, &stream->byte_estimate, err));
+    table->row_estimate = stream->row_estimate;
+    return silt_cascades_link(capture, table, description, err);
 }
 
 void silt_capture_define(silt_capture *capture, silt_tracked *table, silt_mysql_table *definition) {
+    SILT_ASSERT(!table->copier);
     if (table->decoder) capture->held_bytes -= silt_decoder_held_bytes(table->decoder);
     silt_decoder_free(SILT_TAKE(table->decoder));
     silt_mysql_table_free(table->definition);
@@ -220,9 +280,9 @@ void silt_capture_define(silt_capture *capture, silt_tracked *table, silt_mysql_
     capture->has_news = true;
 }
 
-silt_status silt_capture_new_decoder(silt_capture *capture, const silt_tracked *table,
-                                     bool from_binlog, silt_decoder **out, silt_error *err) {
-    silt_decoder_options options = {
+silt_decoder_options silt_capture_decoding(silt_capture *capture, const silt_tracked *table,
+                                           bool from_binlog) {
+    return (silt_decoder_options){
         .name = table->name,
         .table = table->definition,
         .mapping = &capture->mapping,
@@ -231,27 +291,26 @@ silt_status silt_capture_new_decoder(silt_capture *capture, const silt_tracked *
         .from_binlog = from_binlog,
         .before_images = silt_feed_settings(capture->feed)->before_images,
     };
-    return silt_decoder_new(&options, out, err);
 }
 
-silt_status silt_capture_reshape(silt_capture *capture, silt_tracked *table,
-                                 silt_strings *former_names, silt_error *err) {
-    SILT_TRY(silt_capture_new_decoder(capture, table, true, &table->decoder, err));
+silt_status silt_capture_reshape(silt_capture *capture, silt_tracked *table, silt_stream *change,
+                                 silt_error *err) {
+    silt_decoder_options decoding = silt_capture_decoding(capture, table, true);
+    SILT_TRY(silt_decoder_new(&decoding, &table->decoder, err));
     silt_event *event = silt_event_new(SILT_EVENT_SHAPE, table->stream);
     fill_stream(capture, table, table->definition, &event->shape);
-    if (former_names) {
-        event->shape.former_names = *former_names;
-        *former_names = (silt_strings){0};
+    if (change) {
+        SILT_SWAP(event->shape.former_names, change->former_names);
+        event->shape.fills = SILT_TAKE(change->fills);
     }
     return silt_feed_put(capture->feed, event, err);
 }
 
 /* Rows and checkpoints */
 
-silt_status silt_capture_deliver(silt_capture *capture, const silt_tracked *table,
-                                 silt_decoder *decoder, silt_error *err) {
+static silt_status deliver(silt_capture *capture, const silt_tracked *table, silt_error *err) {
     silt_batch *rows = NULL;
-    SILT_TRY(silt_decoder_take(decoder, &rows, err));
+    SILT_TRY(silt_decoder_take(table->decoder, &rows, err));
     if (!rows) return SILT_OK;
     silt_event *event = silt_event_new(SILT_EVENT_ROWS, table->stream);
     event->rows = rows;
@@ -262,7 +321,7 @@ static silt_status flush_table(silt_capture *capture, silt_tracked *table, silt_
     size_t held = table->decoder ? silt_decoder_held_bytes(table->decoder) : 0;
     if (!held) return SILT_OK;
     capture->held_bytes -= held;
-    silt_status status = silt_capture_deliver(capture, table, table->decoder, err);
+    silt_status status = deliver(capture, table, err);
     if (status == SILT_OK && table->phase == SILT_LIVE) table->failed_repairs = 0;
     return silt_capture_repair(capture, table, status, err);
 }
@@ -282,19 +341,32 @@ silt_status silt_capture_add_rows(silt_capture *capture, silt_tracked *table, si
     return capture->held_bytes > MAX_HELD_BYTES ? silt_capture_flush(capture, err) : SILT_OK;
 }
 
-silt_status silt_capture_checkpoint(silt_capture *capture, silt_error *err) {
-    if (!capture->has_news && !silt_capture_has_caught_up(capture)) return SILT_OK;
-    SILT_TRY(silt_capture_flush(capture, err));
-    if (silt_capture_has_caught_up(capture)) {
-        silt_capture_set_phase(capture, capture->catching_up, SILT_LIVE);
+static void add_mark(const silt_capture *capture, const silt_tracked *table, silt_event *event) {
+    silt_stream_mark mark = {.stream = table->stream};
+    bool is_at_position = silt_capture_concerns(capture, table) && !table->has_passed_rows;
+    if (table->copier && (mark.progress = silt_copier_progress(table->copier))) {
+        if (!is_at_position)
+            mark.position = silt_capture_save_position(&table->from, &table->replay_from);
+    } else if (table->phase != SILT_LIVE || !is_at_position) {
+        return;
     }
+    mark.detail = json_incref(table->detail);
+    SILT_PUSH(&event->marks, mark);
+}
+
+silt_status silt_capture_checkpoint(silt_capture *capture, bool is_last, silt_error *err) {
+    if (!capture->has_news && !capture->in_phase[SILT_COPYING] &&
+        !silt_capture_has_caught_up(capture))
+        return SILT_OK;
+    SILT_TRY(silt_capture_flush(capture, err));
     capture->has_news = false;
     silt_event *event = silt_event_new(SILT_EVENT_CHECKPOINT, 0);
-    event->position = silt_capture_save_position(capture);
-    SILT_EACH(entry, &capture->tables) {
-        const silt_tracked *table = *entry;
-        if (table->phase != SILT_LIVE || !silt_capture_concerns(capture, table)) continue;
-        SILT_PUSH(&event->marks, (silt_stream_mark){table->stream, json_incref(table->detail)});
+    event->position =
+        silt_capture_save_position(&capture->position, silt_capture_low_water(capture));
+    event->is_last = is_last;
+    SILT_EACH(table, &capture->tables) {
+        if (has_caught_up(capture, *table)) silt_capture_set_phase(capture, *table, SILT_LIVE);
+        add_mark(capture, *table, event);
     }
     return silt_feed_put(capture->feed, event, err);
 }

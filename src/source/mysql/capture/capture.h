@@ -3,30 +3,36 @@
  * One reader goes through the binlog for all of them. Every table has a position of its own, and
  * takes only the transactions from there on. A table is read whole, without locks, like this:
  *
- *   STALE        Note a position L before which everything is committed, take the table's
- *                definition, copy it in chunks, and note the binlog's end H.
- *   CATCHING_UP  The chunks show the table at various moments between L and H. Replaying whole
- *                rows from L on top of them makes every key right by H. DDL here starts it over.
- *   LIVE         At each transaction boundary the rows are a state that the table had.
+ *   STALE        Note a position L before which everything is committed, and take the table's
+ *                definition.
+ *   COPYING      Read it in chunks, and note the binlog's end H. The reader goes on meanwhile, for
+ *                the other tables, and then goes back to the first of this one's rows that it
+ * passed. CATCHING_UP  The chunks show the table at various moments between L and H. Replaying
+ * whole rows from L on top of them makes every key right by H. DDL starts it over. LIVE         At
+ * each transaction boundary the rows are a state that the table had.
  *
- * Only LIVE tables are named in checkpoints. Whatever the binlog cannot express makes a table
- * STALE again: that is the one repair. */
+ * Whatever the binlog cannot express makes a table STALE again: that is the one repair. */
 #pragma once
 
 #include "base/pattern.h"
 #include "source/feed.h"
-#include "source/mysql/client/position.h"
+#include "source/mysql/capture/copier.h"
 #include "source/mysql/client/server.h"
 #include "source/mysql/decode/decoder.h"
 #include "source/mysql/schema/ddl.h"
 
 typedef enum {
     SILT_STALE,
+    SILT_WAITING, /* for leave to be read again */
+    SILT_COPYING,
     SILT_CATCHING_UP,
     SILT_LIVE,
     SILT_ABSENT,  /* MySQL has no table of this name at `from` */
     SILT_SKIPPED, /* it appeared later, and cannot be synced as it is at `from` */
+    SILT_PHASES,
 } silt_phase;
+
+enum { SILT_MAX_COPIES = 2 }; /* so that one large table does not hold up the repair of others */
 
 typedef struct {
     size_t stream;
@@ -35,35 +41,71 @@ typedef struct {
     silt_phase phase;
     bool is_announced; /* the consumer knows the stream */
     silt_mysql_position from;
-    silt_mysql_position publish_at; /* H */
+    silt_mysql_position
+        replay_from; /* early enough for the XA transactions that commit after that */
 
     silt_mysql_table *definition;
     json_t *detail;        /* the stored form of that */
-    silt_decoder *decoder; /* for the binlog, while CATCHING_UP or LIVE */
+    silt_decoder *decoder; /* for the binlog */
+    int64_t row_estimate;
+    bool is_mapped_otherwise; /* than when its state was saved */
 
     char *stale_because; /* NULL for a first copy */
-    int failed_repairs;  /* since rows from the binlog were last good */
-    bool warned_of_cascades;
+    bool needs_approval, is_routine;
+    int failed_repairs; /* since rows from the binlog were last good */
+
+    /* Of the copy. */
+    silt_copier *copier;
+    json_t *progress;               /* that it resumes from */
+    bool has_passed_rows;           /* the reader has, and `from` is at the first of them */
+    silt_mysql_position rows_from;  /* an exact copy has all rows before this */
+    silt_mysql_position publish_at; /* H */
+    int64_t copy_started_ms;
+
+    /* See cascade.h. */
+    SILT_VEC(silt_ddl_cascade) cascades;
+    bool misses_cascades, is_astray;
+    int64_t rests_until_ms;
 } silt_tracked;
 
 typedef struct {
+    silt_tracked *child;
+    silt_ddl_cascade cascade;
+} silt_link;
+
+typedef struct {
+    SILT_VEC(silt_link) links;
+} silt_parent;
+
+typedef struct {
     const silt_mysql_config *config;
-    silt_mysql_connection *connection; /* for everything but the binlog */
+    silt_mysql_connection *connection; /* for everything but the binlog and the copies */
     silt_mysql_server server;
     silt_mysql_mapping mapping;
     silt_mysql_json_style json_style;
     silt_charsets charsets;
-    silt_pattern *database_pattern, *table_pattern; /* or NULL */
+    silt_pattern *database_pattern, *table_pattern, *excluded_pattern,
+        *shadow_pattern; /* or NULL */
     silt_feed *feed;
 
     SILT_VEC(silt_tracked *) tables; /* by stream */
-    silt_map by_name;
-    size_t stale_count;
-    silt_tracked *catching_up; /* one at a time */
-    size_t held_bytes;         /* in all decoders */
+    silt_map by_name, shadows;
+    size_t in_phase[SILT_PHASES];
+    SILT_VEC(silt_tracked *) catching_up;
+    size_t held_bytes; /* in all decoders */
+
+    silt_tracked *copies[SILT_MAX_COPIES]; /* those that have a copier; else NULL */
+    SILT_VEC(silt_mysql_connection *) copy_connections;
+    silt_throttle throttle;
+
+    silt_map parents; /* to silt_parent */
+    bool may_owe_rereads;
+    silt_arena arena;
 
     /* The reader's last transaction boundary: within a transaction, where that began. */
     silt_mysql_position position;
+    silt_mysql_position first_prepared; /* of the XA transactions that are undecided there */
+    bool has_prepared;
     bool has_news;      /* since the last checkpoint */
     bool has_new_shape; /* from the transaction that is being read */
     bool warned_of_statements;
@@ -77,9 +119,12 @@ void silt_capture_clear(silt_capture *capture);
 /* Whether a table, or with NULL any in the database, is among those that were asked for. */
 bool silt_capture_covers(const silt_capture *capture, const char *database, const char *table);
 
+/* Adds what identifies a table, in the server's letter case, to an empty buffer. */
+silt_slice silt_capture_key(const silt_capture *capture, const char *database, const char *table,
+                            silt_buf *out);
+
 /* NULL if the table is not covered. One that is new is STALE. */
 silt_tracked *silt_capture_track(silt_capture *capture, const char *database, const char *table);
-silt_tracked *silt_capture_next_stale(const silt_capture *capture);
 void silt_capture_set_phase(silt_capture *capture, silt_tracked *table, silt_phase phase);
 
 static inline bool silt_tracked_takes_rows(const silt_tracked *table) {
@@ -88,13 +133,18 @@ static inline bool silt_tracked_takes_rows(const silt_tracked *table) {
 
 /* Whether the transaction that is being read is still to come for this table. */
 static inline bool silt_capture_concerns(const silt_capture *capture, const silt_tracked *table) {
-    return table->phase != SILT_STALE && !silt_mysql_is_before(&capture->position, &table->from);
+    return table->phase > SILT_WAITING && !silt_mysql_is_before(&capture->position, &table->from);
 }
 
-static inline bool silt_capture_has_caught_up(const silt_capture *capture) {
-    return capture->catching_up &&
-           !silt_mysql_is_before(&capture->position, &capture->catching_up->publish_at);
+/* Where a reader must start in order to deliver all that commits from the position on. */
+static inline const silt_mysql_position *silt_capture_low_water(const silt_capture *capture) {
+    return capture->has_prepared ? &capture->first_prepared : &capture->position;
 }
+
+/* The current transaction matters to a table that is COPYING. */
+void silt_capture_pass(const silt_capture *capture, silt_tracked *table);
+
+bool silt_capture_has_caught_up(const silt_capture *capture); /* with any table */
 
 /* Has the table read again. The reason completes "reading TABLE again: ". */
 void silt_capture_invalidate(silt_capture *capture, silt_tracked *table, const char *format, ...)
@@ -121,18 +171,13 @@ SILT_CHECKED silt_status silt_capture_describe(silt_capture *capture, silt_track
 /* Takes the definition. Rows that are still held under the old one are dropped. */
 void silt_capture_define(silt_capture *capture, silt_tracked *table, silt_mysql_table *definition);
 
-SILT_CHECKED silt_status silt_capture_new_decoder(silt_capture *capture, const silt_tracked *table,
-                                                  bool from_binlog, silt_decoder **out,
-                                                  silt_error *err);
+silt_decoder_options silt_capture_decoding(silt_capture *capture, const silt_tracked *table,
+                                           bool from_binlog);
 
-/* Gets ready for rows under the table's definition, and tells the consumer. It takes the contents
- * of `former_names`, which may be NULL. */
+/* Gets ready for rows under the table's definition, and tells the consumer. It takes the
+ * `former_names` and `fills` of `change`, which may be NULL. */
 SILT_CHECKED silt_status silt_capture_reshape(silt_capture *capture, silt_tracked *table,
-                                              silt_strings *former_names, silt_error *err);
-
-/* Delivers what a decoder holds. */
-SILT_CHECKED silt_status silt_capture_deliver(silt_capture *capture, const silt_tracked *table,
-                                              silt_decoder *decoder, silt_error *err);
+                                              silt_stream *change, silt_error *err);
 
 /* See silt_decoder_add_logged. */
 SILT_CHECKED silt_status silt_capture_add_rows(silt_capture *capture, silt_tracked *table,
@@ -141,4 +186,5 @@ SILT_CHECKED silt_status silt_capture_add_rows(silt_capture *capture, silt_track
 SILT_CHECKED silt_status silt_capture_flush(silt_capture *capture, silt_error *err);
 
 /* Only at a transaction boundary. A table that has caught up becomes LIVE. */
-SILT_CHECKED silt_status silt_capture_checkpoint(silt_capture *capture, silt_error *err);
+SILT_CHECKED silt_status silt_capture_checkpoint(silt_capture *capture, bool is_last,
+                                                 silt_error *err);

@@ -2,10 +2,16 @@
 
 #include <inttypes.h>
 
+#include "source/mysql/capture/cascade.h"
 #include "source/mysql/capture/statement.h"
 #include "source/mysql/wire.h"
 
-enum { TABLE_ID_BYTES = 6, ROWS_END_STATEMENT = 1, MAX_REMEMBERED_NAMES = 100000 };
+enum {
+    TABLE_ID_BYTES = 6,
+    ROWS_END_STATEMENT = 1,
+    ROWS_IGNORE_FOREIGN_KEYS = 2,
+    MAX_REMEMBERED_NAMES = 100000
+};
 
 void silt_follower_init(silt_follower *follower, silt_capture *capture) {
     follower->capture = capture;
@@ -22,7 +28,7 @@ void silt_follower_clear(silt_follower *follower) {
 static void check_file_times(silt_capture *capture, const silt_mysql_position *reached) {
     SILT_EACH(entry, &capture->tables) {
         const silt_mysql_position *from = &(*entry)->from;
-        if ((*entry)->phase == SILT_LIVE && from->sequence == reached->sequence &&
+        if ((*entry)->phase > SILT_WAITING && from->sequence == reached->sequence &&
             from->file_time && from->file_time != reached->file_time) {
             silt_capture_invalidate(capture, *entry, "the binlog has been reset");
         }
@@ -31,6 +37,8 @@ static void check_file_times(silt_capture *capture, const silt_mysql_position *r
 
 silt_status silt_follower_open(silt_follower *follower, int64_t heartbeat_ms, silt_error *err) {
     silt_capture *capture = follower->capture;
+    silt_xa_log_clear(&follower->xa);
+    capture->has_prepared = false;
     SILT_TRY(silt_binlog_open(follower->binlog, &capture->position, heartbeat_ms, err));
     capture->position = *silt_binlog_position(follower->binlog);
     check_file_times(capture, &capture->position);
@@ -41,7 +49,7 @@ silt_status silt_follower_open(silt_follower *follower, int64_t heartbeat_ms, si
 
 /* Remembers the answer, also when it is NULL: most transactions start with this question. */
 static silt_status find_mapped_table(silt_follower *follower, silt_wire *wire, silt_tracked **out,
-                                     silt_error *err) {
+                                     const silt_parent **out_parent, silt_error *err) {
     const char *start = wire->at;
     silt_slice database = silt_wire_bytes(wire, silt_wire_packed(wire) + 1);
     silt_slice table = silt_wire_bytes(wire, silt_wire_packed(wire) + 1);
@@ -49,6 +57,7 @@ static silt_status find_mapped_table(silt_follower *follower, silt_wire *wire, s
         table.data[table.size - 1]) {
         return silt_fail(err, SILT_ECORRUPT, "a table map has no names");
     }
+    *out_parent = silt_cascades_find(follower->capture, database.data, table.data);
     silt_map *known = &follower->tables_by_map;
     if (known->entries.count > MAX_REMEMBERED_NAMES) silt_map_clear(known);
     silt_map_entry *entry =
@@ -66,10 +75,12 @@ static silt_status on_table_map(silt_follower *follower, silt_slice body, silt_e
     silt_mapped_table mapped = {.id = silt_wire_int(&wire, TABLE_ID_BYTES)};
     silt_wire_bytes(&wire, 2); /* flags */
     silt_tracked *table = NULL;
-    SILT_TRY(find_mapped_table(follower, &wire, &table, err));
+    SILT_TRY(find_mapped_table(follower, &wire, &table, &mapped.parent, err));
     if (table && silt_capture_concerns(capture, table)) {
         if (table->phase == SILT_ABSENT) silt_capture_invalidate(capture, table, "it is back");
-        if (silt_tracked_takes_rows(table)) {
+        if (table->phase == SILT_COPYING) silt_capture_pass(capture, table);
+        if (silt_tracked_takes_rows(table) &&
+            !silt_mysql_is_before(&capture->position, &table->rows_from)) {
             silt_status status = silt_decoder_expect(table->decoder, silt_wire_rest(&wire), err);
             SILT_TRY(silt_capture_repair(capture, table, status, err));
             mapped.table = table;
@@ -89,6 +100,15 @@ static silt_change change_of(silt_binlog_type type) {
     }
 }
 
+static silt_status add_rows(silt_capture *capture, silt_tracked *table, silt_binlog_type type,
+                            silt_slice rows, silt_error *err) {
+    if (type != SILT_BINLOG_PARTIAL_UPDATE_ROWS)
+        return silt_capture_add_rows(capture, table, change_of(type), rows, err);
+    silt_error_format(err, SILT_ECONFLICT,
+                      "a session logged partial JSON: its binlog_row_value_options is set");
+    return silt_capture_repair(capture, table, SILT_ECONFLICT, err);
+}
+
 static silt_status on_rows(silt_follower *follower, const silt_binlog_event *event,
                            silt_error *err) {
     silt_wire wire = silt_wire_of(event->body);
@@ -102,14 +122,19 @@ static silt_status on_rows(silt_follower *follower, const silt_binlog_event *eve
     if (!mapped || wire.failed) return silt_fail(err, SILT_ECORRUPT, "rows have no table map");
     silt_tracked *table = mapped->table;
     if (flags & ROWS_END_STATEMENT) follower->mapped.count = 0;
-    if (!table || !silt_tracked_takes_rows(table)) return SILT_OK;
-    if (event->type == SILT_BINLOG_PARTIAL_UPDATE_ROWS) {
-        silt_error_format(err, SILT_ECONFLICT,
-                          "a session logged partial JSON: its binlog_row_value_options is set");
-        return silt_capture_repair(follower->capture, table, SILT_ECONFLICT, err);
+    const silt_mysql_table *kept_key = NULL;
+    silt_change change = change_of(event->type);
+    if (table && silt_tracked_takes_rows(table)) {
+        uint64_t key_changes = silt_decoder_key_changes(table->decoder);
+        SILT_TRY(add_rows(follower->capture, table, event->type, silt_wire_rest(&wire), err));
+        bool keeps_key = change != SILT_DELETE && silt_tracked_takes_rows(table) &&
+                         silt_decoder_key_changes(table->decoder) == key_changes;
+        if (keeps_key) kept_key = table->definition;
     }
-    return silt_capture_add_rows(follower->capture, table, change_of(event->type),
-                                 silt_wire_rest(&wire), err);
+    if (mapped->parent && change != SILT_INSERT && !(flags & ROWS_IGNORE_FOREIGN_KEYS)) {
+        silt_cascades_note_rows(follower->capture, mapped->parent, change == SILT_DELETE, kept_key);
+    }
+    return SILT_OK;
 }
 
 static silt_status on_row_event(silt_follower *follower, const silt_binlog_event *event,
@@ -166,7 +191,7 @@ static silt_status on_query(silt_follower *follower, const silt_binlog_event *ev
         follower->has_begun = false;
     } else if (strip_prefix(&text, "XA START ")) {
         follower->has_begun = true;
-        silt_xa_start(&follower->xa, text);
+        silt_xa_start(&follower->xa, text, &follower->capture->position);
     } else if (strip_prefix(&text, "XA COMMIT ")) {
         SILT_TRY(commit_xa(follower, text, err));
     } else if (strip_prefix(&text, "XA ROLLBACK ")) {
@@ -245,7 +270,8 @@ static silt_status on_event(silt_follower *follower, const silt_binlog_event *ev
 /* Keeps what was read before the connection failed. */
 static silt_status fail_between_transactions(silt_capture *capture, silt_status status) {
     silt_error ignored;
-    return silt_capture_checkpoint(capture, &ignored) == SILT_ECANCELLED ? SILT_ECANCELLED : status;
+    return silt_capture_checkpoint(capture, true, &ignored) == SILT_ECANCELLED ? SILT_ECANCELLED
+                                                                               : status;
 }
 
 static silt_status read_transaction(silt_follower *follower, silt_error *err) {
@@ -275,8 +301,11 @@ silt_status silt_follower_step(silt_follower *follower, silt_error *err) {
     const silt_mysql_position *reached = silt_binlog_position(follower->binlog);
     capture->has_news |= silt_mysql_is_before(&capture->position, reached);
     capture->position = *reached;
+    const silt_mysql_position *prepared = silt_xa_first_start(&follower->xa);
+    capture->has_prepared = prepared != NULL;
+    if (prepared) capture->first_prepared = *prepared;
     if (!capture->has_new_shape) return SILT_OK;
     /* The consumer alters its table at once; the sooner it commits, the less a crash costs. */
     capture->has_new_shape = false;
-    return silt_capture_checkpoint(capture, err);
+    return silt_capture_checkpoint(capture, false, err);
 }

@@ -7,7 +7,8 @@
 
 typedef struct {
     uint64_t id;
-    silt_tracked *table; /* NULL if its rows are passed over */
+    silt_tracked *table;       /* NULL if its rows are passed over */
+    const silt_parent *parent; /* or NULL */
 } silt_mapped_table;
 
 typedef struct {

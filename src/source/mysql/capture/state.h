@@ -3,13 +3,12 @@
 
 #include "source/mysql/capture/capture.h"
 
-json_t *silt_capture_save_position(const silt_capture *capture);
+json_t *silt_capture_save_position(const silt_mysql_position *position,
+                                   const silt_mysql_position *replay_from);
 json_t *silt_capture_save_detail(const silt_capture *capture, const silt_tracked *table);
 
 /* See silt_source's `check` and `resume`. */
 SILT_CHECKED silt_status silt_capture_check_detail(const silt_capture *capture,
-                                                   const silt_stream *stream, const json_t *detail,
-                                                   silt_error *err);
-SILT_CHECKED silt_status silt_capture_restore(silt_capture *capture, silt_tracked *table,
-                                              const json_t *position, const json_t *detail,
+                                                   const json_t *detail, silt_error *err);
+SILT_CHECKED silt_status silt_capture_restore(silt_capture *capture, const silt_stream_mark *mark,
                                               silt_error *err);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "base/log.h"
+#include "source/mysql/capture/cascade.h"
 #include "source/mysql/schema/mapping.h"
 #include "source/mysql/wire.h"
 
@@ -59,7 +60,7 @@ static silt_status read_again(application *self, silt_tracked *table, const char
                               const char *detail, silt_error *err) {
     silt_capture *capture = self->capture;
     if (self->stands_alone && table->phase == SILT_LIVE) {
-        SILT_TRY(silt_capture_checkpoint(capture, err));
+        SILT_TRY(silt_capture_checkpoint(capture, false, err));
     }
     silt_capture_invalidate(capture, table, "%s at %s:%" PRIu64 " %s", why, capture->position.file,
                             capture->position.offset, detail);
@@ -71,7 +72,7 @@ static const char *find_obstacle(const application *self, const silt_tracked *ta
     if (change->obstacle) return change->obstacle;
     if (self->logged->failed) return "failed half-way";
     /* Then the definition that was copied may be from before it or after it. */
-    if (table->phase == SILT_CATCHING_UP && change->edits_columns) return "came during the copy";
+    if (table->phase != SILT_LIVE && change->edits_columns) return "came during the copy";
     for (size_t i = 0; i < change->origins.count; i++) {
         ssize_t origin = change->origins.items[i];
         if (origin >= 0 &&
@@ -86,33 +87,34 @@ static const char *find_obstacle(const application *self, const silt_tracked *ta
 static silt_status alter(application *self, silt_tracked *table, silt_error *err) {
     silt_capture *capture = self->capture;
     SILT_TRY(silt_capture_flush(capture, err));
-    if (!silt_tracked_takes_rows(table)) return SILT_OK;
+    if (table->phase == SILT_STALE) return SILT_OK;
     SILT_LOCAL(silt_ddl_change) change = {0};
     silt_ddl_alter(&self->ddl, table->definition, &change);
-    if (change.adds_cascade) {
-        silt_log(SILT_LOG_WARN,
-                 "%s: the cascades of its new foreign key are not in the binlog, so the lake "
-                 "misses the rows that they change or delete",
-                 table->name);
-    }
     const char *obstacle = find_obstacle(self, table, &change);
     if (obstacle) return read_again(self, table, self->ddl.verb, obstacle, err);
 
-    SILT_LOCAL(silt_strings) former_names = {0};
+    if (table->phase == SILT_COPYING) {
+        silt_capture_pass(capture, table);
+        return SILT_OK;
+    }
+    /* The consumer may have to rewrite the rows so far, and reads them from its last commit. */
+    capture->has_news = true;
+    SILT_TRY(silt_capture_checkpoint(capture, false, err));
+    SILT_LOCAL(silt_stream) shape = {0};
     SILT_EACH(origin, &change.origins) {
-        silt_strings_add(&former_names,
+        silt_strings_add(&shape.former_names,
                          *origin < 0 ? "" : table->definition->columns.items[*origin].name);
     }
     silt_capture_define(capture, table, SILT_TAKE(change.table));
     capture->has_new_shape = true;
-    return silt_capture_reshape(capture, table, &former_names, err);
+    return silt_capture_reshape(capture, table, change.edits_columns ? &shape : NULL, err);
 }
 
 static silt_status apply_to(application *self, silt_tracked *table, bool is_first,
                             silt_error *err) {
     const silt_ddl_statement *ddl = &self->ddl;
     if (!silt_capture_concerns(self->capture, table)) return SILT_OK;
-    if (silt_tracked_takes_rows(table)) {
+    if (table->phase <= SILT_LIVE) {
         if (ddl->kind == SILT_DDL_ALTER_TABLE && is_first) return alter(self, table, err);
         /* IF NOT EXISTS, or else it was created between L and its description. */
         if (ddl->kind == SILT_DDL_CREATE_TABLE) return SILT_OK;
@@ -161,6 +163,7 @@ static silt_status apply(application *self, silt_error *err) {
         if (!name->table) return drop_database(self, name->database, err);
         silt_tracked *table = silt_capture_track(self->capture, name->database, name->table);
         if (table) SILT_TRY(apply_to(self, table, name == ddl->names.items, err));
+        SILT_TRY(silt_cascades_note_ddl(self->capture, *name, err));
     }
     return SILT_OK;
 }

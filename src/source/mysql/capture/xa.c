@@ -9,16 +9,25 @@ static void branch_clear(silt_xa_branch *branch) {
 
 void silt_xa_log_clear(silt_xa_log *log) {
     SILT_EACH(branch, &log->branches) branch_clear(branch);
-    SILT_VEC_CLEAR(&log->branches);
+    free(log->branches.items);
+    *log = (silt_xa_log){0};
 }
 
 static silt_xa_branch *open_branch(const silt_xa_log *log) {
     return log->is_open ? &log->branches.items[log->branches.count - 1] : NULL;
 }
 
-void silt_xa_start(silt_xa_log *log, silt_slice xid) {
+const silt_mysql_position *silt_xa_first_start(const silt_xa_log *log) {
+    const silt_mysql_position *first = NULL;
+    SILT_EACH(branch, &log->branches) {
+        if (!first || silt_mysql_is_before(&branch->start, first)) first = &branch->start;
+    }
+    return first;
+}
+
+void silt_xa_start(silt_xa_log *log, silt_slice xid, const silt_mysql_position *start) {
     silt_xa_take(log, xid, NULL);
-    silt_xa_branch branch = {0};
+    silt_xa_branch branch = {.start = *start};
     silt_buf_add_slice(&branch.xid, xid);
     SILT_PUSH(&log->branches, branch);
     log->is_open = true;

@@ -7,6 +7,7 @@
 
 typedef struct {
     silt_buf xid, events;
+    silt_mysql_position start;
     bool is_incomplete;
 } silt_xa_branch;
 
@@ -19,7 +20,9 @@ typedef struct {
 
 void silt_xa_log_clear(silt_xa_log *log);
 
-void silt_xa_start(silt_xa_log *log, silt_slice xid);
+const silt_mysql_position *silt_xa_first_start(const silt_xa_log *log); /* NULL if it is empty */
+
+void silt_xa_start(silt_xa_log *log, silt_slice xid, const silt_mysql_position *start);
 silt_slice silt_xa_end(silt_xa_log *log); /* lends the xid */
 
 /* Both do nothing, and give false, outside an XA transaction. */

@@ -89,7 +89,7 @@ static silt_status receive_event(silt_binlog *binlog, silt_binlog_event *out, si
     silt_slice packet = {0};
     SILT_TRY(silt_mysql_receive(binlog->connection, &packet, err));
     if (silt_mysql_is_eof(packet)) {
-        return silt_fail_cure(err, SILT_ESOURCE,
+        return silt_fail_cure(err, SILT_EUNAVAILABLE,
                               "run the same command again: it resumes from its last commit",
                               "lost the connection to MySQL at %s: it ended the binlog stream",
                               silt_mysql_address(binlog->connection));

@@ -87,12 +87,18 @@ unsigned silt_mysql_error_code(const silt_mysql_connection *connection) {
     return connection->handle ? mysql_errno(connection->handle) : 0;
 }
 
+static bool is_passing(unsigned code) {
+    return code == CR_SERVER_LOST || code == CR_SERVER_GONE_ERROR || code == CR_CONNECTION_ERROR ||
+           code == CR_CONN_HOST_ERROR || code == CR_UNKNOWN_HOST || code == ER_SERVER_SHUTDOWN ||
+           code == ER_CON_COUNT_ERROR || code == ER_QUERY_INTERRUPTED ||
+           code == ER_CONNECTION_KILLED;
+}
+
 static silt_status call_failed(const silt_mysql_connection *connection, silt_error *err) {
     unsigned code = mysql_errno(connection->handle);
     const char *cause = mysql_error(connection->handle);
-    if (code == CR_SERVER_LOST || code == CR_SERVER_GONE_ERROR || code == CR_SSL_CONNECTION_ERROR ||
-        code == ER_SERVER_SHUTDOWN) {
-        return silt_fail_cure(err, SILT_ESOURCE,
+    if (is_passing(code) || code == CR_SSL_CONNECTION_ERROR) {
+        return silt_fail_cure(err, SILT_EUNAVAILABLE,
                               "run the same command again: it resumes from its last commit",
                               "lost the connection to MySQL at %s: %s", connection->address, cause);
     }
@@ -109,7 +115,8 @@ static silt_status login_failed(const silt_mysql_connection *connection, silt_er
     const char *cure = denied ? "check the user name and the password, which MYSQL_PWD can hold"
                        : from_client ? "check the host and the port, and that the server is running"
                                      : "check that the account may log in from this machine";
-    return silt_fail_cure(err, SILT_ESOURCE, cure, "cannot %s MySQL at %s: %s",
+    silt_status status = is_passing(code) ? SILT_EUNAVAILABLE : SILT_ESOURCE;
+    return silt_fail_cure(err, status, cure, "cannot %s MySQL at %s: %s",
                           from_client ? "reach" : "log in to", connection->address,
                           mysql_error(connection->handle));
 }

@@ -15,7 +15,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 
-enum { POLL_MS = 10, POLLS_BEFORE_NOTICE = 500 };
+enum { POLL_MS = 10, POLLS_BEFORE_NOTICE = 500, LISTED_EVENTS = 1000 };
 
 silt_status silt_mysql_position_at(silt_slice file, uint64_t offset, silt_mysql_position *out,
                                    silt_error *err) {
@@ -79,27 +79,35 @@ static silt_status await_owned_gtids(silt_mysql_connection *connection, silt_err
     return SILT_OK;
 }
 
-/* Counts on from `cursor`. A file ends only when all of its transactions are committed, so meeting
- * its end is as good as any count. */
-static silt_status count_later_transactions(silt_mysql_connection *connection,
-                                            silt_mysql_position *cursor, int64_t *count,
-                                            silt_error *err) {
+/* Some events from `cursor` on, which moves past them. */
+static silt_status list_events(silt_mysql_connection *connection, silt_mysql_position *cursor,
+                               silt_mysql_result *out, silt_error *err) {
     SILT_LOCAL(silt_buf) sql = {0};
     silt_buf_add_text(&sql, "SHOW BINLOG EVENTS IN '");
     for (const char *c = cursor->file; *c; c++) {
         if (*c == '\'' || *c == '\\') silt_buf_add_char(&sql, '\\');
         silt_buf_add_char(&sql, *c);
     }
-    silt_buf_printf(&sql, "' FROM %" PRIu64 " LIMIT 1000", cursor->offset);
+    silt_buf_printf(&sql, "' FROM %" PRIu64 " LIMIT %d", cursor->offset, LISTED_EVENTS);
+    SILT_TRY(silt_mysql_query(connection, silt_buf_text(&sql), out, err));
+    if (out->rows == 0) return SILT_OK;
+    /* An event's end is given in 32 bits, and its start in full. */
+    uint64_t start = (uint64_t)silt_mysql_int(out, out->rows - 1, 1);
+    cursor->offset = start + (uint32_t)((uint64_t)silt_mysql_int(out, out->rows - 1, 4) - start);
+    return SILT_OK;
+}
+
+/* Counts on from `cursor`. A file ends only when all of its transactions are committed, so meeting
+ * its end is as good as any count. */
+static silt_status count_later_transactions(silt_mysql_connection *connection,
+                                            silt_mysql_position *cursor, int64_t *count,
+                                            silt_error *err) {
     SILT_LOCAL(silt_mysql_result) events = {0};
-    SILT_TRY(silt_mysql_query(connection, silt_buf_text(&sql), &events, err));
+    SILT_TRY(list_events(connection, cursor, &events, err));
     for (size_t row = 0; row < events.rows; row++) {
         const char *type = silt_mysql_text(&events, row, 2);
         if (strcmp(type, "Anonymous_Gtid") == 0) ++*count;
         if (strcmp(type, "Rotate") == 0) *count = INT32_MAX;
-        /* An event's end is given in 32 bits, and its start in full. */
-        uint64_t start = (uint64_t)silt_mysql_int(&events, row, 1);
-        cursor->offset = start + (uint32_t)((uint64_t)silt_mysql_int(&events, row, 4) - start);
     }
     return SILT_OK;
 }
@@ -128,4 +136,28 @@ silt_status silt_mysql_committed_end(silt_mysql_connection *connection, silt_mys
     SILT_TRY(silt_mysql_binlog_end(connection, out, err));
     SILT_TRY(await_owned_gtids(connection, err));
     return await_anonymous(connection, *out, err);
+}
+
+silt_status silt_mysql_is_unchanged_since(silt_mysql_connection *connection,
+                                          const silt_mysql_position *start, const char *database,
+                                          const char *table, bool *out, silt_error *err) {
+    silt_mysql_position end, cursor = *start;
+    SILT_TRY(silt_mysql_binlog_end(connection, &end, err));
+    *out = !silt_mysql_is_before(start, &end);
+    if (*out || start->sequence != end.sequence) return SILT_OK;
+    SILT_LOCAL(silt_mysql_result) events = {0};
+    SILT_TRY(list_events(connection, &cursor, &events, err));
+    SILT_AUTO_FREE char *name = silt_sprintf("(%s.%s)", database, table);
+    for (size_t row = 0; row < events.rows; row++) {
+        const char *type = silt_mysql_text(&events, row, 2),
+                   *info = silt_mysql_text(&events, row, 5);
+        if ((uint64_t)silt_mysql_int(&events, row, 1) >= end.offset) {
+            *out = true;
+            return SILT_OK;
+        }
+        if (strcmp(type, "Table_map") == 0 && strcasestr(info, name)) return SILT_OK;
+        if (strcmp(type, "Query") == 0 && silt_starts_with(info, "XA COMMIT")) return SILT_OK;
+    }
+    *out = events.rows < LISTED_EVENTS;
+    return SILT_OK;
 }

@@ -32,3 +32,10 @@ SILT_CHECKED silt_status silt_mysql_binlog_end(silt_mysql_connection *connection
 /* The same, but returns only once every transaction before it is visible to new reads. */
 SILT_CHECKED silt_status silt_mysql_committed_end(silt_mysql_connection *connection,
                                                   silt_mysql_position *out, silt_error *err);
+
+/* True only if the binlog surely has no rows of the table from `start` to its end. For short spans.
+ */
+SILT_CHECKED silt_status silt_mysql_is_unchanged_since(silt_mysql_connection *connection,
+                                                       const silt_mysql_position *start,
+                                                       const char *database, const char *table,
+                                                       bool *out, silt_error *err);

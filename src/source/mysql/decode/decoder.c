@@ -16,6 +16,7 @@ struct silt_decoder {
     silt_codec *codecs;
     silt_layout *layouts;
     silt_buf expected; /* what `layouts` were made from */
+    uint64_t key_changes;
 
     /* The rows that are held. */
     silt_buf bytes;
@@ -131,12 +132,13 @@ static void drop_needless_before_image(silt_decoder *decoder) {
     silt_cell *after = decoder->cells.items + decoder->cells.count - decoder->width;
     silt_cell *before = after - decoder->width;
     const silt_mysql_table *table = decoder->options.table;
-    if (decoder->options.before_images || !table->key.count) return;
     SILT_EACH(part, &table->key) {
         if (!silt_slice_equal(value_of(decoder, before[*part]), value_of(decoder, after[*part]))) {
+            decoder->key_changes++;
             return;
         }
     }
+    if (decoder->options.before_images || !table->key.count) return;
     memcpy(before, after, decoder->width * sizeof *after);
     decoder->cells.count -= decoder->width;
     decoder->changes.items[--decoder->changes.count - 1] = SILT_UPDATE_AFTER;
@@ -181,8 +183,8 @@ bool silt_decoder_is_full(const silt_decoder *decoder) {
            silt_decoder_held_bytes(decoder) >= FULL_BYTES;
 }
 
-silt_slice silt_decoder_last_value(const silt_decoder *decoder, size_t column) {
-    return value_of(decoder, decoder->cells.items[decoder->cells.count - decoder->width + column]);
+uint64_t silt_decoder_key_changes(const silt_decoder *decoder) {
+    return decoder->key_changes;
 }
 
 /* So that a column's bytes are allocated once, and no larger than they need be. */

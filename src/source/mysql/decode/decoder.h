@@ -42,9 +42,8 @@ SILT_CHECKED silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_cha
 size_t silt_decoder_held_bytes(const silt_decoder *decoder);
 bool silt_decoder_is_full(const silt_decoder *decoder);
 
-/* A value of the row that was added last, undecoded. Lent until the next call that adds or takes.
- */
-silt_slice silt_decoder_last_value(const silt_decoder *decoder, size_t column);
+/* How many of all its updates have changed the key. */
+uint64_t silt_decoder_key_changes(const silt_decoder *decoder);
 
 /* Gives the rows that were added, or NULL if there are none. They are gone even if it fails. */
 SILT_CHECKED silt_status silt_decoder_take(silt_decoder *decoder, silt_batch **out,

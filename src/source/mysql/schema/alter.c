@@ -80,8 +80,6 @@ static const char *add_item(alteration *self) {
     if (!silt_ddl_at_constraint(lexer)) return define_column(self, -1);
     silt_ddl_take_constraint_name(lexer);
     if (silt_ddl_is(lexer, "PRIMARY")) return CHANGES_KEY;
-    if (silt_ddl_is(lexer, "FOREIGN"))
-        self->change->adds_cascade |= silt_ddl_skip_foreign_key(lexer);
     return skip_clause(self);
 }
 

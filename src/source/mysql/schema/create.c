@@ -4,7 +4,7 @@
 
 void silt_ddl_description_clear(silt_ddl_description *description) {
     silt_mysql_table_free(description->table);
-    silt_strings_clear(&description->cascades);
+    free(description->cascades.items);
     *description = (silt_ddl_description){0};
 }
 
@@ -15,13 +15,16 @@ static void consider_key(silt_ddl_lexer *lexer, const char *name, silt_ddl_descr
     while (!silt_ddl_at_item_end(lexer) && !silt_ddl_is(lexer, "(")) silt_ddl_advance(lexer);
     if (!silt_ddl_accept(lexer, "(")) return;
     bool is_usable = true;
-    out->key_is_ordered = true;
+    out->key_has_prefix = false;
+    out->descending_key = 0;
     do {
         const char *part = silt_ddl_take_name(lexer);
         ssize_t column = part ? silt_mysql_table_find(table, part) : -1;
         is_usable &= column >= 0 && !table->columns.items[column].nullable;
         SILT_PUSH(&table->key, (size_t)column);
-        out->key_is_ordered &= silt_ddl_at_item_end(lexer);
+        out->key_has_prefix |= silt_ddl_is(lexer, "(");
+        if (silt_ddl_is(lexer, "(")) silt_ddl_skip(lexer);
+        if (silt_ddl_is(lexer, "DESC")) out->descending_key |= 1ULL << (table->key.count - 1) % 64;
         silt_ddl_skip_item(lexer);
     } while (silt_ddl_accept(lexer, ","));
     silt_ddl_accept(lexer, ")");
@@ -32,14 +35,40 @@ static void consider_key(silt_ddl_lexer *lexer, const char *name, silt_ddl_descr
     }
 }
 
+static void parse_foreign_key(silt_ddl_lexer *lexer, const char *name, silt_ddl_description *out) {
+    while (!silt_ddl_at_item_end(lexer) && !silt_ddl_accept(lexer, "REFERENCES"))
+        silt_ddl_skip(lexer);
+    silt_ddl_cascade cascade = {
+        name ? name : "", {.table = silt_ddl_take_name(lexer)}, "", false, false};
+    if (silt_ddl_accept(lexer, "."))
+        cascade.parent = (silt_ddl_name){cascade.parent.table, silt_ddl_take_name(lexer)};
+    SILT_LOCAL(silt_buf) columns = {0};
+    for (bool more = silt_ddl_accept(lexer, "("); more; more = silt_ddl_accept(lexer, ",")) {
+        const char *column = silt_ddl_take_name(lexer);
+        silt_buf_printf(&columns, "%s%s", columns.size ? "," : "", column ? column : "");
+    }
+    if (columns.size) silt_ddl_accept(lexer, ")");
+    cascade.columns = silt_mysql_table_keep(out->table, silt_buf_text(&columns));
+    while (!silt_ddl_at_item_end(lexer)) {
+        if (silt_ddl_accept_both(lexer, "ON", "DELETE")) {
+            cascade.on_delete = silt_ddl_is(lexer, "CASCADE SET");
+        } else if (silt_ddl_accept_both(lexer, "ON", "UPDATE")) {
+            cascade.on_update = silt_ddl_is(lexer, "CASCADE SET");
+        }
+        silt_ddl_skip(lexer);
+    }
+    if (cascade.parent.table && (cascade.on_delete || cascade.on_update))
+        SILT_PUSH(&out->cascades, cascade);
+}
+
 static void parse_constraint(silt_ddl_lexer *lexer, silt_ddl_description *out) {
     const char *name = silt_ddl_take_constraint_name(lexer);
     if (silt_ddl_accept_both(lexer, "PRIMARY", "KEY")) {
         consider_key(lexer, "PRIMARY", out);
     } else if (silt_ddl_accept_both(lexer, "UNIQUE", "KEY")) {
         consider_key(lexer, silt_ddl_take_name(lexer), out);
-    } else if (silt_ddl_accept(lexer, "FOREIGN") && silt_ddl_skip_foreign_key(lexer) && name) {
-        silt_strings_add(&out->cascades, name);
+    } else if (silt_ddl_accept(lexer, "FOREIGN")) {
+        parse_foreign_key(lexer, name, out);
     }
     silt_ddl_skip_item(lexer);
 }
@@ -71,6 +100,8 @@ silt_status silt_ddl_parse_create(silt_slice sql, silt_ddl_description *out, sil
                          SILT_SLICE_ARGS(lexer.text));
     }
     for (; lexer.token != SILT_DDL_END && !*table->charset; silt_ddl_skip(&lexer)) {
+        if (silt_ddl_accept_both(&lexer, "ENGINE", "="))
+            out->has_snapshots = silt_ddl_is(&lexer, "InnoDB");
         const char *charset = silt_ddl_take_charset(&lexer);
         if (charset) table->charset = charset;
     }

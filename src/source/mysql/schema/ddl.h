@@ -42,7 +42,7 @@ void silt_ddl_mentions(silt_ddl_statement *statement, silt_map *out);
 
 typedef struct {
     const char *obstacle; /* why the table must be read again, as in "ALTER TABLE <obstacle>" */
-    bool edits_columns, adds_cascade;
+    bool edits_columns;
     /* Without an obstacle: the new definition, and each column's index in the old one or -1. */
     silt_mysql_table *table;
     SILT_VEC(ssize_t) origins;
@@ -52,11 +52,21 @@ void silt_ddl_change_clear(silt_ddl_change *change);
 void silt_ddl_alter(const silt_ddl_statement *statement, const silt_mysql_table *table,
                     silt_ddl_change *out);
 
-/* What SHOW CREATE TABLE says. */
+/* A foreign key by which InnoDB changes a table's rows, and logs nothing of it. */
+typedef struct {
+    const char *name;
+    silt_ddl_name parent; /* without a database if that is the table's own */
+    const char *columns;  /* of the parent, between commas */
+    bool on_delete, on_update;
+} silt_ddl_cascade;
+
+/* What SHOW CREATE TABLE says. Its texts are the table's. */
 typedef struct {
     silt_mysql_table *table;
-    bool key_is_ordered;   /* its index holds whole values, ascending */
-    silt_strings cascades; /* the foreign keys that change its rows */
+    bool key_has_prefix;     /* its index holds only the start of some value */
+    uint64_t descending_key; /* bit N: the key's part N descends */
+    bool has_snapshots;      /* its engine can read it as of one moment */
+    SILT_VEC(silt_ddl_cascade) cascades;
 } silt_ddl_description;
 
 void silt_ddl_description_clear(silt_ddl_description *description);

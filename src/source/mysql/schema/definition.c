@@ -220,11 +220,3 @@ const char *silt_ddl_take_constraint_name(silt_ddl_lexer *lexer) {
     if (!silt_ddl_accept(lexer, "CONSTRAINT") || silt_ddl_at_constraint(lexer)) return NULL;
     return silt_ddl_take_name(lexer);
 }
-
-bool silt_ddl_skip_foreign_key(silt_ddl_lexer *lexer) {
-    bool cascades = false;
-    for (; !silt_ddl_at_item_end(lexer); silt_ddl_skip(lexer)) {
-        cascades |= silt_ddl_is(lexer, "CASCADE SET");
-    }
-    return cascades;
-}

@@ -25,6 +25,3 @@ bool silt_ddl_at_constraint(const silt_ddl_lexer *lexer); /* or at an index */
 
 /* Reads CONSTRAINT [name] if it is next, and gives the name or NULL. */
 const char *silt_ddl_take_constraint_name(silt_ddl_lexer *lexer);
-
-/* Skips the rest of a foreign key, and tells whether it makes InnoDB change this table's rows. */
-bool silt_ddl_skip_foreign_key(silt_ddl_lexer *lexer);

@@ -1,0 +1,100 @@
+#include <stdio.h>
+
+#include "base/hash.h"
+#include "base/log.h"
+#include "job/sink/internal.h"
+#include "table/history.h"
+
+#define TAG_DAYS 7
+
+int64_t silt_sink_hash_columns(const silt_sink *sink) {
+    const silt_type *row = silt_table_schema(sink->table)->row;
+    SILT_LOCAL(silt_buf) text = {0};
+    for (size_t i = 0; i < row->field_count; i++) {
+        const silt_field *field = &row->fields[i];
+        silt_buf_printf(&text, "%d %s %s\n", field->id, field->name,
+                        silt_type_name(silt_type_with_nullable(field->type, true)));
+    }
+    return silt_murmur3(silt_buf_slice(&text), 0);
+}
+
+
+silt_status silt_sink_tag(silt_sink *sink, silt_error *err) {
+    if (!sink->has_rows) return SILT_OK;
+    SILT_TRY(silt_writer_check_claim(sink->writer, err));
+    SILT_LOCAL(silt_snapshot) latest = {0};
+    SILT_TRY(silt_history_snapshot(sink->table, 0, &latest, err));
+    SILT_AUTO_FREE char *name = silt_sprintf("silt-snapshot-%ld", latest.id);
+    silt_status status = silt_history_create_tag(sink->table, name, &latest, TAG_DAYS * 24LL * 3600 * 1000, err);
+    if (status == SILT_OK) silt_log(SILT_LOG_INFO, "%s: the tag %s keeps its present rows for %d days", sink->name, name, TAG_DAYS);
+    return status == SILT_EEXISTS ? SILT_OK : status;
+}
+
+static char *next_state(const silt_sink *sink, silt_table_state *state) {
+    state->columns = silt_sink_hash_columns(sink);
+    silt_uuid(state->commit);
+    snprintf(state->job, sizeof state->job, "%s", sink->context->job);
+    silt_buf text = {0};
+    silt_table_state_print(state, &text);
+    return silt_buf_take(&text);
+}
+
+/* While a table is rebuilt it is empty for a moment, and a run that finds it so must read it anew. */
+silt_status silt_sink_apply(silt_sink *sink, silt_draft *draft, silt_scope scope, silt_error *err) {
+    SILT_PUSH(&sink->ended_drafts, draft);
+    if (!silt_draft_rebuilds(draft)) return silt_draft_apply(draft, scope, NULL, err);
+    SILT_LOCAL(silt_table_state) interim = {0};
+    SILT_TRY(silt_table_state_parse(sink->committed_state, &interim, err));
+    interim.owns_rows = true;
+    SILT_EACH(stream, &interim.streams) silt_stream_state_void(*stream);
+    free(sink->committed_state);
+    sink->committed_state = next_state(sink, &interim);
+    return silt_draft_apply(draft, scope, sink->committed_state, err);
+}
+
+silt_status silt_sink_commit(silt_sink *sink, silt_error *err) {
+    SILT_EACH(inlet, &sink->inlets) {
+        if ((*inlet)->has_loose_rows) silt_stream_state_void((*inlet)->state);
+    }
+    free(sink->committed_state);
+    sink->committed_state = next_state(sink, &sink->state);
+    SILT_TRY(silt_writer_commit(sink->writer, (silt_commit_request){.state = sink->committed_state}, err));
+    sink->must_commit = false;
+    SILT_EACH(inlet, &sink->inlets) {
+        if ((*inlet)->state->mark.position) (*inlet)->committed_copies = (*inlet)->copies;
+        if ((*inlet)->draft) silt_draft_tidy((*inlet)->draft);
+    }
+    SILT_EACH(draft, &sink->ended_drafts) {
+        silt_draft_tidy(*draft);
+        silt_draft_free(*draft);
+    }
+    sink->ended_drafts.count = 0;
+    return SILT_OK;
+}
+
+silt_status silt_sink_checkpoint(silt_sink *sink, silt_error *err) {
+    return sink->must_commit ? silt_sink_commit(sink, err) : SILT_OK;
+}
+
+static bool has_loose_rows(const silt_sink *sink) {
+    SILT_EACH(inlet, &sink->inlets) {
+        if ((*inlet)->has_loose_rows) return true;
+    }
+    return sink->must_commit;
+}
+
+silt_status silt_sink_tend(silt_sink *sink, silt_error *err) {
+    if (!sink->writer) return SILT_OK;
+    SILT_TRY(silt_writer_check_claim(sink->writer, err));
+    if (has_loose_rows(sink) || !silt_writer_has_changes(sink->writer)) return SILT_OK;
+    return silt_writer_commit(sink->writer, (silt_commit_request){0}, err);
+}
+
+silt_status silt_sink_finish(silt_sink *sink, bool finish_compaction, silt_error *err) {
+    if (!sink->writer) return SILT_OK;
+    if (!has_loose_rows(sink)) {
+        silt_commit_request request = {.finish_compaction = finish_compaction};
+        SILT_TRY(silt_writer_commit(sink->writer, request, err));
+    }
+    return silt_writer_release(sink->writer, err);
+}
