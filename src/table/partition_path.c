@@ -1,6 +1,6 @@
 /* Manifests hold no directories: every reader works them out again from the partition's values, so
  * the spelling here must be Java's to the letter. */
-#include "base/utf8.h"
+#include "column/java_text.h"
 #include "column/text.h"
 #include "format/binary_row.h"
 #include "table/layout.h"
@@ -14,18 +14,6 @@ static void add_escaped(silt_buf *out, silt_slice text) {
             silt_buf_add_char(out, (char)c);
         }
     }
-}
-
-/* Java's Character.isWhitespace, which leaves out the no-break spaces. */
-static bool is_blank(silt_slice text) {
-    for (size_t at = 0; at < text.size;) {
-        int32_t c = silt_utf8_next(text, &at);
-        bool is_space = (c >= 0x09 && c <= 0x0d) || (c >= 0x1c && c <= 0x20) || c == 0x1680 ||
-                        (c >= 0x2000 && c <= 0x200a && c != 0x2007) || c == 0x2028 || c == 0x2029 ||
-                        c == 0x205f || c == 0x3000;
-        if (!is_space) return false;
-    }
-    return true;
 }
 
 /* LocalDateTime.toString: the seconds and the fraction only as far as they are not zero. */
@@ -69,7 +57,8 @@ silt_status silt_layout_partition_name(const silt_layout *layout, silt_slice par
         silt_slice text = silt_buf_slice(&value);
         add_escaped(out, silt_slice_of(layout->partition_type->fields[i].name));
         silt_buf_add_char(out, '=');
-        add_escaped(out, is_blank(text) ? silt_slice_of(layout->config.default_partition) : text);
+        add_escaped(out, silt_java_is_blank(text) ? silt_slice_of(layout->config.default_partition)
+                                                  : text);
         silt_buf_add_char(out, '/');
     }
     return SILT_OK;

@@ -2,9 +2,9 @@
  * of one more column. So one gather makes the result, whatever the type. */
 #include "table/read/aggregate.h"
 
-#include "base/utf8.h"
 #include "column/cast.h"
 #include "column/decimal.h"
+#include "column/java_text.h"
 
 typedef struct {
     const silt_column_rule *rule;
@@ -83,18 +83,6 @@ static silt_status compute(accumulator *self, silt_row_ref input, bool retracts,
     return SILT_OK;
 }
 
-/* By Java's Character.isWhitespace. */
-static bool is_blank(silt_slice text) {
-    for (size_t at = 0; at < text.size;) {
-        int32_t c = silt_utf8_next(text, &at);
-        bool is_space = (c >= 9 && c <= 13) || (c >= 28 && c <= 32) || c == 0x1680 ||
-                        (c >= 0x2000 && c <= 0x200a && c != 0x2007) || c == 0x2028 || c == 0x2029 ||
-                        c == 0x205f || c == 0x3000;
-        if (!is_space) return false;
-    }
-    return true;
-}
-
 /* Moves the text before the first delimiter out of `list`, whose data is NULL after the last. */
 static silt_slice next_item(silt_slice *list, const char *delimiter) {
     size_t skip = strlen(delimiter);
@@ -118,7 +106,7 @@ static void extend_list(accumulator *self, silt_slice more) {
     while (more.data) {
         silt_slice item = next_item(&more, rule->is_distinct ? rule->delimiter : "");
         if (rule->is_distinct &&
-            (is_blank(item) ||
+            (silt_java_is_blank(item) ||
              has_item(silt_column_bytes(lists, self->value.row), item, rule->delimiter))) {
             continue;
         }
@@ -131,8 +119,8 @@ static void extend_list(accumulator *self, silt_slice more) {
 static void join_lists(accumulator *self, silt_row_ref first, silt_row_ref second) {
     silt_slice head = silt_column_bytes(self->sources[first.source], first.row);
     silt_slice tail = silt_column_bytes(self->sources[second.source], second.row);
-    if (is_blank(tail) || is_blank(head)) {
-        self->value = is_blank(tail) ? first : second;
+    if (silt_java_is_blank(tail) || silt_java_is_blank(head)) {
+        self->value = silt_java_is_blank(tail) ? first : second;
         return;
     }
     if (is_computed(self, second)) {
