@@ -20,10 +20,14 @@ static void script_clear(script *s) {
     silt_buf_clear(&s->text);
 }
 
-/* CRLF becomes LF, so that a string over several lines is the same however the file was saved. */
-static void drop_carriage_returns(silt_buf *text) {
+/* Lines come to end in LF, so that a string over several is the same however the file was saved. A
+ * lone CR ends a line only in a file that has no LF and ends with one. */
+static void unify_line_ends(silt_buf *text) {
+    bool uses_returns =
+        text->size && text->data[text->size - 1] == '\r' && !memchr(text->data, '\n', text->size);
     size_t kept = 0;
     for (size_t i = 0; i < text->size; i++) {
+        if (uses_returns && text->data[i] == '\r') text->data[i] = '\n';
         bool ends_line = text->data[i] == '\r' && i + 1 < text->size && text->data[i + 1] == '\n';
         if (!ends_line) text->data[kept++] = text->data[i];
     }
@@ -38,7 +42,7 @@ static silt_status read_stream(FILE *stream, const char *name, silt_buf *out, si
             return silt_fail(err, SILT_EINVALID, "%s is longer than the limit of 1 GiB", name);
         }
     }
-    drop_carriage_returns(out);
+    unify_line_ends(out);
     return SILT_OK;
 }
 

@@ -61,7 +61,13 @@ SCRIPT = "-- 注释; here\n\nSeLeCt /* ; */ 'a;\nb' As `x;` // more\n;;\nselect 
 
 
 @pytest.mark.parametrize(
-    "saved", [SCRIPT, "\ufeff" + SCRIPT.replace("\n", "\r\n") + ";\r\n", SCRIPT + "\n-- end"]
+    "saved",
+    [
+        SCRIPT,
+        "\ufeff" + SCRIPT.replace("\n", "\r\n") + ";\r\n",
+        SCRIPT.replace("\n", "\r") + "\r",
+        SCRIPT + "\n-- end",
+    ],
 )
 def test_a_script_reads_the_same_however_it_was_saved(lake, tmp_path, saved):
     file = tmp_path / "script.sql"
