@@ -384,6 +384,7 @@ const silt_foreign_option silt_foreign_options[] = {
     {"add-column-before-partition", SILT_NO_EFFECT, NULL},
     {"global-index.*", SILT_NO_EFFECT, NULL},
     {"auto-create", SILT_NO_EFFECT, NULL},
+    {"schema.*", SILT_NO_EFFECT, NULL},
     {"owner", SILT_NO_EFFECT, NULL},
 };
 /* clang-format on */

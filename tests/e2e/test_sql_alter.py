@@ -183,3 +183,23 @@ def test_what_borders_on_those_changes_is_allowed(filled, lake):
         ALTER TABLE log MODIFY (p INT COMMENT 'a partition' FIRST);
         SELECT v, r FROM t; SELECT * FROM log
     """) == [("too long", {"name": "too long"}), (1, 1)]
+
+
+def test_flinks_computed_columns_and_watermark_stay_usable(lake):
+    """In Flink the table is (a, twice AS b * 2, b, c, ts, seen AS PROCTIME())."""
+    stored = {
+        "schema.1.name": "twice",
+        "schema.1.expr": "`b` * 2",
+        "schema.5.name": "seen",
+        "schema.5.expr": "PROCTIME()",
+        "schema.watermark.0.rowtime": "ts",
+    }
+    settings = ", ".join(f"'{key}' = '{value}'" for key, value in stored.items())
+    lake.sql(f"CREATE TABLE t (a INT, b INT, c INT, ts TIMESTAMP(3)) WITH ({settings})")
+    for change in ["DROP b", "RENAME ts TO t2", "ADD seen INT", "RENAME a TO twice"]:
+        assert "Flink's computed columns or watermarks" in lake.error(f"ALTER TABLE t {change}")
+    for column, places in [("c", (1, 4)), ("a", (0, 3))]:
+        lake.sql(f"ALTER TABLE t DROP {column}")
+        options = schemas(lake)[-1]["options"]
+        assert [options[f"schema.{place}.name"] for place in places] == ["twice", "seen"]
+        assert sorted(options.values()) == sorted(stored.values())

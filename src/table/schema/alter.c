@@ -48,6 +48,7 @@ static silt_status add_column(editor *self, const silt_alteration *change, silt_
                               "the new column '%s' must be nullable, since older rows lack it",
                               change->name);
     }
+    SILT_TRY(silt_computed_check_name(&self->schema->options, change->name, err));
     int32_t *highest_id = &self->schema->highest_field_id;
     silt_field field = {.name = change->name, .id = ++*highest_id, .description = change->text};
     field.type = silt_type_assign_ids(change->type, highest_id);
@@ -55,7 +56,7 @@ static silt_status add_column(editor *self, const silt_alteration *change, silt_
 }
 
 static silt_status drop_column(editor *self, size_t at, silt_error *err) {
-    const silt_schema *schema = self->schema;
+    silt_schema *schema = self->schema;
     const char *name = self->fields.items[at].name;
     SILT_TRY(forbid_on(&schema->partition_keys, "partition", name, "drop", err));
     SILT_TRY(forbid_on(&schema->primary_keys, "primary key", name, "drop", err));
@@ -67,6 +68,8 @@ static silt_status drop_column(editor *self, size_t at, silt_error *err) {
             err, SILT_EINVALID, is_fixed ? SILT_COPY_CURE : "SET or RESET that option first",
             "the column '%s' cannot be dropped: the option '%s' names it", name, option->key);
     }
+    SILT_TRY(silt_computed_check_name(&schema->options, name, err));
+    silt_computed_close_gap(&schema->options, at);
     remove_field(&self->fields, at);
     return SILT_OK;
 }
@@ -74,6 +77,8 @@ static silt_status drop_column(editor *self, size_t at, silt_error *err) {
 static silt_status rename_column(silt_schema *schema, silt_field *field, const char *name,
                                  silt_error *err) {
     SILT_TRY(forbid_on(&schema->partition_keys, "partition", field->name, "rename", err));
+    SILT_TRY(silt_computed_check_name(&schema->options, field->name, err));
+    SILT_TRY(silt_computed_check_name(&schema->options, name, err));
     SILT_TRY(silt_options_rename_column(&schema->options, field->name, name, err));
     ssize_t key = silt_strings_find(&schema->primary_keys, field->name);
     if (key >= 0) {

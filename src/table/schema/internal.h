@@ -20,6 +20,15 @@ bool silt_option_names_column(const silt_option *option, const char *column);
 SILT_CHECKED silt_status silt_options_rename_column(silt_options *options, const char *from,
                                                     const char *to, silt_error *err);
 
+/* computed.c */
+
+/* Fails if a computed column or watermark has this name, or needs a column of it. */
+SILT_CHECKED silt_status silt_computed_check_name(const silt_options *options, const char *column,
+                                                  silt_error *err);
+
+/* Moves up the computed columns that follow the stored column at this index. */
+void silt_computed_close_gap(silt_options *options, size_t dropped);
+
 /* retype.c */
 
 /* The type that a column gets when `to` is asked for. Inside a ROW, fields keep their ids by name,
