@@ -97,7 +97,7 @@ silt_status silt_session_execute(silt_session *session, silt_script *script, sil
         .statement = statement,
         .arena = &arena,
         .environment = {script->text, session->catalog, session->database, session->settings.zone,
-                        silt_session_open_table, session},
+                        silt_session_open_hinted, session},
         .result = out,
         .at = statement->name.count ? statement->name.items[0].at : statement->at,
     };

@@ -234,6 +234,11 @@ void silt_options_warn_lost_effects(const silt_options *options, const char *tab
     }
 }
 
+bool silt_option_matters(const char *key) {
+    const silt_foreign_option *foreign = find_foreign(key);
+    return find_spec(key) || (foreign && foreign->gap != SILT_NO_EFFECT);
+}
+
 bool silt_option_is_immutable(const char *key) {
     const silt_option_spec *spec = find_spec(key);
     return spec && spec->immutable;

@@ -127,6 +127,9 @@ void silt_options_warn_unused(const silt_options *options);
 /* For a table about to be written: warns of each side effect that will not happen. */
 void silt_options_warn_lost_effects(const silt_options *options, const char *table_name);
 
+/* Whether this is a table option that Silt honours, refuses or warns of when it writes. */
+bool silt_option_matters(const char *key);
+
 /* Whether stored files depend on the option, so that it cannot change once there are any. */
 bool silt_option_is_immutable(const char *key);
 

@@ -158,17 +158,6 @@ silt_status silt_table_open(silt_store *store, const char *path, const char *nam
     return SILT_OK;
 }
 
-silt_status silt_table_override(silt_table **table, const silt_options *overrides,
-                                silt_error *err) {
-    silt_table *old = *table;
-    SILT_LOCAL(silt_options) all = {0};
-    silt_options_set_all(&all, &old->overrides);
-    silt_options_set_all(&all, overrides);
-    SILT_TRY(silt_table_open(old->store, old->path, old->name, &all, table, err));
-    silt_table_free(old);
-    return SILT_OK;
-}
-
 void silt_table_free(silt_table *table) {
     if (!table) return;
     SILT_EACH(layout, &table->layouts) {

@@ -13,10 +13,6 @@ SILT_CHECKED silt_status silt_table_open(silt_store *store, const char *path, co
                                          const silt_options *overrides, silt_table **out,
                                          silt_error *err);
 
-/* Replaces the handle, which nothing may be using, by one that has these overrides too. */
-SILT_CHECKED silt_status silt_table_override(silt_table **table, const silt_options *overrides,
-                                             silt_error *err);
-
 SILT_CHECKED silt_status silt_table_exists(silt_store *store, const char *path, bool *out,
                                            silt_error *err);
 

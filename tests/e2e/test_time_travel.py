@@ -186,3 +186,39 @@ def test_read_optimized_and_compacted_reads_stop_at_the_full_compaction(golden):
     assert expected != lake.rows("SELECT * FROM pk_basic ORDER BY id")
     for source in ["pk_basic$ro", options("pk_basic", scan__mode="compacted-full")]:
         assert lake.rows(f"SELECT * FROM {source} ORDER BY id") == expected
+
+
+def test_set_gives_options_to_all_tables_or_to_one(past):
+    count = "SELECT COUNT(*) FROM t;"
+    result = past.sql(
+        f"""
+        SET 'scan.snapshot-id' = '2'; {count}
+        SET 'paimon.paimon.default.tt.scan.snapshot-id' = '4';
+        SET 'paimon.other.*.t.scan.snapshot-id' = '4'; {count}
+        SET 'paimon.*.default.t.scan.snapshot-id' = '3'; {count}
+        SELECT COUNT(*) FROM t$files;
+        RESET; {count}""",
+        "--format",
+        "csv",
+    )
+    assert (result.stdout.split()[1::2], result.stderr) == (["2", "2", "3", "3", "4"], "")
+
+
+def test_set_wins_over_a_hint_and_stops_a_change_of_the_past(past):
+    setting = "SET 'paimon.*.*.*.scan.snapshot-id' = '2';"
+    query = f"SELECT COUNT(*) FROM {options('t', scan__snapshot_id=3)}"
+    result = past.sql(setting + query, "--format", "csv")
+    assert result.stdout.split()[1] == "2"
+    assert "from SET, not the statement's '3'" in result.stderr
+    assert "'scan.snapshot-id' is SET" in past.error(setting + "DELETE FROM t WHERE id = 4")
+    assert "did you mean 'scan.snapshot-id'" in past.sql("SET 'scan.snapshotid' = '2'").stderr
+    assert "has no effect" in past.sql("SET 'paimon.default.t.scan.snapshot-id' = '2'").stderr
+
+
+def test_set_reaches_a_writer_but_not_the_stored_options(lake):
+    lake.sql("""SET 'file.format' = 'orc'; SET 'scan.snapshot-id' = '1';
+        CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, v INT);
+        INSERT INTO t VALUES (1, 1); INSERT INTO t VALUES (1, 2), (2, 2);
+        INSERT INTO t SELECT * FROM t""")
+    assert lake.values("SELECT DISTINCT file_format FROM t$files; TABLE t$options") == [("orc",)]
+    assert sorted(lake.values("TABLE t")) == [(1, 1), (2, 2)]

@@ -53,8 +53,7 @@ static silt_status open_relation(silt_binder *b, silt_table_path path, const sil
     const char *dollar = strchr(path.table, '$');
     if (dollar) path.table = silt_arena_copy(b->arena, path.table, (size_t)(dollar - path.table));
     SILT_AUTO(silt_table) table = NULL;
-    SILT_TRY(b->environment->open_table(b->environment->context, path, &table, err));
-    if (hints->count) SILT_TRY(silt_table_override(&table, hints, err));
+    SILT_TRY(b->environment->open_table(b->environment->context, path, hints, &table, err));
     silt_relation relation = {0};
     SILT_TRY(open_view(table, dollar ? dollar + 1 : NULL, &relation, err));
     relation.table = SILT_TAKE(table);

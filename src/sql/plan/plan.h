@@ -146,7 +146,8 @@ typedef struct {
     silt_slice script; /* that the tree came from */
     const char *catalog, *database;
     const silt_zone *zone;
-    silt_status (*open_table)(void *context, silt_table_path path, silt_table **out, silt_error *);
+    silt_status (*open_table)(void *context, silt_table_path path, const silt_options *hints,
+                              silt_table **out, silt_error *);
     void *context;
 } silt_environment;
 

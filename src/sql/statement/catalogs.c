@@ -92,19 +92,36 @@ silt_status silt_session_find_table(silt_session *session, silt_table_path path,
                    err);
 }
 
-silt_status silt_session_open_table(void *session, silt_table_path path, silt_table **out,
+silt_status silt_session_open_table(silt_session *session, silt_table_path path, silt_table **out,
                                     silt_error *err) {
     silt_catalog *catalog = NULL;
     SILT_TRY(silt_session_find_table(session, path, &catalog, err));
     return silt_catalog_open_table(catalog, path.database, path.table, NULL, out, err);
 }
 
+silt_status silt_session_open_hinted(void *session, silt_table_path path, const silt_options *hints,
+                                     silt_table **out, silt_error *err) {
+    silt_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_table(session, path, &catalog, err));
+    SILT_LOCAL(silt_options) options = {0};
+    silt_session_table_options(session, path, &options);
+    SILT_EACH(hint, hints) {
+        const char *set = silt_options_get(&options, hint->key);
+        if (!set) {
+            silt_options_set(&options, hint->key, hint->value);
+        } else if (strcmp(set, hint->value) != 0) {
+            silt_log(SILT_LOG_WARN, "%s.%s takes '%s' = '%s' from SET, not the statement's '%s'",
+                     path.database, path.table, hint->key, set, hint->value);
+        }
+    }
+    return silt_catalog_open_table(catalog, path.database, path.table, &options, out, err);
+}
+
 silt_status silt_execution_open_target(silt_execution *x, const silt_options *hints,
                                        silt_table **out, silt_error *err) {
     silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
-    silt_catalog *catalog = NULL;
-    SILT_TRY(silt_session_find_table(x->session, path, &catalog, err));
-    return silt_catalog_open_table(catalog, path.database, path.table, hints, out, err);
+    return hints ? silt_session_open_hinted(x->session, path, hints, out, err)
+                 : silt_session_open_table(x->session, path, out, err);
 }
 
 silt_table_path silt_execution_database(const silt_execution *x) {

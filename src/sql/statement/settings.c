@@ -2,6 +2,10 @@
 #include "base/log.h"
 #include "base/thread.h"
 #include "sql/statement/statement.h"
+#include "table/config.h"
+#include "table/option_list.h"
+
+#define TABLE_PREFIX "paimon."
 
 static bool is(const char *value, const char *word) {
     return silt_slice_is_word(silt_slice_trim(silt_slice_of(value)), word);
@@ -78,11 +82,53 @@ silt_status silt_settings_read(const silt_options *options, silt_settings *out, 
     return SILT_OK;
 }
 
+/* What follows "NAME." or "*." at the start of `key`. NULL if neither is there, or `key` is NULL.
+ */
+static const char *after_name(const char *key, const char *name) {
+    if (!key) return NULL;
+    if (silt_starts_with(key, "*.")) return key + 2;
+    size_t size = strlen(name);
+    return strncmp(key, name, size) == 0 && key[size] == '.' ? key + size + 1 : NULL;
+}
+
+void silt_session_table_options(const silt_session *session, silt_table_path path,
+                                silt_options *out) {
+    SILT_EACH(option, &session->options) {
+        if (silt_option_matters(option->key)) silt_options_set(out, option->key, option->value);
+    }
+    SILT_EACH(option, &session->options) {
+        if (!silt_starts_with(option->key, TABLE_PREFIX)) continue;
+        const char *key = after_name(option->key + strlen(TABLE_PREFIX), path.catalog);
+        key = after_name(after_name(key, path.database), path.table);
+        if (key) silt_options_set(out, key, option->value);
+    }
+}
+
+static void warn_unless_table_option(const char *key) {
+    const char *dot = strchr(key, '.');
+    for (int names = 0; dot && names < 3; names++) dot = strchr(dot + 1, '.');
+    for (; dot; dot = strchr(dot + 1, '.')) {
+        if (silt_option_matters(dot + 1)) return;
+    }
+    silt_log(SILT_LOG_WARN,
+             "the setting '%s' has no effect in Silt: it is not " TABLE_PREFIX
+             "CATALOG.DATABASE.TABLE followed by an option that Silt acts on",
+             key);
+}
+
 static void warn_unless_honoured(const char *key) {
+    if (silt_option_matters(key)) return;
+    if (silt_starts_with(key, TABLE_PREFIX)) {
+        warn_unless_table_option(key);
+        return;
+    }
     silt_suggestion near = {.typed = key};
     for (size_t i = 0; i < SILT_COUNT(honoured); i++) {
         if (strcmp(key, honoured[i].key) == 0) return;
         silt_suggestion_offer(&near, honoured[i].key);
+    }
+    for (size_t i = 0; i < silt_option_spec_count; i++) {
+        silt_suggestion_offer(&near, silt_option_specs[i].key);
     }
     silt_log(SILT_LOG_WARN, "the setting '%s' has no effect in Silt%s%s%s", key,
              near.best ? "; did you mean '" : "", near.best ? near.best : "",

@@ -71,8 +71,12 @@ SILT_CHECKED silt_status silt_session_find_database(silt_session *session, const
 /* For a statement that changes a table, so a system table is refused. */
 SILT_CHECKED silt_status silt_session_find_table(silt_session *session, silt_table_path path,
                                                  silt_catalog **out, silt_error *err);
-SILT_CHECKED silt_status silt_session_open_table(void *session, silt_table_path path,
+SILT_CHECKED silt_status silt_session_open_table(silt_session *session, silt_table_path path,
                                                  silt_table **out, silt_error *err);
+/* To read or write rows: with the session's table options, which as in Flink win over `hints`. */
+SILT_CHECKED silt_status silt_session_open_hinted(void *session, silt_table_path path,
+                                                  const silt_options *hints, silt_table **out,
+                                                  silt_error *err);
 SILT_CHECKED silt_status silt_named_catalog_databases(const silt_named_catalog *catalog,
                                                       silt_strings *out, silt_error *err);
 SILT_CHECKED silt_status silt_named_catalog_tables(const silt_named_catalog *catalog,
@@ -86,7 +90,8 @@ silt_table_path silt_execution_database(const silt_execution *x);
 SILT_CHECKED silt_status silt_execution_options(silt_execution *x, silt_options *out,
                                                 silt_error *err);
 
-/* Opens the table that the statement changes, with `hints` (or NULL). */
+/* Opens the table that the statement changes, with `hints` and the session's table options, or with
+ * neither if `hints` is NULL. */
 SILT_CHECKED silt_status silt_execution_open_target(silt_execution *x, const silt_options *hints,
                                                     silt_table **out, silt_error *err);
 
@@ -144,6 +149,10 @@ silt_statement_fn silt_run_set, silt_run_reset;
 
 SILT_CHECKED silt_status silt_settings_read(const silt_options *options, silt_settings *out,
                                             silt_error *err);
+
+/* Adds the table options that SET has given for all tables, then those for this one. */
+void silt_session_table_options(const silt_session *session, silt_table_path path,
+                                silt_options *out);
 
 /* show.c */
 

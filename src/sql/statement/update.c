@@ -37,6 +37,15 @@ static silt_status open_table(change *c, silt_error *err) {
                               "%s changes only the latest snapshot, and takes no '%s'", verb,
                               hint->key);
     }
+    SILT_LOCAL(silt_options) set = {0};
+    silt_session_table_options(x->session,
+                               silt_environment_path(&x->environment, &x->statement->name), &set);
+    SILT_EACH(option, &set) {
+        if (!silt_option_selects(option->key)) continue;
+        return silt_fail_cure(err, SILT_EINVALID, "RESET it first",
+                              "%s changes only the latest snapshot, but '%s' is SET", verb,
+                              option->key);
+    }
     SILT_LOCAL(silt_options) hints = {0};
     SILT_TRY(silt_execution_options(x, &hints, err));
     SILT_TRY(silt_execution_open_target(x, &hints, &c->table, err));
