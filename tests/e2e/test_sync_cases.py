@@ -10,7 +10,6 @@ CASES = sorted(path.stem for path in (Path(__file__).parent / "cdc_cases").glob(
 # The binlog cannot express these. All the others must get by without the repair, which would
 # otherwise hide a fault in decoding or in following DDL.
 READ_AGAIN = {
-    "add-column-default",
     "foreign-key-cascade",
     "ghost-table-swap",
     "row-image-minimal",

@@ -16,10 +16,19 @@ FOLLOWED = [
     "DEFAULT CHARSET gbk, ADD x VARCHAR(3)",
     "CHANGE id uid INT, CHANGE n f SMALLINT, CHANGE f n FLOAT",
     "MODIFY clock TIME FIRST, MODIFY id INT AFTER s, DROP b",
+    "CHANGE id uid BIGINT, ADD x INT NOT NULL DEFAULT 7 FIRST",
     "ADD INDEX (n), ALTER n SET DEFAULT 4, COMMENT 'DROP n'",
 ]
 READ_AGAIN = [
-    "ADD x INT NOT NULL DEFAULT 7",
+    "ADD x DATETIME DEFAULT NOW(), ADD y INT DEFAULT 7",
+    "ADD x INT DEFAULT 1.5",
+    "ADD x TIMESTAMP NULL DEFAULT '2024-01-01 00:00:00'",
+    "ADD x ENUM('a', 'b') DEFAULT 'B'",
+    "ADD x VARCHAR(3) DEFAULT 'é'",
+    "ADD x VARCHAR(9) DEFAULT 'a' 'b'",
+    "DROP PRIMARY KEY, ADD PRIMARY KEY (n, id)",
+    "DROP PRIMARY KEY",
+    "MODIFY id VARCHAR(9)",
     "ADD x INT AS (n + 1) VIRTUAL",
     "MODIFY n TINYINT",
     "MODIFY n VARCHAR(9)",
@@ -40,6 +49,35 @@ def test_alter_table(source, clauses):
     source.execute(f"UPDATE t SET {key} = 4 WHERE {key} = 3")
     assert ("again" in source.sync()) == (clauses in READ_AGAIN)
     source.execute(f"UPDATE t SET {key} = 5 WHERE {key} = 4")
+    assert "again" not in source.sync()
+    source.assert_equal()
+
+
+CONSTANTS = """INT NOT NULL; TINYINT DEFAULT -128; BIGINT UNSIGNED DEFAULT 18446744073709551615
+    BOOL DEFAULT TRUE; MEDIUMINT DEFAULT '-7'; INT(5) ZEROFILL DEFAULT 007; DECIMAL(6,2) NOT NULL
+    DECIMAL(6,2) DEFAULT -1.5; DECIMAL(50,3) DEFAULT '012'; DECIMAL(50,3) DEFAULT -0.5
+    FLOAT DEFAULT 0.1; DOUBLE DEFAULT '2.675'; DOUBLE(6,2) DEFAULT 3.00; FLOAT NOT NULL
+    BIT(9) DEFAULT b'100000001'; BIT DEFAULT 1; BIT(64) NOT NULL; YEAR DEFAULT 2024; YEAR NOT NULL
+    DATE DEFAULT '2024-02-29'; DATE NOT NULL; DATETIME(3) DEFAULT '1969-12-31 23:59:59.5'
+    DATETIME DEFAULT '2024-01-02'; DATETIME NOT NULL; TIME(2) DEFAULT '25:00:01.2'; TIME NOT NULL
+    CHAR(4) DEFAULT 'a '; VARCHAR(4) DEFAULT 'é中 '; VARCHAR(9) DEFAULT 'it''s\\n'; CHAR(2) NOT NULL
+    VARCHAR(3) CHARSET latin1 DEFAULT 0; VARCHAR(3) CHARSET utf16 NOT NULL; BINARY(3) DEFAULT 'a'
+    BINARY(2) NOT NULL; TEXT NOT NULL; BLOB NOT NULL; ENUM('x','y') DEFAULT 'y'; ENUM('x') NOT NULL
+    SET('x','y','z') DEFAULT 'z,x'; SET('x') DEFAULT ''; SET('x') NOT NULL; INT DEFAULT NULL"""
+
+
+@pytest.mark.parametrize("key", ["PRIMARY KEY", ""])
+def test_constant_defaults_are_filled_in_without_reading_the_source(source, key):
+    source.execute(f"CREATE TABLE t (id INT {key})", "INSERT INTO t VALUES (1), (2)")
+    source.sync()
+    types = CONSTANTS.replace("\n", ";").split(";")
+    added = ", ".join(f"ADD c{n} {definition}" for n, definition in enumerate(types))
+    source.execute(
+        "SET sql_mode = ''",
+        "INSERT INTO t VALUES (3), (4)",
+        f"ALTER TABLE t {added}",
+        "DELETE FROM t WHERE id = 2",
+    )
     assert "again" not in source.sync()
     source.assert_equal()
 

@@ -228,3 +228,33 @@ def test_chunks_cover_each_row_once_whatever_the_key(source, kind):
     conf = {"scan.incremental.snapshot.chunk.size": 7, "server-time-zone": "UTC"}
     assert ": 100 rows in" in source.action("--type_mapping", "time-to-string", **conf)
     source.assert_equal()
+
+
+def test_spatial_values_are_geojson_by_both_paths(source):
+    ring = "(0 0,4 0,4 4,0 0)"
+    shapes = [
+        "POINT(1 -2.5e-9)",
+        "LINESTRING(0 0,0.1 1e20)",
+        f"POLYGON({ring},(1 0.5,3 0.5,3 2,1 0.5))",
+    ]
+    shapes += [
+        "MULTIPOINT(1 1,2 2)",
+        "MULTILINESTRING((0 0,1 1),(2 2,3 3))",
+        f"MULTIPOLYGON(({ring}))",
+    ]
+    shapes += ["GEOMETRYCOLLECTION(POINT(1 1),GEOMETRYCOLLECTION(LINESTRING(0 0,1 1)))"]
+    values = [f"ST_GeomFromText('{shape}')" for shape in shapes] + [
+        "ST_GeomFromText('POINT(3 3)', 4326)",
+        "NULL",
+    ]
+    insert = "INSERT INTO t (g) VALUES " + ", ".join(f"({value})" for value in values)
+    source.execute("CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, g GEOMETRY)", insert)
+    source.sync()
+    source.execute("ALTER TABLE t ADD p POINT", insert)
+    assert "again" not in source.sync()
+    expected = source.execute("SELECT ST_AsGeoJSON(g), ST_SRID(g) FROM t ORDER BY id")
+    texts = [text for _, text, _ in source.lake_values()]
+    assert [text and json.loads(text) for text in texts] == [
+        shape and json.loads(shape) | {"srid": srid} for shape, srid in expected
+    ]
+    assert texts[7] == '{"coordinates":[3,3],"type":"Point","srid":4326}'

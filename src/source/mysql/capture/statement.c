@@ -84,6 +84,15 @@ static const char *find_obstacle(const application *self, const silt_tracked *ta
     return NULL;
 }
 
+static silt_status decode_fills(silt_capture *capture, const silt_tracked *table,
+                                const silt_slice *values, silt_batch **out, silt_error *err) {
+    SILT_AUTO(silt_decoder) decoder = NULL;
+    silt_decoder_options decoding = silt_capture_decoding(capture, table, false);
+    SILT_TRY(silt_decoder_new(&decoding, &decoder, err));
+    silt_decoder_add_values(decoder, values);
+    return silt_decoder_take(decoder, out, err);
+}
+
 static silt_status alter(application *self, silt_tracked *table, silt_error *err) {
     silt_capture *capture = self->capture;
     SILT_TRY(silt_capture_flush(capture, err));
@@ -107,6 +116,10 @@ static silt_status alter(application *self, silt_tracked *table, silt_error *err
     }
     silt_capture_define(capture, table, SILT_TAKE(change.table));
     capture->has_new_shape = true;
+    if (change.fills) {
+        SILT_TRY_CTX(decode_fills(capture, table, change.fills, &shape.fills, err), err,
+                     "cannot sync %s", table->name);
+    }
     return silt_capture_reshape(capture, table, change.edits_columns ? &shape : NULL, err);
 }
 

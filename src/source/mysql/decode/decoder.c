@@ -121,6 +121,16 @@ silt_status silt_decoder_add_selected(silt_decoder *decoder, silt_slice row, sil
     return silt_fail(err, SILT_ECORRUPT, "MySQL sent a row that does not match its columns");
 }
 
+void silt_decoder_add_values(silt_decoder *decoder, const silt_slice *values) {
+    for (size_t i = 0; i < decoder->width; i++) {
+        SILT_PUSH(&decoder->cells,
+                  (silt_cell){(uint32_t)decoder->bytes.size,
+                              values[i].data ? (uint32_t)values[i].size : SILT_NULL_CELL});
+        hold(decoder, values[i]);
+    }
+    SILT_PUSH(&decoder->changes, SILT_INSERT);
+}
+
 static silt_slice value_of(const silt_decoder *decoder, silt_cell cell) {
     size_t size = cell.size == SILT_NULL_CELL ? 0 : cell.size;
     return (silt_slice){decoder->bytes.data + cell.offset, size};

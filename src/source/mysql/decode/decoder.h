@@ -35,6 +35,9 @@ SILT_CHECKED silt_status silt_decoder_expect(silt_decoder *decoder, silt_slice c
 SILT_CHECKED silt_status silt_decoder_add_selected(silt_decoder *decoder, silt_slice row,
                                                    silt_error *err);
 
+/* For a decoder of results: one row, value by value. One without data is NULL. */
+void silt_decoder_add_values(silt_decoder *decoder, const silt_slice *values);
+
 /* `rows` is a rows event from its count of columns on. An update is SILT_UPDATE_AFTER. */
 SILT_CHECKED silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_change change,
                                                  silt_slice rows, silt_error *err);

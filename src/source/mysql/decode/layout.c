@@ -71,6 +71,8 @@ static logged_form logged_form_of(const silt_codec *codec) {
     case SILT_MYSQL_ENUM:
     case SILT_MYSQL_SET: return labels_form(codec->column);
     case SILT_MYSQL_JSON: return prefixed(SILT_WIRE_JSON, 1, 4, 4);
+    case SILT_MYSQL_GEOMETRY: return prefixed(SILT_WIRE_GEOMETRY, 1, 4, 4);
+    case SILT_MYSQL_VECTOR: return prefixed(SILT_WIRE_VECTOR, 1, 4, 4);
     default: return string_form(codec);
     }
 }
@@ -119,6 +121,8 @@ static bool is_result_type(const silt_mysql_column *column, uint8_t type) {
     case SILT_MYSQL_ENUM:
     case SILT_MYSQL_SET: return type == SILT_WIRE_LONGLONG || type == SILT_WIRE_LONG;
     case SILT_MYSQL_JSON: return type == SILT_WIRE_JSON;
+    case SILT_MYSQL_GEOMETRY: return type == SILT_WIRE_GEOMETRY;
+    case SILT_MYSQL_VECTOR: return type == SILT_WIRE_VECTOR;
     default: return type >= FIRST_STRING_TYPE && type <= SILT_WIRE_STRING;
     }
 }

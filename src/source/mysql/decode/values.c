@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "source/mysql/decode/decimal.h"
+#include "source/mysql/decode/geometry.h"
 #include "source/mysql/decode/temporal.h"
 
 #define DAY_MICROS (SILT_DAY_SECONDS * SILT_SECOND_MICROS)
@@ -234,6 +235,22 @@ DECODER(logged_json) {
     return silt_fail(err, SILT_ECORRUPT, "a JSON value is damaged");
 }
 
+/* A NOT NULL column that is added to a table with rows is empty in them. */
+DECODER(geometry) {
+    if (!value.size || silt_mysql_geometry_print(value, &out->bytes)) return end_value(out);
+    return silt_fail(err, SILT_ECORRUPT, "a spatial value is damaged");
+}
+
+DECODER(vector) {
+    silt_column *elements = out->children[0];
+    size_t count = value.size / sizeof(float);
+    silt_column_reserve(elements, count);
+    if (count)
+        memcpy(SILT_VALUES(float, elements) + elements->length, value.data, count * sizeof(float));
+    elements->length += count;
+    return end_value(out);
+}
+
 silt_status silt_codec_mend_text(silt_codec *codec, silt_column *text, silt_error *err) {
     static const char replacement[] = {'\xef', '\xbf', '\xbd'};
     if (!text->bytes.size) return SILT_OK;
@@ -315,6 +332,8 @@ silt_decode_fn *silt_codec_choose(const silt_codec *codec, const silt_type *type
     case SILT_MYSQL_ENUM: return decode_enum;
     case SILT_MYSQL_SET: return as_bytes ? decode_set_text : decode_set_array;
     case SILT_MYSQL_JSON: return logged ? decode_logged_json : decode_verbatim;
+    case SILT_MYSQL_GEOMETRY: return decode_geometry;
+    case SILT_MYSQL_VECTOR: return decode_vector;
     default:
         if (column->kind == SILT_MYSQL_CHAR && silt_mysql_is_binary(column)) return decode_padded;
         return silt_charset_is_verbatim(codec->charset) ? decode_verbatim : decode_recoded;

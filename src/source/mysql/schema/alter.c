@@ -3,7 +3,7 @@
  * As in the server, the clauses take effect together: DROP, CHANGE and RENAME name the old columns,
  * and then new and moved columns find their places among the new names, in the order written. */
 #include "source/mysql/schema/ddl.h"
-#include "source/mysql/schema/definition.h"
+#include "source/mysql/schema/default.h"
 
 #define NOT_UNDERSTOOD "has a clause that Silt does not follow"
 #define CHANGES_KEY "changes the key"
@@ -17,6 +17,8 @@ typedef struct {
     silt_mysql_column column;
     ssize_t origin; /* -1 for a new column */
     bool is_dropped, is_redefined;
+    silt_ddl_column parsed;
+    silt_slice fill; /* of a new column; without data for NULL */
     bool first;
     const char *after;
 } column_edit;
@@ -49,15 +51,13 @@ static const char *define_column(alteration *self, ssize_t origin) {
     if (!silt_ddl_parse_column(&self->lexer, &parsed) || parsed.is_uncertain) return NOT_UNDERSTOOD;
     if (parsed.is_primary) return CHANGES_KEY;
     if (parsed.column.is_generated) return "defines a generated column";
-    if (origin < 0 && (parsed.has_default || !parsed.column.nullable)) {
-        return "adds a column with a value for the existing rows";
-    }
     if (origin >= 0 && silt_mysql_table_is_key(self->old, (size_t)origin)) {
         bool is_primary = strcmp(self->old->key_name, "PRIMARY") == 0;
         if (parsed.column.nullable && !is_primary) return CHANGES_KEY;
         parsed.column.nullable = false;
     }
-    column_edit edit = {.column = parsed.column, .origin = origin, .is_redefined = true};
+    column_edit edit = {
+        .column = parsed.column, .origin = origin, .is_redefined = true, .parsed = parsed};
     edit.first = silt_ddl_accept(&self->lexer, "FIRST");
     if (silt_ddl_accept(&self->lexer, "AFTER")) edit.after = silt_ddl_take_name(&self->lexer);
     SILT_PUSH(&self->edits, edit);
@@ -198,6 +198,17 @@ static bool has_generated_column(const silt_mysql_table *table) {
     return false;
 }
 
+static bool find_fill(alteration *self, column_edit *edit) {
+    if (!edit->parsed.has_default && edit->column.nullable) return true;
+    SILT_LOCAL(silt_buf) value = {0};
+    edit->parsed.column = edit->column;
+    if (!silt_ddl_default_value(&edit->parsed, &value)) return false;
+    edit->fill = (silt_slice){
+        silt_arena_copy(&self->change->table->arena, silt_buf_text(&value), value.size),
+        value.size};
+    return true;
+}
+
 static const char *check_definitions(alteration *self) {
     SILT_EACH(edit, &self->edits) {
         if (!edit->is_redefined) continue;
@@ -205,6 +216,8 @@ static const char *check_definitions(alteration *self) {
             has_doubtful_label(&edit->column)) {
             return NOT_UNDERSTOOD;
         }
+        if (edit->origin < 0 && !find_fill(self, edit))
+            return "adds a column whose value in the existing rows is no plain constant";
         if (edit->origin < 0) continue;
         if (has_generated_column(self->old)) return "may change the values of a generated column";
         const silt_mysql_column *old = &self->old->columns.items[edit->origin];
@@ -255,6 +268,12 @@ static const char *arrange_columns(alteration *self) {
         if (silt_mysql_table_find(table, column->name) != column - table->columns.items) {
             return NOT_UNDERSTOOD;
         }
+    }
+    SILT_EACH(edit, &self->edits) {
+        if (!edit->fill.data) continue;
+        if (!change->fills)
+            change->fills = SILT_ARENA_NEW(&table->arena, silt_slice, table->columns.count);
+        change->fills[silt_mysql_table_find(table, edit->column.name)] = edit->fill;
     }
     SILT_EACH(part, &self->old->key) {
         for (size_t i = 0; i < change->origins.count; i++) {

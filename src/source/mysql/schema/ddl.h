@@ -46,6 +46,8 @@ typedef struct {
     /* Without an obstacle: the new definition, and each column's index in the old one or -1. */
     silt_mysql_table *table;
     SILT_VEC(ssize_t) origins;
+    /* NULL, or for each new column what the existing rows get: see default.h. No data is NULL. */
+    silt_slice *fills;
 } silt_ddl_change;
 
 void silt_ddl_change_clear(silt_ddl_change *change);

@@ -41,6 +41,10 @@ static const struct {
     {"ENUM", SILT_MYSQL_ENUM, 0, NULL},
     {"SET", SILT_MYSQL_SET, 0, NULL},
     {"JSON", SILT_MYSQL_JSON, 0, NULL},
+    {"GEOMETRY POINT LINESTRING POLYGON MULTIPOINT MULTILINESTRING MULTIPOLYGON GEOMETRYCOLLECTION "
+     "GEOMCOLLECTION",
+     SILT_MYSQL_GEOMETRY, 0, NULL},
+    {"VECTOR", SILT_MYSQL_VECTOR, 2048, NULL},
 };
 
 enum { MAX_FLOAT_BITS = 24 };
@@ -153,8 +157,10 @@ static void parse_attribute(silt_ddl_lexer *lexer, silt_ddl_column *out, bool *s
         *says_nullability = true;
     } else if (silt_ddl_accept(lexer, "DEFAULT")) {
         out->has_default = !silt_ddl_is(lexer, "NULL");
+        out->at_default = *lexer;
         skip_value(lexer);
-    } else if (silt_ddl_accept_both(lexer, "ON", "UPDATE") || silt_ddl_accept(lexer, "CHECK")) {
+    } else if (silt_ddl_accept_both(lexer, "ON", "UPDATE") ||
+               silt_ddl_accept(lexer, "CHECK SRID")) {
         skip_value(lexer);
     } else if (silt_ddl_accept(lexer, "AUTO_INCREMENT")) {
         column->auto_increment = true;

@@ -7,6 +7,7 @@
 typedef struct {
     silt_mysql_column column; /* its `charset` is NULL if it takes the table's */
     bool has_default;         /* other than NULL */
+    silt_ddl_lexer at_default;
     bool is_primary;
     bool is_uncertain; /* part of it was not understood, or depends on the server's settings */
 } silt_ddl_column;

@@ -62,6 +62,7 @@ static const silt_type *column_type(const silt_mysql_column *column, unsigned fl
     case SILT_MYSQL_CHAR:
     case SILT_MYSQL_VARCHAR:
     case SILT_MYSQL_TEXT: return string_type(column, flags);
+    case SILT_MYSQL_VECTOR: return silt_type_array(silt_type_of(SILT_FLOAT));
     case SILT_MYSQL_SET: return lossless ? string : silt_type_array(string);
     default: return string;
     }

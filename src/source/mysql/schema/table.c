@@ -2,8 +2,8 @@
 
 /* In the order of silt_mysql_kind. These names are stored. */
 static const char *const kind_names[] = {
-    "integer",  "float",     "double", "decimal", "bit",  "year", "date", "time",
-    "datetime", "timestamp", "char",   "varchar", "text", "enum", "set",  "json"};
+    "integer",   "float", "double",  "decimal", "bit",  "year", "date", "time",     "datetime",
+    "timestamp", "char",  "varchar", "text",    "enum", "set",  "json", "geometry", "vector"};
 
 silt_mysql_table *silt_mysql_table_new(void) {
     silt_mysql_table *table = SILT_NEW(silt_mysql_table);

@@ -21,6 +21,8 @@ typedef enum {
     SILT_MYSQL_ENUM,
     SILT_MYSQL_SET,
     SILT_MYSQL_JSON,
+    SILT_MYSQL_GEOMETRY,
+    SILT_MYSQL_VECTOR, /* size: the most elements */
 } silt_mysql_kind;
 
 typedef struct {
