@@ -18,16 +18,20 @@ void silt_tally_clear(silt_tally *tally) {
 }
 
 static silt_status failed(silt_error *err) {
-    return silt_fail_errno(err, errno ? errno : ENOSPC, "cannot use a temporary file in %s", silt_scratch_directory());
+    return silt_fail_errno(err, errno ? errno : ENOSPC, "cannot use a temporary file in %s",
+                           silt_scratch_directory());
 }
 
-static silt_status load(const silt_tally *tally, uint64_t first, size_t count, slot *out, silt_error *err) {
+static silt_status load(const silt_tally *tally, uint64_t first, size_t count, slot *out,
+                        silt_error *err) {
     size_t size = count * sizeof(slot);
     if (!tally->file) {
         memcpy(out, tally->memory + first, size);
         return SILT_OK;
     }
-    return pread(fileno(tally->file), out, size, (off_t)(first * sizeof(slot))) == (ssize_t)size ? SILT_OK : failed(err);
+    return pread(fileno(tally->file), out, size, (off_t)(first * sizeof(slot))) == (ssize_t)size
+               ? SILT_OK
+               : failed(err);
 }
 
 static silt_status store(silt_tally *tally, uint64_t at, slot value, silt_error *err) {
@@ -36,7 +40,10 @@ static silt_status store(silt_tally *tally, uint64_t at, slot value, silt_error 
         return SILT_OK;
     }
     errno = 0;
-    return pwrite(fileno(tally->file), &value, sizeof value, (off_t)(at * sizeof value)) == sizeof value ? SILT_OK : failed(err);
+    return pwrite(fileno(tally->file), &value, sizeof value, (off_t)(at * sizeof value)) ==
+                   sizeof value
+               ? SILT_OK
+               : failed(err);
 }
 
 static silt_status add(silt_tally *tally, slot added, int64_t *out_before, silt_error *err) {
@@ -70,7 +77,8 @@ static silt_status grow(silt_tally *tally, silt_error *err) {
         next.memory = SILT_NEW_ARRAY(slot, next.slots);
     } else {
         SILT_TRY(silt_scratch_open(&next.file, err));
-        if (ftruncate(fileno(next.file), (off_t)(next.slots * sizeof(slot))) != 0) return failed(err);
+        if (ftruncate(fileno(next.file), (off_t)(next.slots * sizeof(slot))) != 0)
+            return failed(err);
     }
     for (uint64_t at = 0; at < tally->slots; at += GROWING_WINDOW) {
         SILT_TRY(load(tally, at, GROWING_WINDOW, window, err));
@@ -83,7 +91,9 @@ static silt_status grow(silt_tally *tally, silt_error *err) {
     return SILT_OK;
 }
 
-silt_status silt_tally_add(silt_tally *tally, silt_u128 hash, int64_t amount, int64_t *out_before, silt_error *err) {
+silt_status silt_tally_add(silt_tally *tally, silt_u128 hash, int64_t amount, int64_t *out_before,
+                           silt_error *err) {
     if (tally->used * 4 >= tally->slots * 3) SILT_TRY(grow(tally, err));
-    return add(tally, (slot){(uint64_t)(hash >> 64), hash ? (uint64_t)hash : 1, amount}, out_before, err);
+    return add(tally, (slot){(uint64_t)(hash >> 64), hash ? (uint64_t)hash : 1, amount}, out_before,
+               err);
 }

@@ -13,4 +13,5 @@ typedef struct {
 void silt_tally_clear(silt_tally *tally);
 
 /* Gives the count as it was before. */
-SILT_CHECKED silt_status silt_tally_add(silt_tally *tally, silt_u128 hash, int64_t amount, int64_t *out_before, silt_error *err);
+SILT_CHECKED silt_status silt_tally_add(silt_tally *tally, silt_u128 hash, int64_t amount,
+                                        int64_t *out_before, silt_error *err);

@@ -5,16 +5,19 @@
 #include "table/writer.h"
 
 /* Either name may hold dots, so each dot is tried. */
-static silt_status find_table(silt_catalog *catalog, const char *name, char **out_database, const char **out_table, silt_error *err) {
+static silt_status find_table(silt_catalog *catalog, const char *name, char **out_database,
+                              const char **out_table, silt_error *err) {
     for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
         SILT_AUTO_FREE char *database = silt_strndup(name, (size_t)(dot - name));
         bool exists = false;
-        if (silt_catalog_has_table(catalog, database, dot + 1, &exists, err) != SILT_OK || !exists) continue;
+        if (silt_catalog_has_table(catalog, database, dot + 1, &exists, err) != SILT_OK || !exists)
+            continue;
         *out_database = SILT_TAKE(database);
         *out_table = dot + 1;
         return SILT_OK;
     }
-    return silt_fail_cure(err, SILT_ENOTFOUND, "write DATABASE.TABLE, as 'silt status' lists it", "the warehouse has no table %s", name);
+    return silt_fail_cure(err, SILT_ENOTFOUND, "write DATABASE.TABLE, as 'silt status' lists it",
+                          "the warehouse has no table %s", name);
 }
 
 static silt_status check_synced(silt_table *table, const char *source, silt_error *err) {
@@ -22,9 +25,11 @@ static silt_status check_synced(silt_table *table, const char *source, silt_erro
     SILT_LOCAL(silt_table_state) state = {0};
     SILT_TRY(silt_table_ownership(table, &ownership, err));
     SILT_TRY(silt_table_state_parse(ownership.state, &state, err));
-    if (source ? silt_table_state_find(&state, source) != NULL : state.streams.count > 0) return SILT_OK;
-    return silt_fail_cure(err, SILT_EINVALID, "'silt status' lists the tables and their sources", "no sync has copied %s into %s",
-                          source ? source : "anything", silt_table_name(table));
+    if (source ? silt_table_state_find(&state, source) != NULL : state.streams.count > 0)
+        return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID, "'silt status' lists the tables and their sources",
+                          "no sync has copied %s into %s", source ? source : "anything",
+                          silt_table_name(table));
 }
 
 silt_status silt_cli_reread(int argc, char **argv, silt_error *err) {
@@ -34,8 +39,9 @@ silt_status silt_cli_reread(int argc, char **argv, silt_error *err) {
     };
     silt_usage usage = {
         .usage = "reread WAREHOUSE DATABASE.TABLE [OPTION]...",
-        .about = "Has the sync of a table in the lake read it again from MySQL, or allows a re-read\n"
-                 "that is waiting. A sync that is not running does so when it next starts.",
+        .about =
+            "Has the sync of a table in the lake read it again from MySQL, or allows a re-read\n"
+            "that is waiting. A sync that is not running does so when it next starts.",
         .flags = flags,
         .flag_count = SILT_COUNT(flags),
         .operands = operands,

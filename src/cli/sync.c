@@ -32,22 +32,29 @@ silt_status silt_sync_refuse_flags(const char *flags, int argc, char **argv, sil
     return SILT_OK;
 }
 
-static silt_status parse_count(const char *flag, const char *text, int64_t most, int64_t *out, silt_error *err) {
-    if (!text || (silt_parse_int(text, out, err) == SILT_OK && *out >= 1 && *out <= most)) return SILT_OK;
+static silt_status parse_count(const char *flag, const char *text, int64_t most, int64_t *out,
+                               silt_error *err) {
+    if (!text || (silt_parse_int(text, out, err) == SILT_OK && *out >= 1 && *out <= most))
+        return SILT_OK;
     return silt_fail(err, SILT_EUSAGE, "--%s must be a number from 1 to %ld", flag, most);
 }
 
-static silt_status parse_limits(silt_sync_command *command, silt_job_options *out, silt_error *err) {
+static silt_status parse_limits(silt_sync_command *command, silt_job_options *out,
+                                silt_error *err) {
     const char *interval = command->interval ? command->interval : DEFAULT_INTERVAL;
     SILT_TRY_CTX(silt_parse_duration(interval, &out->interval_ms, err), err, "--interval");
     if (out->interval_ms < 1 || out->interval_ms > MAX_INTERVAL_MS) {
         return silt_fail(err, SILT_EUSAGE, "--interval must be between 1ms and 1d");
     }
     int64_t memory = 0;
-    if (command->memory) SILT_TRY_CTX(silt_parse_size(command->memory, &memory, err), err, "--memory");
-    if (command->memory && memory < MIN_MEMORY) return silt_fail(err, SILT_EUSAGE, "--memory must be at least 256mb");
-    if (command->memory) out->write_memory = (size_t)(memory - FIXED_MEMORY) / MEMORY_PER_BUFFERED_BYTE;
-    SILT_TRY(parse_count("copy-threads", command->copy_threads, MAX_COPY_THREADS, &command->mysql.copy_threads, err));
+    if (command->memory)
+        SILT_TRY_CTX(silt_parse_size(command->memory, &memory, err), err, "--memory");
+    if (command->memory && memory < MIN_MEMORY)
+        return silt_fail(err, SILT_EUSAGE, "--memory must be at least 256mb");
+    if (command->memory)
+        out->write_memory = (size_t)(memory - FIXED_MEMORY) / MEMORY_PER_BUFFERED_BYTE;
+    SILT_TRY(parse_count("copy-threads", command->copy_threads, MAX_COPY_THREADS,
+                         &command->mysql.copy_threads, err));
     return parse_count("copy-rate", command->copy_rate, INT32_MAX, &command->mysql.copy_rate, err);
 }
 
@@ -56,7 +63,8 @@ static silt_status check_usage(const silt_sync_command *command, silt_error *err
         return silt_fail_cure(err, SILT_EUSAGE, "name the source first, and then the warehouse",
                               "the warehouse is a MySQL URL");
     }
-    const char *patterns[] = {command->mysql.tables, command->mysql.excluded_tables, command->target.excluded_columns};
+    const char *patterns[] = {command->mysql.tables, command->mysql.excluded_tables,
+                              command->target.excluded_columns};
     for (size_t i = 0; i < SILT_COUNT(patterns); i++) {
         SILT_AUTO(silt_pattern) pattern = NULL;
         if (patterns[i]) SILT_TRY(silt_pattern_compile(patterns[i], false, &pattern, err));
@@ -75,8 +83,12 @@ static silt_status open_source(const void *config, silt_source **out, silt_error
 
 silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
     silt_sync_display display;
-    silt_job_options options = {.once = command->once, .rereads_wait = command->rereads_wait, .open_source = open_source,
-                                .source_config = &command->mysql, .observe = observe, .context = &display};
+    silt_job_options options = {.once = command->once,
+                                .rereads_wait = command->rereads_wait,
+                                .open_source = open_source,
+                                .source_config = &command->mysql,
+                                .observe = observe,
+                                .context = &display};
     if (parse_limits(command, &options, err) != SILT_OK || check_usage(command, err) != SILT_OK) {
         return err->status = SILT_EUSAGE;
     }
@@ -93,7 +105,8 @@ silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
     return SILT_OK;
 }
 
-silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags, silt_sync_command *command, silt_error *err) {
+silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags, silt_sync_command *command,
+                                    silt_error *err) {
     SILT_TRY(silt_mysql_config_of_url(flags->operands[0], &command->mysql, err));
     command->warehouse = flags->operands[1];
     command->mysql.tables = silt_strdup(flags->tables);
@@ -107,7 +120,8 @@ silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags, silt_sync_co
     target->database = flags->database;
     target->excluded_columns = flags->excluded_columns;
     if (!flags->databases) return SILT_OK;
-    if (flags->into && !flags->database) target->database = command->url_database = silt_strdup(command->mysql.database);
+    if (flags->into && !flags->database)
+        target->database = command->url_database = silt_strdup(command->mysql.database);
     free(command->mysql.database);
     command->mysql.database = silt_strdup(flags->databases);
     command->mysql.database_is_pattern = true;
@@ -120,8 +134,10 @@ silt_status silt_cli_sync(int argc, char **argv, silt_error *err) {
     const char *partition_keys = "";
     const silt_flag flags[] = {
         SILT_MIRROR_FLAGS(mirror),
-        {"partition-keys", 0, "A,B", "Partition new tables by those of these columns that they have", .value = &partition_keys},
-        {"table-conf", 0, "KEY=VALUE", "A Paimon option for every table; may repeat", .pairs = &command.target.options},
+        {"partition-keys", 0, "A,B",
+         "Partition new tables by those of these columns that they have", .value = &partition_keys},
+        {"table-conf", 0, "KEY=VALUE", "A Paimon option for every table; may repeat",
+         .pairs = &command.target.options},
         SILT_SYNC_FLAGS(command),
     };
     silt_usage usage = {

@@ -9,7 +9,7 @@ typedef struct {
     silt_mysql_config mysql;
     const char *warehouse;
     silt_options catalog_options;
-    silt_target target;   /* without its catalog */
+    silt_target target;                                       /* without its catalog */
     const char *interval, *memory, *copy_threads, *copy_rate; /* or NULL */
     bool once, rereads_wait;
     char *url_database;
@@ -50,7 +50,8 @@ typedef struct {
     const char *tables, *excluded_tables, *excluded_columns, *databases, *into, *database;
 } silt_mirror_flags;
 
-SILT_CHECKED silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags, silt_sync_command *command, silt_error *err);
+SILT_CHECKED silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags,
+                                                 silt_sync_command *command, silt_error *err);
 
 /* Fails if one of the flags, which Silt knows of but does not honour, is among the arguments. */
 SILT_CHECKED silt_status silt_sync_refuse_flags(const char *flags, int argc, char **argv,

@@ -14,7 +14,7 @@ typedef struct {
     const silt_stream *stream;
     const silt_strings *own_key;
     bool restarts;
-    bool is_exact; /* the table has this stream's columns alone */
+    bool is_exact;  /* the table has this stream's columns alone */
     ssize_t *homes; /* for each column of the stream, its field in the table, or -1 */
     silt_evolution *plan;
 } planner;
@@ -60,7 +60,8 @@ static void find_homes(planner *self) {
     for (size_t i = 0; i < keys->count; i++) {
         ssize_t column = silt_type_find_field(stream->row, stream->key.items[i]);
         ssize_t field = silt_type_find_field(row, keys->items[i]);
-        bool is_own = silt_starts_with(keys->items[i], "_silt_") || silt_starts_with(stream->key.items[i], "_silt_");
+        bool is_own = silt_starts_with(keys->items[i], "_silt_") ||
+                      silt_starts_with(stream->key.items[i], "_silt_");
         if (!is_own && self->homes[column] < 0 && column_at_home(self, (size_t)field) < 0) {
             self->homes[column] = field;
         }
@@ -77,7 +78,9 @@ static silt_status refuse_key(const planner *self, silt_error *err) {
     SILT_LOCAL(silt_buf) theirs = {0};
     silt_strings_join(&self->schema->primary_keys, ", ", &ours);
     silt_strings_join(self->own_key, ", ", &theirs);
-    const char *cure = self->target->mirrors ? "give all shards the key's columns, or leave this one out" : REBUILD_CURE;
+    const char *cure = self->target->mirrors
+                           ? "give all shards the key's columns, or leave this one out"
+                           : REBUILD_CURE;
     return silt_fail_cure(err, SILT_EUNSUPPORTED, cure,
                           "its primary key is (%s), which cannot change, and the source's is (%s)",
                           silt_buf_text(&ours), silt_buf_text(&theirs));
@@ -95,12 +98,14 @@ static silt_status plan_key(planner *self, silt_error *err) {
     const silt_strings *keys = &self->schema->primary_keys;
     bool has_all = true, fits = !self->is_exact || self->stream->key.count == keys->count;
     SILT_EACH(name, keys) {
-        has_all &= column_at_home(self, (size_t)silt_type_find_field(self->schema->row, *name)) >= 0;
+        has_all &=
+            column_at_home(self, (size_t)silt_type_find_field(self->schema->row, *name)) >= 0;
     }
     SILT_LOCAL(silt_strings) lacking = {0};
     SILT_EACH(name, self->own_key) {
         const char *home = home_of(self, *name);
-        if (self->target->primary_keys.count || (home && silt_strings_find(keys, home) >= 0)) continue;
+        if (self->target->primary_keys.count || (home && silt_strings_find(keys, home) >= 0))
+            continue;
         has_all &= home != NULL;
         if (home) silt_strings_add(&lacking, home);
         fits = false;
@@ -240,12 +245,17 @@ static void plan_additions_and_order(planner *self) {
 }
 
 silt_status silt_evolution_plan(const silt_target *target, const silt_schema *schema,
-                                const silt_projection *projection, bool restarts, silt_evolution *out,
-                                silt_error *err) {
+                                const silt_projection *projection, bool restarts,
+                                silt_evolution *out, silt_error *err) {
     const silt_stream *stream = &projection->shape;
-    planner self = {.target = target, .schema = schema, .stream = stream, .own_key = &projection->own_key, .restarts = restarts,
+    planner self = {.target = target,
+                    .schema = schema,
+                    .stream = stream,
+                    .own_key = &projection->own_key,
+                    .restarts = restarts,
                     .is_exact = target->mirrors && !target->merges,
-                    .homes = SILT_ARENA_NEW(&out->arena, ssize_t, stream->row->field_count), .plan = out};
+                    .homes = SILT_ARENA_NEW(&out->arena, ssize_t, stream->row->field_count),
+                    .plan = out};
     find_homes(&self);
     SILT_TRY(plan_key(&self, err));
     if (out->changes_key && !out->rekeyed.row) return SILT_OK;

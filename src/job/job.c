@@ -61,14 +61,17 @@ static silt_status write_report(job *self, bool is_running, silt_error *err) {
 static void observe(job *self) {
     silt_feed *feed = self->routes.context.feed;
     silt_job_progress *progress = &self->progress;
-    *progress = (silt_job_progress){.changes = progress->changes, .lag_ms = feed ? silt_feed_lag_ms(feed) : progress->lag_ms,
+    *progress = (silt_job_progress){.changes = progress->changes,
+                                    .lag_ms = feed ? silt_feed_lag_ms(feed) : progress->lag_ms,
                                     .is_reconnecting = self->lost_at_ms != 0};
     SILT_EACH(inlet, &self->routes.inlets) {
         if (!*inlet) continue;
         silt_stream_report stream = silt_inlet_report(*inlet);
         progress->tables++;
         progress->tables_ready += stream.phase >= SILT_STREAM_FOLLOWING;
-        if (stream.phase != SILT_STREAM_COPYING || stream.row_estimate < progress->copy_row_estimate) continue;
+        if (stream.phase != SILT_STREAM_COPYING ||
+            stream.row_estimate < progress->copy_row_estimate)
+            continue;
         progress->copying = stream.source;
         progress->copy_rows = stream.copied_rows;
         progress->copy_row_estimate = stream.row_estimate;
@@ -91,7 +94,8 @@ static silt_status do_duties(job *self, int64_t now_ms, silt_error *err) {
     self->has_news |= self->progress.tables_ready != were_ready || self->progress.copying;
     if (!is_due(&self->tend_at_ms, now_ms, TEND_EVERY_MS)) return SILT_OK;
     SILT_EACH(sink, &self->routes.sinks) SILT_TRY_ON(*sink, silt_sink_tend(*sink, err), err);
-    /* A bounded run could be at its end already, and takes only the requests that it started with. */
+    /* A bounded run could be at its end already, and takes only the requests that it started with.
+     */
     SILT_TRY(silt_routes_serve_requests(&self->routes, !self->options->once, err));
     return self->has_news || now_ms >= self->report_at_ms ? write_report(self, true, err) : SILT_OK;
 }
@@ -105,7 +109,9 @@ static silt_status start(job *self, silt_error *err) {
     const silt_target *target = routes->context.target;
     silt_source *source = NULL;
     SILT_TRY(options->open_source(options->source_config, &source, err));
-    SILT_AUTO_FREE char *identity = silt_sprintf("%s %s.%s", source->identity, target->database ? target->database : "", target->table ? target->table : "");
+    SILT_AUTO_FREE char *identity =
+        silt_sprintf("%s %s.%s", source->identity, target->database ? target->database : "",
+                     target->table ? target->table : "");
     silt_job_name(identity, self->name);
     silt_status status = silt_routes_attach(routes, source, err);
     if (status == SILT_OK) observe(self);
@@ -115,8 +121,11 @@ static silt_status start(job *self, silt_error *err) {
         return status;
     }
     self->before_images |= silt_routes_need_before_images(routes);
-    routes->context.feed = silt_feed_new(source, (silt_feed_options){.interval_ms = options->interval_ms, .bounded = options->once,
-                                                    .before_images = self->before_images, .rereads_wait = options->rereads_wait});
+    routes->context.feed =
+        silt_feed_new(source, (silt_feed_options){.interval_ms = options->interval_ms,
+                                                  .bounded = options->once,
+                                                  .before_images = self->before_images,
+                                                  .rereads_wait = options->rereads_wait});
     SILT_TRY(silt_routes_resume(routes, err));
     SILT_TRY(silt_routes_serve_requests(routes, true, err));
     self->has_started = self->has_news = true;
@@ -135,7 +144,8 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
         self->lost_at_ms = self->back_off_ms = 0;
     } else {
         self->has_news = true;
-        self->must_reopen = !self->before_images && silt_inlet_needs_before_images(self->routes.inlets.items[event->stream]);
+        self->must_reopen = !self->before_images && silt_inlet_needs_before_images(
+                                                        self->routes.inlets.items[event->stream]);
         self->before_images |= self->must_reopen;
     }
     return SILT_OK;
@@ -175,14 +185,17 @@ static silt_status let_go(job *self, silt_error *err) {
 static silt_status back_off(job *self, silt_error *err) {
     int64_t now_ms = silt_steady_ms();
     if (!self->lost_at_ms) self->lost_at_ms = now_ms;
-    if (self->options->once && now_ms - self->lost_at_ms >= BOUNDED_PATIENCE_MS) return silt_error_status(err);
+    if (self->options->once && now_ms - self->lost_at_ms >= BOUNDED_PATIENCE_MS)
+        return silt_error_status(err);
     if (strcmp(self->last_error.message, err->message) != 0 || !self->back_off_ms) {
         silt_log(SILT_LOG_WARN, "%s; trying again", err->message);
     }
     note_error(self, err);
     SILT_TRY(let_go(self, err));
-    self->back_off_ms = SILT_MIN(SILT_MAX(2 * self->back_off_ms, FIRST_BACK_OFF_MS), MAX_BACK_OFF_MS);
-    for (int64_t until_ms = now_ms + self->back_off_ms; now_ms < until_ms && !self->was_stopped; now_ms = silt_steady_ms()) {
+    self->back_off_ms =
+        SILT_MIN(SILT_MAX(2 * self->back_off_ms, FIRST_BACK_OFF_MS), MAX_BACK_OFF_MS);
+    for (int64_t until_ms = now_ms + self->back_off_ms; now_ms < until_ms && !self->was_stopped;
+         now_ms = silt_steady_ms()) {
         SILT_TRY(do_duties(self, now_ms, err));
         silt_sleep_ms(SILT_MIN(until_ms - now_ms, OBSERVE_EVERY_MS));
     }
@@ -194,8 +207,9 @@ static silt_status check_none_waits(const job *self, silt_error *err) {
         if (!*inlet) continue;
         silt_stream_report stream = silt_inlet_report(*inlet);
         if (stream.phase == SILT_STREAM_GONE || !stream.reason) continue;
-        return silt_fail_cure(err, SILT_ESOURCE, "allow that with 'silt reread', and run the command again",
-                              "%s is not up to date, and has to be read again: %s", stream.source, stream.reason);
+        return silt_fail_cure(
+            err, SILT_ESOURCE, "allow that with 'silt reread', and run the command again",
+            "%s is not up to date, and has to be read again: %s", stream.source, stream.reason);
     }
     return SILT_OK;
 }
@@ -204,7 +218,8 @@ static silt_status finish(job *self, silt_error *err) {
     if (!self->has_started) return SILT_OK;
     /* A job that only ever runs briefly must still leave its tables compacted. */
     bool is_complete = !self->was_stopped;
-    SILT_EACH(sink, &self->routes.sinks) SILT_TRY_ON(*sink, silt_sink_finish(*sink, is_complete, err), err);
+    SILT_EACH(sink, &self->routes.sinks)
+        SILT_TRY_ON(*sink, silt_sink_finish(*sink, is_complete, err), err);
     SILT_TRY(silt_routes_serve_requests(&self->routes, false, err));
     if (is_complete) silt_feed_set_change_time(self->routes.context.feed, 0);
     observe(self);
@@ -227,13 +242,16 @@ static silt_status run(job *self, silt_error *err) {
     }
 }
 
-silt_status silt_job_run(const silt_target *target, const silt_job_options *options, silt_error *err) {
+silt_status silt_job_run(const silt_target *target, const silt_job_options *options,
+                         silt_error *err) {
     SILT_LOCAL(job) self = {.options = options};
     self.routes.context = (silt_sink_context){
         .target = target,
         .job = self.name,
-        .group = silt_write_group_new(options->write_memory ? options->write_memory : SILT_DEFAULT_WRITE_MEMORY),
-        .save_every_ms = SILT_MIN(options->interval_ms * COMMITS_PER_SAVED_COPY, MAX_UNSAVED_COPY_MS)};
+        .group = silt_write_group_new(options->write_memory ? options->write_memory
+                                                            : SILT_DEFAULT_WRITE_MEMORY),
+        .save_every_ms =
+            SILT_MIN(options->interval_ms * COMMITS_PER_SAVED_COPY, MAX_UNSAVED_COPY_MS)};
     silt_status status = run(&self, err);
     if (status == SILT_OK || status == SILT_EFENCED || !self.has_started) return status;
     /* A commit may have failed, so positions are left as they were last reported. */

@@ -31,5 +31,5 @@ typedef struct {
 } silt_job_options;
 
 /* Writes nothing unless every table passes its checks. SILT_EFENCED: a newer run took over. */
-SILT_CHECKED silt_status silt_job_run(const silt_target *target,
-                                      const silt_job_options *options, silt_error *err);
+SILT_CHECKED silt_status silt_job_run(const silt_target *target, const silt_job_options *options,
+                                      silt_error *err);

@@ -7,8 +7,10 @@
 #include "column/batch.h"
 
 /* Counts the keys in a column of them. */
-SILT_CHECKED silt_status silt_occurrences_count(silt_tally *tally, const silt_column *keys, silt_error *err);
+SILT_CHECKED silt_status silt_occurrences_count(silt_tally *tally, const silt_column *keys,
+                                                silt_error *err);
 
 /* Fills the column in a batch that has the table's schema, and turns updates into deletes and
  * inserts. SILT_ENOTFOUND: a row that is deleted is not there. */
-SILT_CHECKED silt_status silt_occurrences_number(silt_tally *tally, silt_batch *batch, silt_error *err);
+SILT_CHECKED silt_status silt_occurrences_number(silt_tally *tally, silt_batch *batch,
+                                                 silt_error *err);

@@ -8,7 +8,8 @@
 
 enum { REPORT_VERSION = 1 };
 
-static const char *const phase_names[] = {"starting", "copying", "catching up", "following", "waiting", "gone"};
+static const char *const phase_names[] = {"starting",  "copying", "catching up",
+                                          "following", "waiting", "gone"};
 
 const char *silt_stream_phase_name(silt_stream_phase phase) {
     return phase_names[phase];
@@ -35,19 +36,23 @@ static void parse_stream(const json_t *json, silt_report *out) {
                                  .commit = silt_json_text(json, "commit"),
                                  .position = json_object_get(json, "position")};
     for (size_t i = 0; i < SILT_COUNT(phase_names); i++) {
-        if (silt_same_text(phase_names[i], silt_json_text(json, "phase"))) stream.phase = (silt_stream_phase)i;
+        if (silt_same_text(phase_names[i], silt_json_text(json, "phase")))
+            stream.phase = (silt_stream_phase)i;
     }
-    if (stream.source && stream.database && stream.table && stream.commit) SILT_PUSH(&out->streams, stream);
+    if (stream.source && stream.database && stream.table && stream.commit)
+        SILT_PUSH(&out->streams, stream);
 }
 
-silt_status silt_report_read(silt_store *store, const char *job, silt_report *out, silt_error *err) {
+silt_status silt_report_read(silt_store *store, const char *job, silt_report *out,
+                             silt_error *err) {
     SILT_AUTO_FREE char *path = silt_sprintf(SILT_REPORTS_DIRECTORY "/%s", job);
     SILT_LOCAL(silt_buf) text = {0};
     silt_status status = silt_store_read(store, path, &text, err);
     if (status != SILT_OK) return status == SILT_ENOTFOUND ? SILT_OK : status;
     if (silt_json_parse(silt_buf_slice(&text), &out->stored, err) != SILT_OK ||
         silt_json_int(out->stored, "version", 0) != REPORT_VERSION) {
-        silt_log(SILT_LOG_WARN, "%s/%s cannot be read, so tables resume from their last commits", store->root, path);
+        silt_log(SILT_LOG_WARN, "%s/%s cannot be read, so tables resume from their last commits",
+                 store->root, path);
         return SILT_OK;
     }
     const json_t *json = out->stored, *streams = json_object_get(json, "streams");
@@ -57,7 +62,8 @@ silt_status silt_report_read(silt_store *store, const char *job, silt_report *ou
     out->is_reconnecting = json_is_true(json_object_get(json, "reconnecting"));
     out->error = silt_json_text(json, "error");
     out->error_time_ms = silt_json_int(json, "error_time_ms", 0);
-    for (size_t i = 0; i < json_array_size(streams); i++) parse_stream(json_array_get(streams, i), out);
+    for (size_t i = 0; i < json_array_size(streams); i++)
+        parse_stream(json_array_get(streams, i), out);
     return SILT_OK;
 }
 
@@ -69,25 +75,36 @@ static json_t *message_to_json(const char *message) {
     return json_loadb(quoted.data, quoted.size, JSON_DECODE_ANY, NULL);
 }
 
-silt_status silt_report_write(silt_store *store, const char *job, const silt_report *report, silt_error *err) {
+silt_status silt_report_write(silt_store *store, const char *job, const silt_report *report,
+                              silt_error *err) {
     json_t *streams = json_array();
     SILT_EACH(each, &report->streams) {
-        json_array_append_new(streams, json_pack("{ss ss ss ss so* sI sI ss sO*}", "source", each->source, "database", each->database, "table", each->table,
-            "phase", phase_names[each->phase], "reason", message_to_json(each->reason), "copied_rows", (json_int_t)each->copied_rows,
-            "row_estimate", (json_int_t)each->row_estimate, "commit", each->commit, "position", each->position));
+        json_array_append_new(
+            streams,
+            json_pack("{ss ss ss ss so* sI sI ss sO*}", "source", each->source, "database",
+                      each->database, "table", each->table, "phase", phase_names[each->phase],
+                      "reason", message_to_json(each->reason), "copied_rows",
+                      (json_int_t)each->copied_rows, "row_estimate", (json_int_t)each->row_estimate,
+                      "commit", each->commit, "position", each->position));
     }
-    SILT_AUTO(json_t) json = json_pack("{si sI sI sb sb so* sI so}", "version", REPORT_VERSION, "time_ms", (json_int_t)report->time_ms,
-        "lag_ms", (json_int_t)report->lag_ms, "running", report->is_running, "reconnecting", report->is_reconnecting,
-        "error", message_to_json(report->error), "error_time_ms", (json_int_t)report->error_time_ms, "streams", streams);
+    SILT_AUTO(json_t) json =
+        json_pack("{si sI sI sb sb so* sI so}", "version", REPORT_VERSION, "time_ms",
+                  (json_int_t)report->time_ms, "lag_ms", (json_int_t)report->lag_ms, "running",
+                  report->is_running, "reconnecting", report->is_reconnecting, "error",
+                  message_to_json(report->error), "error_time_ms",
+                  (json_int_t)report->error_time_ms, "streams", streams);
     SILT_AUTO_FREE char *path = silt_sprintf(SILT_REPORTS_DIRECTORY "/%s", job);
     SILT_LOCAL(silt_buf) text = {0};
     silt_json_print(json, JSON_COMPACT, &text);
     return silt_store_put(store, path, silt_buf_slice(&text), SILT_PUT_REPLACE, err);
 }
 
-json_t *silt_report_position(const silt_report *report, const silt_table_state *table, const silt_stream_state *stream) {
+json_t *silt_report_position(const silt_report *report, const silt_table_state *table,
+                             const silt_stream_state *stream) {
     SILT_EACH(each, &report->streams) {
-        if (each->position && stream->mark.position && strcmp(each->commit, table->commit) == 0 && strcmp(each->source, stream->name) == 0) return each->position;
+        if (each->position && stream->mark.position && strcmp(each->commit, table->commit) == 0 &&
+            strcmp(each->source, stream->name) == 0)
+            return each->position;
     }
     return stream->mark.position;
 }

@@ -1,9 +1,9 @@
 /* A job's report, _silt/jobs/NAME: how it is doing, and where its quiet streams are.
  *
  * A table that has no changes needs no commit, yet its position must move on, or it would fall
- * behind what the source retains. So the report says for such commits: nothing changed from there up
- * to this position. That stays true whoever wrote it and whenever, so the file needs no fencing, and
- * losing it costs only time. */
+ * behind what the source retains. So the report says for such commits: nothing changed from there
+ * up to this position. That stays true whoever wrote it and whenever, so the file needs no fencing,
+ * and losing it costs only time. */
 #pragma once
 
 #include "job/state.h"
@@ -50,8 +50,11 @@ void silt_report_clear(silt_report *report);
 void silt_job_name(const char *identity, char name[SILT_JOB_NAME_SIZE]);
 
 /* A file that is missing or unreadable gives an empty report. */
-SILT_CHECKED silt_status silt_report_read(silt_store *store, const char *job, silt_report *out, silt_error *err);
-SILT_CHECKED silt_status silt_report_write(silt_store *store, const char *job, const silt_report *report, silt_error *err);
+SILT_CHECKED silt_status silt_report_read(silt_store *store, const char *job, silt_report *out,
+                                          silt_error *err);
+SILT_CHECKED silt_status silt_report_write(silt_store *store, const char *job,
+                                           const silt_report *report, silt_error *err);
 
 /* The stream's position: the report's if that follows from this commit, else the state's. */
-json_t *silt_report_position(const silt_report *report, const silt_table_state *table, const silt_stream_state *stream);
+json_t *silt_report_position(const silt_report *report, const silt_table_state *table,
+                             const silt_stream_state *stream);

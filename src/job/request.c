@@ -16,8 +16,10 @@ void silt_requests_clear(silt_requests *requests) {
     SILT_VEC_CLEAR(requests);
 }
 
-silt_status silt_request_make(silt_store *store, const char *database, const char *table, const char *source, silt_error *err) {
-    SILT_AUTO(json_t) json = json_pack("{si ss ss ss*}", "version", REQUEST_VERSION, "database", database, "table", table, "source", source);
+silt_status silt_request_make(silt_store *store, const char *database, const char *table,
+                              const char *source, silt_error *err) {
+    SILT_AUTO(json_t) json = json_pack("{si ss ss ss*}", "version", REQUEST_VERSION, "database",
+                                       database, "table", table, "source", source);
     if (!json) return silt_fail(err, SILT_EINVALID, "the table's name is not UTF-8");
     char name[SILT_UUID_SIZE];
     silt_uuid(name);
@@ -35,12 +37,16 @@ silt_status silt_requests_list(silt_store *store, silt_requests *out, silt_error
         SILT_LOCAL(silt_buf) text = {0};
         SILT_AUTO(json_t) json = NULL;
         /* Another job may have just removed it, and others' files are no requests. */
-        if (strlen(entry->name) != SILT_UUID_SIZE - 1 || silt_store_read(store, path, &text, err) != SILT_OK ||
-            silt_json_parse(silt_buf_slice(&text), &json, err) != SILT_OK || silt_json_int(json, "version", 0) != REQUEST_VERSION) {
+        if (strlen(entry->name) != SILT_UUID_SIZE - 1 ||
+            silt_store_read(store, path, &text, err) != SILT_OK ||
+            silt_json_parse(silt_buf_slice(&text), &json, err) != SILT_OK ||
+            silt_json_int(json, "version", 0) != REQUEST_VERSION) {
             continue;
         }
-        SILT_PUSH(out, (silt_request){silt_strdup(entry->name), silt_strdup(silt_json_text(json, "database")),
-                                      silt_strdup(silt_json_text(json, "table")), silt_strdup(silt_json_text(json, "source"))});
+        SILT_PUSH(out, (silt_request){silt_strdup(entry->name),
+                                      silt_strdup(silt_json_text(json, "database")),
+                                      silt_strdup(silt_json_text(json, "table")),
+                                      silt_strdup(silt_json_text(json, "source"))});
     }
     return SILT_OK;
 }

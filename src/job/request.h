@@ -6,7 +6,7 @@
 #include "store/store.h"
 
 typedef struct {
-    char *name; /* of its file */
+    char *name;             /* of its file */
     char *database, *table; /* in the lake */
     char *source;           /* one of the table's streams, or NULL for all */
 } silt_request;
@@ -15,6 +15,7 @@ typedef SILT_VEC(silt_request) silt_requests;
 
 void silt_requests_clear(silt_requests *requests);
 
-SILT_CHECKED silt_status silt_request_make(silt_store *store, const char *database, const char *table, const char *source, silt_error *err);
+SILT_CHECKED silt_status silt_request_make(silt_store *store, const char *database,
+                                           const char *table, const char *source, silt_error *err);
 SILT_CHECKED silt_status silt_requests_list(silt_store *store, silt_requests *out, silt_error *err);
 void silt_request_remove(silt_store *store, const char *name);

@@ -22,7 +22,8 @@ silt_status silt_routes_detach(silt_routes *routes, silt_error *err) {
     return SILT_OK;
 }
 
-static silt_status find_sink(silt_routes *routes, const silt_stream *shape, silt_sink **out, silt_error *err) {
+static silt_status find_sink(silt_routes *routes, const silt_stream *shape, silt_sink **out,
+                             silt_error *err) {
     SILT_AUTO_FREE char *database = NULL;
     SILT_AUTO_FREE char *table = NULL;
     silt_target_locate(routes->context.target, shape, &database, &table);
@@ -37,17 +38,22 @@ static silt_status find_sink(silt_routes *routes, const silt_stream *shape, silt
     return SILT_OK;
 }
 
-static silt_status check_origin(const silt_routes *routes, const silt_inlet *inlet, silt_error *err) {
+static silt_status check_origin(const silt_routes *routes, const silt_inlet *inlet,
+                                silt_error *err) {
     const json_t *detail = silt_inlet_state(inlet)->mark.detail;
-    if (detail) SILT_TRY_ON(silt_inlet_sink(inlet), routes->source->check(routes->source, detail, err), err);
+    if (detail)
+        SILT_TRY_ON(silt_inlet_sink(inlet), routes->source->check(routes->source, detail, err),
+                    err);
     return SILT_OK;
 }
 
-static silt_status attach(silt_routes *routes, size_t stream, const silt_stream *shape, silt_error *err) {
+static silt_status attach(silt_routes *routes, size_t stream, const silt_stream *shape,
+                          silt_error *err) {
     silt_sink *sink = NULL;
     while (routes->inlets.count <= stream) SILT_PUSH(&routes->inlets, NULL);
     SILT_TRY(find_sink(routes, shape, &sink, err));
-    SILT_TRY_ON(sink, silt_sink_attach(sink, stream, shape, &routes->inlets.items[stream], err), err);
+    SILT_TRY_ON(sink, silt_sink_attach(sink, stream, shape, &routes->inlets.items[stream], err),
+                err);
     return check_origin(routes, routes->inlets.items[stream], err);
 }
 
@@ -74,14 +80,17 @@ static silt_status check_exclusions(const silt_routes *routes, silt_error *err) 
 
 silt_status silt_routes_attach(silt_routes *routes, silt_source *source, silt_error *err) {
     routes->source = source;
-    for (size_t i = 0; i < source->streams.count; i++) SILT_TRY(attach(routes, i, &source->streams.items[i], err));
+    for (size_t i = 0; i < source->streams.count; i++)
+        SILT_TRY(attach(routes, i, &source->streams.items[i], err));
     return source->streams.count ? check_exclusions(routes, err) : SILT_OK;
 }
 
 /* A stream resumes in the shape that it had then, which may have another key. */
 bool silt_routes_need_before_images(const silt_routes *routes) {
     SILT_EACH(inlet, &routes->inlets) {
-        if (*inlet && (silt_inlet_state(*inlet)->before_images || silt_inlet_needs_before_images(*inlet))) return true;
+        if (*inlet &&
+            (silt_inlet_state(*inlet)->before_images || silt_inlet_needs_before_images(*inlet)))
+            return true;
     }
     return false;
 }
@@ -96,13 +105,15 @@ static void reports_clear(reports *all) {
     silt_map_clear(all);
 }
 
-static silt_status find_report(const silt_routes *routes, reports *all, const char *job, const silt_report **out, silt_error *err) {
+static silt_status find_report(const silt_routes *routes, reports *all, const char *job,
+                               const silt_report **out, silt_error *err) {
     silt_map_entry *entry = silt_map_entry_for(all, silt_slice_of(job));
     bool is_new = !entry->value;
     if (is_new) entry->value = SILT_NEW(silt_report);
     *out = entry->value;
     if (!is_new || !*job) return SILT_OK;
-    return silt_report_read(silt_catalog_store(routes->context.target->catalog), job, entry->value, err);
+    return silt_report_read(silt_catalog_store(routes->context.target->catalog), job, entry->value,
+                            err);
 }
 
 static void warn_of_missing(const silt_routes *routes, const silt_report *last) {
@@ -110,7 +121,9 @@ static void warn_of_missing(const silt_routes *routes, const silt_report *last) 
     SILT_EACH(inlet, &routes->inlets) silt_map_mark(&present, silt_inlet_state(*inlet)->name);
     SILT_EACH(stream, &last->streams) {
         if (stream->phase == SILT_STREAM_GONE || silt_map_has(&present, stream->source)) continue;
-        silt_log(SILT_LOG_WARN, "%s is gone from the source, or is left out now; its copy stays in the lake", stream->source);
+        silt_log(SILT_LOG_WARN,
+                 "%s is gone from the source, or is left out now; its copy stays in the lake",
+                 stream->source);
     }
 }
 
@@ -156,9 +169,11 @@ static bool follow_up(silt_routes *routes, const char *name) {
     SILT_EACH(taken, &routes->requests) {
         if (strcmp(taken->name, name) != 0) continue;
         is_taken = true;
-        is_done &= silt_inlet_copies(taken->inlet, true) > taken->copies || silt_inlet_report(taken->inlet).phase == SILT_STREAM_GONE;
+        is_done &= silt_inlet_copies(taken->inlet, true) > taken->copies ||
+                   silt_inlet_report(taken->inlet).phase == SILT_STREAM_GONE;
     }
-    if (is_taken && is_done) silt_request_remove(silt_catalog_store(routes->context.target->catalog), name);
+    if (is_taken && is_done)
+        silt_request_remove(silt_catalog_store(routes->context.target->catalog), name);
     return is_taken;
 }
 
@@ -167,21 +182,26 @@ static void take_request(silt_routes *routes, const silt_request *request) {
         silt_inlet *inlet = routes->inlets.items[stream];
         if (!inlet) continue;
         silt_stream_report about = silt_inlet_report(inlet);
-        if (!silt_same_text(about.database, request->database) || !silt_same_text(about.table, request->table) ||
+        if (!silt_same_text(about.database, request->database) ||
+            !silt_same_text(about.table, request->table) ||
             (request->source && strcmp(about.source, request->source) != 0)) {
             continue;
         }
-        SILT_PUSH(&routes->requests, (silt_taken_request){silt_strdup(request->name), inlet, silt_inlet_copies(inlet, false)});
-        silt_feed_request_reread(routes->context.feed, (silt_reread){stream, "that was asked for", true});
+        SILT_PUSH(&routes->requests, (silt_taken_request){silt_strdup(request->name), inlet,
+                                                          silt_inlet_copies(inlet, false)});
+        silt_feed_request_reread(routes->context.feed,
+                                 (silt_reread){stream, "that was asked for", true});
     }
 }
 
 silt_status silt_routes_serve_requests(silt_routes *routes, bool takes_new, silt_error *err) {
     SILT_LOCAL(silt_requests) requests = {0};
-    SILT_TRY(silt_requests_list(silt_catalog_store(routes->context.target->catalog), &requests, err));
+    SILT_TRY(
+        silt_requests_list(silt_catalog_store(routes->context.target->catalog), &requests, err));
     SILT_EACH(request, &requests) {
         if (!follow_up(routes, request->name) && takes_new) take_request(routes, request);
     }
-    while (!requests.count && routes->requests.count) free(routes->requests.items[--routes->requests.count].name);
+    while (!requests.count && routes->requests.count)
+        free(routes->requests.items[--routes->requests.count].name);
     return SILT_OK;
 }

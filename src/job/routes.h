@@ -25,7 +25,8 @@ typedef struct {
 void silt_routes_clear(silt_routes *routes);
 
 /* Takes the source, and checks all of its streams. Writes nothing. */
-SILT_CHECKED silt_status silt_routes_attach(silt_routes *routes, silt_source *source, silt_error *err);
+SILT_CHECKED silt_status silt_routes_attach(silt_routes *routes, silt_source *source,
+                                            silt_error *err);
 bool silt_routes_need_before_images(const silt_routes *routes);
 
 /* With the context's feed set: claims the tables, and tells the source where to resume. */
@@ -34,9 +35,12 @@ SILT_CHECKED silt_status silt_routes_resume(silt_routes *routes, silt_error *err
 /* Frees the source, and takes every table back to its last commit. */
 SILT_CHECKED silt_status silt_routes_detach(silt_routes *routes, silt_error *err);
 
-SILT_CHECKED silt_status silt_routes_take(silt_routes *routes, const silt_event *event, silt_error *err);
+SILT_CHECKED silt_status silt_routes_take(silt_routes *routes, const silt_event *event,
+                                          silt_error *err);
 
 /* Passes new requests on, and removes those that are done. */
-SILT_CHECKED silt_status silt_routes_serve_requests(silt_routes *routes, bool takes_new, silt_error *err);
+SILT_CHECKED silt_status silt_routes_serve_requests(silt_routes *routes, bool takes_new,
+                                                    silt_error *err);
 
-#define SILT_TRY_ON(sink, call, err) SILT_TRY_CTX((call), (err), "cannot write the lake's %s", silt_sink_name(sink))
+#define SILT_TRY_ON(sink, call, err)                                                               \
+    SILT_TRY_CTX((call), (err), "cannot write the lake's %s", silt_sink_name(sink))

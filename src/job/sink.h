@@ -1,9 +1,9 @@
 /* A sink writes one table, and has an inlet for each stream that goes into it.
  *
- * Invariant: every commit holds each stream's rows up to a checkpoint together with that checkpoint,
- * or else says that the stream has to be read again. A table's schema changes outside of commits,
- * though. If its columns are not those of the last commit, the job was killed in between or someone
- * else altered it, and it is read again. */
+ * Invariant: every commit holds each stream's rows up to a checkpoint together with that
+ * checkpoint, or else says that the stream has to be read again. A table's schema changes outside
+ * of commits, though. If its columns are not those of the last commit, the job was killed in
+ * between or someone else altered it, and it is read again. */
 #pragma once
 
 #include "job/projection.h"
@@ -24,12 +24,14 @@ typedef struct {
 } silt_sink_context;
 
 /* Neither opening a sink nor attaching a stream writes anything. They make every check they can. */
-SILT_CHECKED silt_status silt_sink_open(const silt_sink_context *context, const char *database, const char *table, silt_sink **out, silt_error *err);
+SILT_CHECKED silt_status silt_sink_open(const silt_sink_context *context, const char *database,
+                                        const char *table, silt_sink **out, silt_error *err);
 void silt_sink_free(silt_sink *sink);
 SILT_DEFINE_AUTO(silt_sink);
 
 /* The inlet is the sink's. */
-SILT_CHECKED silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape, silt_inlet **out, silt_error *err);
+SILT_CHECKED silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape,
+                                          silt_inlet **out, silt_error *err);
 
 /* Creates the table if need be, and takes it from any earlier run. Again, it does nothing. */
 SILT_CHECKED silt_status silt_sink_claim(silt_sink *sink, silt_error *err);
@@ -64,8 +66,11 @@ bool silt_inlet_needs_before_images(const silt_inlet *inlet);
 int64_t silt_inlet_copies(const silt_inlet *inlet, bool committed);
 
 /* After the claim. Gives the mark to resume from, or NULL. `report` is that of the state's job. */
-SILT_CHECKED silt_status silt_inlet_resume(silt_inlet *inlet, const silt_report *report, const silt_stream_mark **out, silt_error *err);
+SILT_CHECKED silt_status silt_inlet_resume(silt_inlet *inlet, const silt_report *report,
+                                           const silt_stream_mark **out, silt_error *err);
 
 /* For any event of its stream. */
-SILT_CHECKED silt_status silt_inlet_take(silt_inlet *inlet, const silt_event *event, silt_error *err);
-SILT_CHECKED silt_status silt_inlet_mark(silt_inlet *inlet, const silt_event *checkpoint, const silt_stream_mark *mark, silt_error *err);
+SILT_CHECKED silt_status silt_inlet_take(silt_inlet *inlet, const silt_event *event,
+                                         silt_error *err);
+SILT_CHECKED silt_status silt_inlet_mark(silt_inlet *inlet, const silt_event *checkpoint,
+                                         const silt_stream_mark *mark, silt_error *err);

@@ -42,10 +42,13 @@ void silt_stream_state_void(silt_stream_state *state) {
 }
 
 static silt_status parse_stream(const json_t *json, silt_stream_state *out, silt_error *err) {
-    silt_stream_mark mark = {.position = json_object_get(json, "position"), .detail = json_object_get(json, "detail"), .progress = json_object_get(json, "progress")};
+    silt_stream_mark mark = {.position = json_object_get(json, "position"),
+                             .detail = json_object_get(json, "detail"),
+                             .progress = json_object_get(json, "progress")};
     silt_stream_mark_set(&out->mark, &mark);
     out->draft = json_incref(json_object_get(json, "draft"));
-    if ((mark.position && !mark.detail) || !mark.progress != !out->draft) return silt_fail(err, SILT_ECORRUPT, "a part is missing");
+    if ((mark.position && !mark.detail) || !mark.progress != !out->draft)
+        return silt_fail(err, SILT_ECORRUPT, "a part is missing");
     out->has_rows = json_is_true(json_object_get(json, "has_rows"));
     out->before_images = json_is_true(json_object_get(json, "before_images"));
     SILT_TRY(silt_json_to_strings(json_object_get(json, "columns"), &out->columns, err));
@@ -57,7 +60,8 @@ static silt_status parse_streams(const json_t *entries, silt_table_state *out, s
         const json_t *entry = json_array_get(entries, i);
         SILT_LOCAL(silt_strings) names = {0};
         SILT_TRY(silt_json_to_strings(json_object_get(entry, "names"), &names, err));
-        SILT_EACH(name, &names) SILT_TRY(parse_stream(entry, silt_table_state_add(out, *name), err));
+        SILT_EACH(name, &names)
+            SILT_TRY(parse_stream(entry, silt_table_state_add(out, *name), err));
     }
     return SILT_OK;
 }
@@ -86,9 +90,11 @@ silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt
 
 static json_t *stream_to_json(const silt_stream_state *stream) {
     const silt_stream_mark *mark = &stream->mark;
-    return json_pack("{sO* sO* sO* sO* sb sb so so}", "position", mark->position, "detail", mark->detail, "progress", mark->progress,
-                     "draft", stream->draft, "has_rows", stream->has_rows, "before_images", stream->before_images,
-                     "columns", silt_json_of_strings(&stream->columns), "excluded", silt_json_of_strings(&stream->excluded));
+    return json_pack("{sO* sO* sO* sO* sb sb so so}", "position", mark->position, "detail",
+                     mark->detail, "progress", mark->progress, "draft", stream->draft, "has_rows",
+                     stream->has_rows, "before_images", stream->before_images, "columns",
+                     silt_json_of_strings(&stream->columns), "excluded",
+                     silt_json_of_strings(&stream->excluded));
 }
 
 void silt_table_state_print(const silt_table_state *state, silt_buf *out) {
@@ -108,8 +114,9 @@ void silt_table_state_print(const silt_table_state *state, silt_buf *out) {
         }
         json_array_append_new(names->value, json_string((*stream)->name));
     }
-    SILT_AUTO(json_t) json = json_pack("{si ss ss sb sI so}", "version", STATE_VERSION, "commit", state->commit, "job",
-        state->job, "owns_rows", state->owns_rows, "columns", (json_int_t)state->columns, "streams", entries);
+    SILT_AUTO(json_t) json = json_pack(
+        "{si ss ss sb sI so}", "version", STATE_VERSION, "commit", state->commit, "job", state->job,
+        "owns_rows", state->owns_rows, "columns", (json_int_t)state->columns, "streams", entries);
     SILT_ASSERT(json);
     silt_json_print(json, JSON_COMPACT, out);
 }

@@ -31,7 +31,8 @@ SILT_CHECKED silt_status silt_table_state_parse(const char *text, silt_table_sta
                                                 silt_error *err);
 void silt_table_state_print(const silt_table_state *state, silt_buf *out);
 
-silt_stream_state *silt_table_state_find(const silt_table_state *state, const char *name); /* or NULL */
+silt_stream_state *silt_table_state_find(const silt_table_state *state,
+                                         const char *name); /* or NULL */
 silt_stream_state *silt_table_state_add(silt_table_state *state, const char *name);
 
 /* Leaves it with no position. Its detail stays, which tells where its rows came from. */

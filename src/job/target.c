@@ -6,7 +6,8 @@ void silt_target_clear(silt_target *target) {
     silt_options_clear(&target->options);
 }
 
-void silt_target_locate(const silt_target *target, const silt_stream *stream, char **out_database, char **out_table) {
+void silt_target_locate(const silt_target *target, const silt_stream *stream, char **out_database,
+                        char **out_table) {
     *out_database = silt_strdup(target->database ? target->database : stream->database);
     *out_table = silt_strdup(target->table ? target->table : stream->table);
 }

@@ -25,6 +25,7 @@ typedef struct {
 void silt_target_clear(silt_target *target);
 
 /* The names of the table that a stream goes to. */
-void silt_target_locate(const silt_target *target, const silt_stream *stream, char **out_database, char **out_table);
+void silt_target_locate(const silt_target *target, const silt_stream *stream, char **out_database,
+                        char **out_table);
 
 SILT_FRESH char *silt_stream_name(const silt_stream *stream); /* DATABASE.TABLE */

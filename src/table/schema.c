@@ -144,7 +144,8 @@ silt_status silt_schema_redefine(const silt_schema *schema, const silt_schema *d
         bool stays = old && !silt_type_is_nested(old->type) && !silt_type_is_nested(field->type) &&
                      silt_cast_is_lossless(old->type, field->type);
         if (silt_strings_find(&schema->partition_keys, field->name) >= 0 &&
-            (!old || (old->type != field->type && !(silt_type_is_text(old->type) && silt_type_is_text(field->type))))) {
+            (!old || (old->type != field->type &&
+                      !(silt_type_is_text(old->type) && silt_type_is_text(field->type))))) {
             return silt_fail(err, SILT_EUNSUPPORTED,
                              "the partition column '%s' cannot change its type", field->name);
         }

@@ -18,15 +18,17 @@ int64_t silt_sink_hash_columns(const silt_sink *sink) {
     return silt_murmur3(silt_buf_slice(&text), 0);
 }
 
-
 silt_status silt_sink_tag(silt_sink *sink, silt_error *err) {
     if (!sink->has_rows) return SILT_OK;
     SILT_TRY(silt_writer_check_claim(sink->writer, err));
     SILT_LOCAL(silt_snapshot) latest = {0};
     SILT_TRY(silt_history_snapshot(sink->table, 0, &latest, err));
     SILT_AUTO_FREE char *name = silt_sprintf("silt-snapshot-%ld", latest.id);
-    silt_status status = silt_history_create_tag(sink->table, name, &latest, TAG_DAYS * 24LL * 3600 * 1000, err);
-    if (status == SILT_OK) silt_log(SILT_LOG_INFO, "%s: the tag %s keeps its present rows for %d days", sink->name, name, TAG_DAYS);
+    silt_status status =
+        silt_history_create_tag(sink->table, name, &latest, TAG_DAYS * 24LL * 3600 * 1000, err);
+    if (status == SILT_OK)
+        silt_log(SILT_LOG_INFO, "%s: the tag %s keeps its present rows for %d days", sink->name,
+                 name, TAG_DAYS);
     return status == SILT_EEXISTS ? SILT_OK : status;
 }
 
@@ -39,7 +41,8 @@ static char *next_state(const silt_sink *sink, silt_table_state *state) {
     return silt_buf_take(&text);
 }
 
-/* While a table is rebuilt it is empty for a moment, and a run that finds it so must read it anew. */
+/* While a table is rebuilt it is empty for a moment, and a run that finds it so must read it anew.
+ */
 silt_status silt_sink_apply(silt_sink *sink, silt_draft *draft, silt_scope scope, silt_error *err) {
     SILT_PUSH(&sink->ended_drafts, draft);
     if (!silt_draft_rebuilds(draft)) return silt_draft_apply(draft, scope, NULL, err);
@@ -58,7 +61,8 @@ silt_status silt_sink_commit(silt_sink *sink, silt_error *err) {
     }
     free(sink->committed_state);
     sink->committed_state = next_state(sink, &sink->state);
-    SILT_TRY(silt_writer_commit(sink->writer, (silt_commit_request){.state = sink->committed_state}, err));
+    SILT_TRY(silt_writer_commit(sink->writer, (silt_commit_request){.state = sink->committed_state},
+                                err));
     sink->must_commit = false;
     SILT_EACH(inlet, &sink->inlets) {
         if ((*inlet)->state->mark.position) (*inlet)->committed_copies = (*inlet)->copies;

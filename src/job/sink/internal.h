@@ -1,5 +1,6 @@
 /* A sink's parts: open.c checks and claims the table, inlet.c follows a stream through its phases,
- * rows.c writes, reshape.c alters the table, rewrite.c changes its stored rows, commit.c commits. */
+ * rows.c writes, reshape.c alters the table, rewrite.c changes its stored rows, commit.c commits.
+ */
 #pragma once
 
 #include "base/tally.h"
@@ -11,9 +12,9 @@ struct silt_sink {
     const silt_sink_context *context;
     const silt_target *target;
     char *database, *table_name;
-    char *name; /* both */
-    silt_table *table;   /* NULL until it exists */
-    silt_writer *writer; /* NULL until it is claimed */
+    char *name;             /* both */
+    silt_table *table;      /* NULL until it exists */
+    silt_writer *writer;    /* NULL until it is claimed */
     silt_table_state state; /* as committed, but for later positions */
     char *committed_state;
     SILT_VEC(silt_inlet *) inlets;
@@ -27,12 +28,13 @@ struct silt_inlet {
     size_t stream;
     silt_stream_state *state;
     silt_projection projection;
-    SILT_VEC(ssize_t) sources; /* for each field of the table or draft, its projected column or -1 */
+    SILT_VEC(ssize_t)
+        sources; /* for each field of the table or draft, its projected column or -1 */
 
-    silt_draft *draft;    /* from a RESTART to the first checkpoint that shows the whole table */
-    bool is_void;         /* it awaits a RESTART, and takes nothing until then */
-    bool is_pending;      /* something has happened since its last checkpoint */
-    bool has_loose_rows;  /* in the sink's writer, past its last checkpoint */
+    silt_draft *draft;   /* from a RESTART to the first checkpoint that shows the whole table */
+    bool is_void;        /* it awaits a RESTART, and takes nothing until then */
+    bool is_pending;     /* something has happened since its last checkpoint */
+    bool has_loose_rows; /* in the sink's writer, past its last checkpoint */
     silt_tally occurrences;
     bool has_occurrences;
 
@@ -46,7 +48,8 @@ struct silt_inlet {
 void silt_inlet_free(silt_inlet *inlet);
 
 /* Replaces the inlet's projection. */
-SILT_CHECKED silt_status silt_inlet_project(silt_inlet *inlet, const silt_stream *stream, silt_error *err);
+SILT_CHECKED silt_status silt_inlet_project(silt_inlet *inlet, const silt_stream *stream,
+                                            silt_error *err);
 
 /* The stream's rows in the table. It cannot tell them from others' if that is SILT_NO_ROWS. */
 silt_scope silt_inlet_scope(const silt_inlet *inlet);
@@ -58,25 +61,32 @@ void silt_inlet_match_columns(silt_inlet *inlet);
 
 /* Fits the table to the inlet's projection. With `restarts`, also opens the draft. */
 SILT_CHECKED silt_status silt_inlet_reshape(silt_inlet *inlet, bool restarts, silt_error *err);
-SILT_CHECKED silt_status silt_inlet_write(silt_inlet *inlet, const silt_batch *rows, silt_error *err);
+SILT_CHECKED silt_status silt_inlet_write(silt_inlet *inlet, const silt_batch *rows,
+                                          silt_error *err);
 
 /* Tags the latest snapshot, before something in it is destroyed. */
 SILT_CHECKED silt_status silt_sink_tag(silt_sink *sink, silt_error *err);
-SILT_CHECKED silt_status silt_sink_alter(silt_sink *sink, const silt_evolution *plan, silt_error *err);
+SILT_CHECKED silt_status silt_sink_alter(silt_sink *sink, const silt_evolution *plan,
+                                         silt_error *err);
 SILT_CHECKED silt_status silt_sink_commit(silt_sink *sink, silt_error *err);
-SILT_CHECKED silt_status silt_sink_apply(silt_sink *sink, silt_draft *draft, silt_scope scope, silt_error *err);
+SILT_CHECKED silt_status silt_sink_apply(silt_sink *sink, silt_draft *draft, silt_scope scope,
+                                         silt_error *err);
 int64_t silt_sink_hash_columns(const silt_sink *sink);
 
 /* Calls `take` with the committed rows in scope. With a `column`, batches have only that one. */
 typedef silt_status silt_rows_fn(void *context, const silt_batch *rows, silt_error *err);
-SILT_CHECKED silt_status silt_sink_read(silt_sink *sink, silt_scope scope, const char *column, silt_rows_fn *take, void *context, silt_error *err);
+SILT_CHECKED silt_status silt_sink_read(silt_sink *sink, silt_scope scope, const char *column,
+                                        silt_rows_fn *take, void *context, silt_error *err);
 
 /* After a change of columns: gives the stream's stored rows the values that they have now, if
  * they lack them. `before` is the table's row as it was. */
-SILT_CHECKED silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_error *err);
+SILT_CHECKED silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before,
+                                            silt_error *err);
 
 /* Gives the table another key, from its own rows. */
-SILT_CHECKED silt_status silt_sink_rekey(silt_sink *sink, const silt_schema *definition, silt_error *err);
+SILT_CHECKED silt_status silt_sink_rekey(silt_sink *sink, const silt_schema *definition,
+                                         silt_error *err);
 
 /* As a column of the table. */
-SILT_CHECKED silt_status silt_sink_fit(const silt_column *column, const silt_type *type, silt_column **out, silt_error *err);
+SILT_CHECKED silt_status silt_sink_fit(const silt_column *column, const silt_type *type,
+                                       silt_column **out, silt_error *err);

@@ -112,9 +112,9 @@ static silt_status check_definition(const silt_sink *sink, const silt_schema *de
     return SILT_OK;
 }
 
-
 /* A stream that resumes reaches its present shape by steps that are not known yet. */
-static silt_status check_alterations(const silt_inlet *inlet, const silt_schema *schema, silt_error *err) {
+static silt_status check_alterations(const silt_inlet *inlet, const silt_schema *schema,
+                                     silt_error *err) {
     const silt_sink *sink = inlet->sink;
     SILT_LOCAL(silt_evolution) plan = {0};
     if (!inlet->state->mark.position) {
@@ -122,7 +122,8 @@ static silt_status check_alterations(const silt_inlet *inlet, const silt_schema 
     }
     if (sink->table) plan_options(sink, &plan);
     SILT_LOCAL(silt_schema) next = {0};
-    SILT_TRY(silt_schema_next(schema, plan.steps.items, plan.steps.count, sink->has_rows, &next, err));
+    SILT_TRY(
+        silt_schema_next(schema, plan.steps.items, plan.steps.count, sink->has_rows, &next, err));
     return check_definition(sink, &next, err);
 }
 
@@ -143,7 +144,8 @@ static silt_status check_stream(const silt_inlet *inlet, silt_error *err) {
     SILT_LOCAL(silt_strings) asked = {0};
     SILT_EACH(name, &sink->target->partition_keys) {
         ssize_t column = silt_evolution_find(schema->row, *name);
-        if (column >= 0 || !sink->target->mirrors) silt_strings_add(&asked, column < 0 ? *name : schema->row->fields[column].name);
+        if (column >= 0 || !sink->target->mirrors)
+            silt_strings_add(&asked, column < 0 ? *name : schema->row->fields[column].name);
     }
     SILT_TRY(check_keys("primary keys", &sink->target->primary_keys, &schema->primary_keys, err));
     SILT_TRY(check_keys("partition keys", &asked, &schema->partition_keys, err));
@@ -155,8 +157,10 @@ static silt_status find_state(silt_inlet *inlet, const char *name, silt_error *e
     inlet->state = silt_table_state_find(state, name);
     if (inlet->state) return SILT_OK;
     if (state->streams.count && !inlet->sink->target->merges) {
-        return silt_fail_cure(err, SILT_EINVALID, "sync into another table or warehouse, or remove this table to start anew",
-                              "it is a copy of %s, not of %s", state->streams.items[0]->name, name);
+        return silt_fail_cure(
+            err, SILT_EINVALID,
+            "sync into another table or warehouse, or remove this table to start anew",
+            "it is a copy of %s, not of %s", state->streams.items[0]->name, name);
     }
     inlet->state = silt_table_state_add(state, name);
     return SILT_OK;
@@ -164,9 +168,12 @@ static silt_status find_state(silt_inlet *inlet, const char *name, silt_error *e
 
 static silt_status check_merging(const silt_sink *sink, silt_error *err) {
     const silt_target *target = sink->target;
-    bool is_merged = silt_strings_find(&silt_table_schema(sink->table)->primary_keys, SILT_SOURCE_COLUMN) >= 0;
-    if (!target->mirrors || !sink->state.streams.count || is_merged == target->merges) return SILT_OK;
-    return silt_fail_cure(err, SILT_EINVALID, "sync into another table, or remove this one to start anew",
+    bool is_merged =
+        silt_strings_find(&silt_table_schema(sink->table)->primary_keys, SILT_SOURCE_COLUMN) >= 0;
+    if (!target->mirrors || !sink->state.streams.count || is_merged == target->merges)
+        return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID,
+                          "sync into another table, or remove this one to start anew",
                           "it was synced %s --into", is_merged ? "with" : "without");
 }
 
@@ -196,14 +203,16 @@ static silt_status open_table(silt_sink *sink, silt_error *err) {
     const char *asked = silt_options_get(&target->options, "bucket");
     const char *stored = silt_options_get(&silt_table_schema(sink->table)->options, "bucket");
     if (asked && strcmp(asked, stored ? stored : "-1") != 0) {
-        silt_log(SILT_LOG_WARN, "%s exists, so it keeps bucket=%s", sink->name, stored ? stored : "-1");
+        silt_log(SILT_LOG_WARN, "%s exists, so it keeps bucket=%s", sink->name,
+                 stored ? stored : "-1");
     }
     SILT_LOCAL(silt_ownership) ownership = {0};
     SILT_TRY(silt_table_ownership(sink->table, &ownership, err));
     return adopt(sink, ownership.state, ownership.has_rows, err);
 }
 
-silt_status silt_sink_open(const silt_sink_context *context, const char *database, const char *table, silt_sink **out, silt_error *err) {
+silt_status silt_sink_open(const silt_sink_context *context, const char *database,
+                           const char *table, silt_sink **out, silt_error *err) {
     SILT_AUTO(silt_sink) sink = SILT_NEW(silt_sink);
     sink->context = context;
     sink->target = context->target;
@@ -215,7 +224,8 @@ silt_status silt_sink_open(const silt_sink_context *context, const char *databas
     return SILT_OK;
 }
 
-silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape, silt_inlet **out, silt_error *err) {
+silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape,
+                             silt_inlet **out, silt_error *err) {
     silt_inlet *inlet = SILT_NEW(silt_inlet);
     inlet->sink = sink;
     inlet->stream = stream;
@@ -240,8 +250,10 @@ static silt_status create_table(silt_sink *sink, silt_error *err) {
     define_table(sink, &definition);
     SILT_TRY(silt_catalog_create_database(catalog, SILT_DEFAULT_DATABASE, true, err));
     SILT_TRY(silt_catalog_create_database(catalog, sink->database, true, err));
-    SILT_TRY(silt_catalog_create_table(catalog, sink->database, sink->table_name, &definition, true, err));
-    return silt_catalog_open_table(catalog, sink->database, sink->table_name, NULL, &sink->table, err);
+    SILT_TRY(silt_catalog_create_table(catalog, sink->database, sink->table_name, &definition, true,
+                                       err));
+    return silt_catalog_open_table(catalog, sink->database, sink->table_name, NULL, &sink->table,
+                                   err);
 }
 
 silt_status silt_sink_claim(silt_sink *sink, silt_error *err) {
@@ -249,7 +261,8 @@ silt_status silt_sink_claim(silt_sink *sink, silt_error *err) {
     SILT_TRY(sink->table ? silt_table_refresh(sink->table, err) : create_table(sink, err));
     SILT_LOCAL(silt_evolution) plan = {0};
     plan_options(sink, &plan);
-    if (plan.steps.count) SILT_TRY(silt_table_alter(sink->table, plan.steps.items, plan.steps.count, err));
+    if (plan.steps.count)
+        SILT_TRY(silt_table_alter(sink->table, plan.steps.items, plan.steps.count, err));
     SILT_TRY(silt_writer_open(sink->table, sink->context->group, &sink->writer, err));
     SILT_LOCAL(silt_ownership) ownership = {0};
     SILT_TRY(silt_writer_claim(sink->writer, &ownership, err));

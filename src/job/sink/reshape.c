@@ -13,7 +13,6 @@ static void log_step(const silt_sink *sink, const silt_alteration *step) {
     }
 }
 
-
 silt_status silt_sink_alter(silt_sink *sink, const silt_evolution *plan, silt_error *err) {
     if (!plan->steps.count) return SILT_OK;
     SILT_TRY(silt_writer_check_claim(sink->writer, err));
@@ -44,16 +43,22 @@ static void warn_of_leftovers(const silt_inlet *inlet) {
     const silt_type *row = silt_table_schema(sink->table)->row;
     for (size_t i = 0; i < shape->former_names.count; i++) {
         const char *name = shape->row->fields[i].name;
-        if (strcasecmp(name, shape->former_names.items[i]) == 0 || silt_evolution_find(row, name) < 0 || sink->state.streams.count > 1) continue;
+        if (strcasecmp(name, shape->former_names.items[i]) == 0 ||
+            silt_evolution_find(row, name) < 0 || sink->state.streams.count > 1)
+            continue;
         silt_log(SILT_LOG_WARN,
                  "%s: the source has given the name '%s' to another column; rows keep the earlier "
-                 "column's values there until they change", sink->name, name);
+                 "column's values there until they change",
+                 sink->name, name);
     }
     for (size_t i = 0; i < row->field_count; i++) {
         const char *name = row->fields[i].name;
-        bool is_news = inlet->state->columns.count ? has_name(&inlet->state->columns, name) : sink->state.streams.count == 1;
+        bool is_news = inlet->state->columns.count ? has_name(&inlet->state->columns, name)
+                                                   : sink->state.streams.count == 1;
         if (!is_news || silt_evolution_find(shape->row, name) >= 0) continue;
-        silt_log(SILT_LOG_WARN, "%s: the source has no column '%s'; it stays, and is NULL in rows that change", sink->name, name);
+        silt_log(SILT_LOG_WARN,
+                 "%s: the source has no column '%s'; it stays, and is NULL in rows that change",
+                 sink->name, name);
     }
 }
 
@@ -64,9 +69,12 @@ static silt_status drop_unused_columns(silt_sink *sink, silt_error *err) {
     for (size_t i = 0; i < row->field_count; i++) {
         bool is_used = false;
         SILT_EACH(stream, &sink->state.streams) {
-            is_used = is_used || !(*stream)->columns.count || has_name(&(*stream)->columns, row->fields[i].name);
+            is_used = is_used || !(*stream)->columns.count ||
+                      has_name(&(*stream)->columns, row->fields[i].name);
         }
-        if (!is_used) SILT_PUSH(&plan.steps, (silt_alteration){SILT_DROP_COLUMN, .name = row->fields[i].name});
+        if (!is_used)
+            SILT_PUSH(&plan.steps,
+                      (silt_alteration){SILT_DROP_COLUMN, .name = row->fields[i].name});
     }
     return silt_sink_alter(sink, &plan, err);
 }
@@ -74,7 +82,9 @@ static silt_status drop_unused_columns(silt_sink *sink, silt_error *err) {
 static bool lacks_values(const silt_inlet *inlet) {
     const silt_stream *shape = &inlet->projection.shape;
     for (size_t i = 0; !shape->former_names.count && i < shape->row->field_count; i++) {
-        if (!has_name(&inlet->state->columns, shape->row->fields[i].name) && inlet->state->columns.count) return true;
+        if (!has_name(&inlet->state->columns, shape->row->fields[i].name) &&
+            inlet->state->columns.count)
+            return true;
     }
     return false;
 }
@@ -82,7 +92,8 @@ static bool lacks_values(const silt_inlet *inlet) {
 static void note_columns(silt_inlet *inlet) {
     const silt_type *row = inlet->projection.shape.row;
     silt_strings_clear(&inlet->state->columns);
-    for (size_t i = 0; i < row->field_count; i++) silt_strings_add(&inlet->state->columns, row->fields[i].name);
+    for (size_t i = 0; i < row->field_count; i++)
+        silt_strings_add(&inlet->state->columns, row->fields[i].name);
     inlet->state->before_images = silt_inlet_needs_before_images(inlet);
     silt_inlet_match_columns(inlet);
 }
@@ -90,7 +101,8 @@ static void note_columns(silt_inlet *inlet) {
 static void log_key(const silt_sink *sink, const silt_strings *key) {
     SILT_LOCAL(silt_buf) names = {0};
     silt_strings_join(key, ", ", &names);
-    silt_log(SILT_LOG_WARN, "%s is rebuilt, because its primary key (%s) is new or has a new type", sink->name, silt_buf_text(&names));
+    silt_log(SILT_LOG_WARN, "%s is rebuilt, because its primary key (%s) is new or has a new type",
+             sink->name, silt_buf_text(&names));
 }
 
 static silt_status draft_with_new_key(silt_inlet *inlet, silt_error *err) {
@@ -107,7 +119,8 @@ static silt_status rekey(silt_inlet *inlet, const silt_schema *definition, silt_
     log_key(sink, &definition->primary_keys);
     silt_stream_state_void(inlet->state);
     SILT_EACH(other, &sink->inlets) {
-        if ((*other)->draft) silt_inlet_give_up(*other, "the lake's table got a new key during its copy", true);
+        if ((*other)->draft)
+            silt_inlet_give_up(*other, "the lake's table got a new key during its copy", true);
     }
     SILT_TRY(silt_sink_tag(sink, err));
     SILT_TRY(silt_sink_commit(sink, err));
@@ -119,7 +132,8 @@ static silt_status rekey(silt_inlet *inlet, const silt_schema *definition, silt_
 static silt_status fit_table(silt_inlet *inlet, bool restarts, silt_error *err) {
     silt_sink *sink = inlet->sink;
     SILT_LOCAL(silt_evolution) plan = {0};
-    SILT_TRY(silt_evolution_plan(sink->target, silt_table_schema(sink->table), &inlet->projection, restarts, &plan, err));
+    SILT_TRY(silt_evolution_plan(sink->target, silt_table_schema(sink->table), &inlet->projection,
+                                 restarts, &plan, err));
     if (!plan.changes_key) return silt_sink_alter(sink, &plan, err);
     if (restarts && !sink->target->merges) return draft_with_new_key(inlet, err);
     if (!plan.rekeyed.row) {
@@ -134,7 +148,8 @@ silt_status silt_inlet_reshape(silt_inlet *inlet, bool restarts, silt_error *err
     silt_sink *sink = inlet->sink;
     const silt_target *target = sink->target;
     if (!restarts && lacks_values(inlet)) {
-        silt_inlet_give_up(inlet, "the command asks for a column that the last run left out", false);
+        silt_inlet_give_up(inlet, "the command asks for a column that the last run left out",
+                           false);
         return SILT_OK;
     }
     if (!target->mirrors) warn_of_leftovers(inlet);

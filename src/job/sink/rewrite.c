@@ -6,12 +6,14 @@
 static silt_batch *rows_with_value(const silt_batch *batch, size_t column, silt_slice value) {
     SILT_AUTO_VEC SILT_VEC(uint32_t) rows = {0};
     for (uint32_t row = 0; row < batch->rows; row++) {
-        if (silt_slice_equal(silt_column_bytes(batch->columns[column], row), value)) SILT_PUSH(&rows, row);
+        if (silt_slice_equal(silt_column_bytes(batch->columns[column], row), value))
+            SILT_PUSH(&rows, row);
     }
     return silt_batch_take(batch, rows.items, rows.count);
 }
 
-silt_status silt_sink_read(silt_sink *sink, silt_scope scope, const char *column, silt_rows_fn *take, void *context, silt_error *err) {
+silt_status silt_sink_read(silt_sink *sink, silt_scope scope, const char *column,
+                           silt_rows_fn *take, void *context, silt_error *err) {
     SILT_LOCAL(silt_arena) arena = {0};
     SILT_AUTO(silt_column) value = NULL;
     SILT_AUTO(silt_scan) scan = NULL;
@@ -39,7 +41,8 @@ silt_status silt_sink_read(silt_sink *sink, silt_scope scope, const char *column
             SILT_AUTO(silt_batch) batch = NULL;
             SILT_TRY(silt_iter_next(rows, &batch, err));
             if (!batch) break;
-            SILT_AUTO(silt_batch) kept = value ? rows_with_value(batch, tested, silt_slice_of(scope.value)) : NULL;
+            SILT_AUTO(silt_batch) kept =
+                value ? rows_with_value(batch, tested, silt_slice_of(scope.value)) : NULL;
             SILT_TRY(take(context, kept ? kept : batch, err));
         }
     }
@@ -69,9 +72,10 @@ static silt_status rewrite_rows(void *context, const silt_batch *rows, silt_erro
     SILT_AUTO(silt_batch) batch = silt_batch_shell(type, rows->rows);
     for (size_t i = 0; i < type->field_count; i++) {
         origin from = self->origins.items[i];
-        SILT_AUTO(silt_column) column = from.stored >= 0 ? silt_column_ref(rows->columns[from.stored])
-                                        : from.fill      ? silt_column_repeat(from.fill, 0, rows->rows)
-                                                         : silt_column_nulls(type->fields[i].type, rows->rows);
+        SILT_AUTO(silt_column) column =
+            from.stored >= 0 ? silt_column_ref(rows->columns[from.stored])
+            : from.fill      ? silt_column_repeat(from.fill, 0, rows->rows)
+                             : silt_column_nulls(type->fields[i].type, rows->rows);
         SILT_TRY(silt_sink_fit(column, type->fields[i].type, &batch->columns[i], err));
     }
     if (self->occurrences) SILT_TRY(silt_occurrences_number(self->occurrences, batch, err));
@@ -82,7 +86,8 @@ silt_status silt_sink_rekey(silt_sink *sink, const silt_schema *definition, silt
     SILT_LOCAL(rewriting) self = {0};
     silt_scope everything = {.kind = SILT_ALL_ROWS};
     SILT_TRY(silt_draft_open(sink->writer, definition, &self.draft, err));
-    for (size_t i = 0; i < definition->row->field_count; i++) SILT_PUSH(&self.origins, (origin){(ssize_t)i, NULL});
+    for (size_t i = 0; i < definition->row->field_count; i++)
+        SILT_PUSH(&self.origins, (origin){(ssize_t)i, NULL});
     SILT_TRY(silt_sink_read(sink, everything, NULL, rewrite_rows, &self, err));
     return silt_sink_apply(sink, SILT_TAKE(self.draft), everything, err);
 }
@@ -100,11 +105,13 @@ static origin find_origin(const silt_inlet *inlet, const silt_type *row, size_t 
     ssize_t column = silt_evolution_find(shape->row, row->fields[field].name);
     bool moves = inlet->projection.source != NULL;
     origin same = {(ssize_t)field, NULL};
-    if (column < 0) return moves && was_given(inlet, row->fields[field].name) ? (origin){-1, NULL} : same;
+    if (column < 0)
+        return moves && was_given(inlet, row->fields[field].name) ? (origin){-1, NULL} : same;
     if (!shape->former_names.count) return same;
     const char *former = shape->former_names.items[column];
     if (*former) return moves ? (origin){silt_evolution_find(row, former), NULL} : same;
-    if (shape->fills && !silt_column_is_null(shape->fills->columns[column], 0)) return (origin){-1, shape->fills->columns[column]};
+    if (shape->fills && !silt_column_is_null(shape->fills->columns[column], 0))
+        return (origin){-1, shape->fills->columns[column]};
     return moves && was_given(inlet, row->fields[field].name) ? (origin){-1, NULL} : same;
 }
 
@@ -113,7 +120,8 @@ static bool keeps_hashes(const silt_type *before, const silt_type *after) {
         ssize_t at = silt_type_find_field_id(after, before->fields[i].id);
         if (at < 0) return false;
         const silt_type *old = before->fields[i].type, *new = after->fields[at].type;
-        bool prints_alike = silt_type_same_values(old, new) || (silt_type_is_integer(old) && silt_type_is_integer(new)) ||
+        bool prints_alike = silt_type_same_values(old, new) ||
+                            (silt_type_is_integer(old) && silt_type_is_integer(new)) ||
                             (old->storage == SILT_BYTES && new->storage == SILT_BYTES);
         if (!prints_alike) return false;
     }
@@ -124,11 +132,13 @@ silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_
     silt_sink *sink = inlet->sink;
     const silt_type *row = silt_table_schema(sink->table)->row;
     SILT_LOCAL(rewriting) self = {0};
-    bool is_needed = inlet->projection.is_keyless && !keeps_hashes(before, row), loses_values = false;
+    bool is_needed = inlet->projection.is_keyless && !keeps_hashes(before, row),
+         loses_values = false;
     for (size_t i = 0; i < row->field_count; i++) {
         SILT_PUSH(&self.origins, find_origin(inlet, row, i));
         is_needed |= self.origins.items[i].stored != (ssize_t)i;
-        loses_values |= self.origins.items[i].stored != (ssize_t)i && was_given(inlet, row->fields[i].name);
+        loses_values |=
+            self.origins.items[i].stored != (ssize_t)i && was_given(inlet, row->fields[i].name);
     }
     if (!is_needed || !sink->has_rows) return SILT_OK;
     silt_scope scope = silt_inlet_scope(inlet);
@@ -137,7 +147,8 @@ silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_
         return SILT_OK;
     }
     if (loses_values && inlet->projection.source) SILT_TRY(silt_sink_tag(sink, err));
-    silt_log(SILT_LOG_INFO, "%s: rewriting the rows of %s for their new columns", sink->name, inlet->state->name);
+    silt_log(SILT_LOG_INFO, "%s: rewriting the rows of %s for their new columns", sink->name,
+             inlet->state->name);
     if (inlet->projection.is_keyless) self.occurrences = &inlet->occurrences;
     silt_tally_clear(&inlet->occurrences);
     inlet->has_occurrences = inlet->is_pending = inlet->has_loose_rows = true;

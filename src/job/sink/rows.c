@@ -10,7 +10,8 @@ void silt_inlet_match_columns(silt_inlet *inlet) {
     const silt_type *row = schema_of(inlet)->row;
     inlet->sources.count = 0;
     for (size_t i = 0; i < row->field_count; i++) {
-        SILT_PUSH(&inlet->sources, silt_evolution_find(inlet->projection.shape.row, row->fields[i].name));
+        SILT_PUSH(&inlet->sources,
+                  silt_evolution_find(inlet->projection.shape.row, row->fields[i].name));
     }
 }
 
@@ -26,16 +27,20 @@ static silt_status admit_nulls(silt_inlet *inlet, const silt_batch *rows, silt_e
         if (silt_strings_find(&schema->primary_keys, field->name) >= 0) {
             return silt_fail_cure(
                 err, SILT_EINVALID,
-                "correct that row in the source, have the table read again with 'silt reread', and run the command again",
-                "a row has NULL, or a date that is not on the calendar, in the key column '%s'", field->name);
+                "correct that row in the source, have the table read again with 'silt reread', and "
+                "run the command again",
+                "a row has NULL, or a date that is not on the calendar, in the key column '%s'",
+                field->name);
         }
-        SILT_PUSH(&plan.steps, (silt_alteration){SILT_RETYPE_COLUMN, field->name,
+        SILT_PUSH(&plan.steps,
+                  (silt_alteration){SILT_RETYPE_COLUMN, field->name,
                                     .type = silt_type_with_nullable(field->type, true)});
     }
     return silt_sink_alter(inlet->sink, &plan, err);
 }
 
-silt_status silt_sink_fit(const silt_column *column, const silt_type *type, silt_column **out, silt_error *err) {
+silt_status silt_sink_fit(const silt_column *column, const silt_type *type, silt_column **out,
+                          silt_error *err) {
     /* Such values fit, and a cast to a longer CHAR or BINARY would pad them. */
     if (type->storage != SILT_BYTES || column->type->storage != SILT_BYTES) {
         return silt_column_evolve(column, column->type, type, NULL, out, err);
@@ -50,12 +55,14 @@ static silt_status count_occurrences(void *tally, const silt_batch *keys, silt_e
 
 static silt_status number_rows(silt_inlet *inlet, silt_batch *batch, silt_error *err) {
     if (!inlet->has_occurrences) {
-        SILT_TRY(silt_sink_read(inlet->sink, silt_inlet_scope(inlet), SILT_ROW_COLUMN, count_occurrences, &inlet->occurrences, err));
+        SILT_TRY(silt_sink_read(inlet->sink, silt_inlet_scope(inlet), SILT_ROW_COLUMN,
+                                count_occurrences, &inlet->occurrences, err));
         inlet->has_occurrences = true;
     }
     silt_status status = silt_occurrences_number(&inlet->occurrences, batch, err);
     if (status != SILT_ENOTFOUND) return status;
-    silt_inlet_give_up(inlet, "the source has deleted a row that the lake does not have", inlet->draft != NULL);
+    silt_inlet_give_up(inlet, "the source has deleted a row that the lake does not have",
+                       inlet->draft != NULL);
     return SILT_OK;
 }
 
@@ -70,7 +77,8 @@ silt_status silt_inlet_write(silt_inlet *inlet, const silt_batch *rows, silt_err
         const silt_type *type = row->fields[i].type;
         ssize_t source = inlet->sources.items[i];
         if (source < 0) batch->columns[i] = silt_column_nulls(type, batch->rows);
-        if (source >= 0) SILT_TRY(silt_sink_fit(projected->columns[source], type, &batch->columns[i], err));
+        if (source >= 0)
+            SILT_TRY(silt_sink_fit(projected->columns[source], type, &batch->columns[i], err));
     }
     if (inlet->projection.is_keyless) SILT_TRY(number_rows(inlet, batch, err));
     if (inlet->is_void) return SILT_OK;

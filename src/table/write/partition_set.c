@@ -9,7 +9,7 @@ void silt_partition_set_clear(silt_partition_set *set) {
 }
 
 silt_status silt_partition_set_of(const silt_layout *layout, const silt_batch *rows,
-                                     silt_partition_set *out, silt_error *err) {
+                                  silt_partition_set *out, silt_error *err) {
     silt_partition_set_clear(out);
     if (!rows) return SILT_OK;
     out->is_narrowed = true;
@@ -32,7 +32,7 @@ silt_status silt_partition_set_of(const silt_layout *layout, const silt_batch *r
 }
 
 silt_status silt_partition_set_has(const silt_partition_set *set, const silt_layout *layout,
-                                     silt_slice partition, bool *out, silt_error *err) {
+                                   silt_slice partition, bool *out, silt_error *err) {
     *out = true;
     if (!set->is_narrowed) return SILT_OK;
     SILT_AUTO(silt_batch) values = silt_batch_new(layout->partition_type, 1);

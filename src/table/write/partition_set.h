@@ -11,9 +11,9 @@ typedef struct {
 } silt_partition_set;
 
 SILT_CHECKED silt_status silt_partition_set_of(const silt_layout *layout, const silt_batch *rows,
-                                                  silt_partition_set *out, silt_error *err);
+                                               silt_partition_set *out, silt_error *err);
 void silt_partition_set_clear(silt_partition_set *set);
 
 SILT_CHECKED silt_status silt_partition_set_has(const silt_partition_set *set,
-                                                  const silt_layout *layout, silt_slice partition,
-                                                  bool *out, silt_error *err);
+                                                const silt_layout *layout, silt_slice partition,
+                                                bool *out, silt_error *err);

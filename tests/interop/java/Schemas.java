@@ -11,7 +11,8 @@ public final class Schemas {
         if (!changes.isEmpty()) peer.catalog.alterTable(peer.name, changes, false);
         List<Object> columns = new ArrayList<>();
         for (DataField field : peer.table().rowType().getFields())
-            columns.add(Arrays.asList(field.name(), field.type().asSQLString(), field.description()));
+            columns.add(
+                Arrays.asList(field.name(), field.type().asSQLString(), field.description()));
         return columns;
     }
 
@@ -25,10 +26,12 @@ public final class Schemas {
         case "rename": return make("renameColumn", path, text);
         case "add":
             DataType type = DataTypeJsonParser.parseDataType(json.get(2));
-            return path == name ? make("addColumn", path, type) : make("addColumn", path, type, null, null);
+            return path == name ? make("addColumn", path, type)
+                                : make("addColumn", path, type, null, null);
         default:
             DataType to = DataTypeJsonParser.parseDataType(json.get(2));
-            return path == name ? make("updateColumnType", path, to) : make("updateColumnType", path, to, false);
+            return path == name ? make("updateColumnType", path, to)
+                                : make("updateColumnType", path, to, false);
         }
     }
 
