@@ -241,4 +241,8 @@ class Source:
                 return False  # a column still has its old type
             return ours == theirs
 
-        running.until(is_equal, f"{table} to equal MySQL")
+        try:
+            running.until(is_equal, f"{table} to equal MySQL")
+        except AssertionError:
+            self.assert_equal(table, shards)  # to show the difference too
+            raise

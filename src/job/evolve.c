@@ -121,7 +121,7 @@ static silt_status plan_key(planner *self, silt_error *err) {
     return SILT_OK;
 }
 
-static void retype_key(planner *self, size_t field, const silt_type *type) {
+static void retype_by_rebuilding(planner *self, size_t field, const silt_type *type) {
     start_rekeying(self);
     const silt_type *row = self->plan->rekeyed.row;
     silt_field *fields = SILT_ARENA_NEW(&self->plan->arena, silt_field, row->field_count);
@@ -160,19 +160,22 @@ static silt_status plan_type(planner *self, size_t column, silt_error *err) {
     const silt_type *theirs = self->stream->row->fields[column].type;
     const silt_type *type = common_type(ours->type, theirs);
     bool fixed = is_fixed(self->schema, ours->name), mirrors = self->target->mirrors;
-    /* While shards disagree on a column's kind of type, text holds the values of both. */
-    const silt_type *text = silt_type_of(SILT_VARCHAR);
-    bool is_binary = silt_type_is_binary(ours->type) || silt_type_is_binary(theirs);
-    if (!type && mirrors && !self->is_exact && !is_binary) type = text;
+    bool rebuilds = fixed;
+    /* Once shards disagree on a column's kind of type, text or bytes hold the values of both. */
+    if (!type && mirrors && !self->is_exact) {
+        bool is_binary = silt_type_is_binary(ours->type) || silt_type_is_binary(theirs);
+        type = silt_type_of(is_binary ? SILT_VARBINARY : SILT_VARCHAR);
+        rebuilds |= !silt_cast_is_lossless(ours->type, type);
+    }
     if (type)
         type = silt_type_with_nullable(type, ours->type->nullable || (theirs->nullable && !fixed));
     if (type == ours->type) return SILT_OK;
-    if (type && !fixed) {
+    if (type && !rebuilds) {
         add_step(self, (silt_alteration){SILT_RETYPE_COLUMN, ours->name, .type = type});
         return SILT_OK;
     }
     if (type && mirrors) {
-        retype_key(self, (size_t)self->homes[column], type);
+        retype_by_rebuilding(self, (size_t)self->homes[column], type);
         return SILT_OK;
     }
     if (self->is_exact && self->restarts) {

@@ -6,8 +6,9 @@
 
 typedef struct {
     SILT_VEC(silt_alteration) steps; /* their texts are borrowed from the table and the stream */
-    /* A mirror's key has to change first. There are no steps then, and this is the table with that
-     * change alone; it has no row if the table's own rows do not tell their new keys. */
+    /* A mirror's key, or a type that readers could not cast, has to change first. There are no
+     * steps then, and this is the table with that change alone; it has no row if the table's own
+     * rows do not tell their new keys. */
     bool changes_key;
     silt_schema rekeyed;
     silt_arena arena;

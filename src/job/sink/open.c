@@ -156,7 +156,13 @@ static silt_status find_state(silt_inlet *inlet, const char *name, silt_error *e
     silt_table_state *state = &inlet->sink->state;
     inlet->state = silt_table_state_find(state, name);
     if (inlet->state) return SILT_OK;
-    if (state->streams.count && !inlet->sink->target->merges) {
+    const silt_sink *sink = inlet->sink;
+    if (sink->inlets.count && sink->inlets.items[0] != inlet && !sink->target->merges) {
+        return silt_fail_cure(err, SILT_EINVALID, "merge them with --into, or leave one out",
+                              "both %s and %s would go there", sink->inlets.items[0]->state->name,
+                              name);
+    }
+    if (state->streams.count && !sink->target->merges) {
         return silt_fail_cure(
             err, SILT_EINVALID,
             "sync into another table or warehouse, or remove this table to start anew",

@@ -101,7 +101,8 @@ static void note_columns(silt_inlet *inlet) {
 static void log_key(const silt_sink *sink, const silt_strings *key) {
     SILT_LOCAL(silt_buf) names = {0};
     silt_strings_join(key, ", ", &names);
-    silt_log(SILT_LOG_WARN, "%s is rebuilt, because its primary key (%s) is new or has a new type",
+    silt_log(SILT_LOG_WARN,
+             "%s is rebuilt with the primary key (%s): its key or a type cannot change otherwise",
              sink->name, silt_buf_text(&names));
 }
 

@@ -24,6 +24,15 @@ static silt_status admit_nulls(silt_inlet *inlet, const silt_batch *rows, silt_e
         ssize_t source = inlet->sources.items[i];
         if (field->type->nullable || (source >= 0 && !rows->columns[source]->null_count)) continue;
         if (inlet->projection.is_keyless && strcmp(field->name, SILT_ROW_COLUMN) == 0) continue;
+        if (silt_strings_find(&schema->partition_keys, field->name) >= 0 &&
+            silt_strings_find(&schema->primary_keys, field->name) >= 0) {
+            return silt_fail_cure(
+                err, SILT_EINVALID,
+                "remove the table from the warehouse, and partition it by a column that always has "
+                "a value",
+                "a row has no value in the partition column '%s', which is part of the key",
+                field->name);
+        }
         if (silt_strings_find(&schema->primary_keys, field->name) >= 0) {
             return silt_fail_cure(
                 err, SILT_EINVALID,
@@ -41,10 +50,11 @@ static silt_status admit_nulls(silt_inlet *inlet, const silt_batch *rows, silt_e
 
 silt_status silt_sink_fit(const silt_column *column, const silt_type *type, silt_column **out,
                           silt_error *err) {
-    /* Such values fit, and a cast to a longer CHAR or BINARY would pad them. */
-    if (type->storage != SILT_BYTES || column->type->storage != SILT_BYTES) {
-        return silt_column_evolve(column, column->type, type, NULL, out, err);
+    if (column->type->storage != SILT_BYTES || type->storage != SILT_BYTES) {
+        const silt_type *to = silt_type_is_binary(type) ? silt_type_of(SILT_VARCHAR) : type;
+        return silt_column_evolve(column, column->type, to, NULL, out, err);
     }
+    /* Such values fit, and a cast to a longer CHAR or BINARY would pad them. */
     *out = silt_column_ref(column);
     return SILT_OK;
 }

@@ -23,10 +23,51 @@ static const silt_type *audit_log_type(const silt_type *row) {
     return silt_type_row(fields.items, fields.count);
 }
 
+static bool is_same_key(const silt_layout *a, const silt_layout *b) {
+    const silt_type *ours = a->key_type, *theirs = b->key_type;
+    for (size_t i = 0; i < SILT_MIN(ours->field_count, theirs->field_count); i++) {
+        if (ours->fields[i].id != theirs->fields[i].id ||
+            ours->fields[i].type != theirs->fields[i].type)
+            return false;
+    }
+    return ours->field_count == theirs->field_count;
+}
+
+/* A sync rebuilds a table whose source gets another key. Files from the two sides of that can be
+ * neither merged nor compared. */
+static silt_status find_rebuild(silt_table *table, int64_t first_schema, int64_t last_schema,
+                                bool *out, silt_error *err) {
+    const silt_layout *earlier = NULL, *later = NULL;
+    *out = false;
+    for (int64_t id = first_schema; !*out && id < last_schema; id++) {
+        SILT_TRY(silt_table_layout_at(table, id, &earlier, err));
+        SILT_TRY(silt_table_layout_at(table, id + 1, &later, err));
+        *out = !is_same_key(earlier, later);
+    }
+    return SILT_OK;
+}
+
+static silt_status check_range(const silt_scan *scan, silt_error *err) {
+    const silt_snapshot *first = &scan->selection.first, *last = &scan->selection.last;
+    bool is_rebuilt = false;
+    if (first->id)
+        SILT_TRY(
+            find_rebuild(scan->layout->table, first->schema_id, last->schema_id, &is_rebuilt, err));
+    if (!is_rebuilt) return SILT_OK;
+    return silt_fail_cure(
+        err, SILT_EINVALID, "read the two sides apart; $snapshots and $schemas show where",
+        "its primary key changed between the snapshots %ld and %ld", first->id, last->id);
+}
+
 /* A snapshot that is newer than the handle's schema may have columns that the handle lacks. */
 static silt_status settle_schema(silt_scan *scan, silt_error *err) {
     int64_t id = scan->selection.last.schema_id;
-    if (scan->selection.travels || id > scan->layout->schema->id) {
+    bool is_rebuilt = false;
+    if (scan->selection.first.id || scan->gives_changes) {
+        SILT_TRY(check_range(scan, err));
+        SILT_TRY(find_rebuild(scan->layout->table, id, scan->layout->schema->id, &is_rebuilt, err));
+    }
+    if (scan->selection.travels || is_rebuilt || id > scan->layout->schema->id) {
         SILT_TRY(silt_table_layout_at(scan->layout->table, id, &scan->layout, err));
     }
     const silt_type *row = scan->layout->schema->row;

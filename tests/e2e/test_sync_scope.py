@@ -1,0 +1,153 @@
+"""What goes where: databases, exclusions, partitions and merged shards."""
+
+import pytest
+
+from sync_harness import Source
+
+SHARDS = r"s\d"
+INTO = ["--tables", SHARDS, "--into", "t"]
+
+
+def test_excluded_columns_reach_no_file_even_when_renamed(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, email TEXT, phone TEXT, n INT)",
+        "CREATE TABLE u (id INT PRIMARY KEY, email TEXT, phone TEXT)",
+        "CREATE TABLE audit (id INT PRIMARY KEY)",
+        "INSERT INTO t VALUES (1, 'private', 'private', 1)",
+    )
+    flags = ["--exclude-columns", r"EMAIL|t\.phone", "--exclude-tables", "aud.*"]
+    flags += ["--table-conf", "file.compression=none"]
+    source84.sync(*flags)
+    source84.execute(
+        "ALTER TABLE t RENAME COLUMN email TO address", "INSERT INTO t VALUES (2, 'private', '', 2)"
+    )
+    source84.sync(*flags)
+    source84.execute("ALTER TABLE t MODIFY n TEXT")
+    assert "again" in source84.sync(*flags)
+    assert source84.lake_values() == [(1, "1"), (2, "2")]
+    assert list(source84.lake_types("u")) == ["id", "phone"]
+    assert source84.lake.values(f"USE {source84.name}; SHOW TABLES") == [("t",), ("u",)]
+    files = [path for path in source84.lake.path.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"private" in path.read_bytes()]
+
+
+def test_exclusions_that_cannot_be_meant_are_refused(source84):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY, email TEXT)")
+    assert "no column matches 'mail'" in source84.sync("--exclude-columns", "mail", status=1)
+    assert "it is in the key" in source84.sync("--exclude-columns", "id", status=1)
+    assert not source84.lake.path.exists()
+
+
+def test_a_column_is_excluded_later_and_comes_back(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, email TEXT)", "INSERT INTO t VALUES (1, 'a')"
+    )
+    source84.sync()
+    source84.sync("--exclude-columns", "email")
+    assert source84.lake_values() == [(1,)]
+    source84.sync()
+    source84.assert_equal()
+
+
+def test_rows_move_between_partitions(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, region VARCHAR(9) NOT NULL, n INT)",
+        "CREATE TABLE u (id INT PRIMARY KEY)",
+        "INSERT INTO t VALUES (1, 'a/b', 1), (2, 'east', 2), (3, 'east', 3)",
+    )
+    running = source84.start("--partition-keys", "Region")
+    source84.execute("UPDATE t SET region = 'west' WHERE id < 3", "DELETE FROM t WHERE id = 3")
+    source84.await_equal(running)
+    assert source84.lake_schema()["partitionKeys"] == ["region"]
+    assert source84.lake_schema("u")["partitionKeys"] == []
+
+
+@pytest.mark.parametrize("value", ["''", "' '"])
+def test_partition_values_without_a_folder_name(source84, value):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, region VARCHAR(9))",
+        f"INSERT INTO t VALUES (1, {value}), (2, 'a')",
+    )
+    source84.sync("--partition-keys", "region")
+    source84.execute(f"UPDATE t SET region = IF(id = 1, 'b', {value})")
+    source84.sync("--partition-keys", "region")
+    source84.assert_equal()
+
+
+def test_null_is_no_partition_of_a_table_with_a_key(source84):
+    source84.execute(
+        "CREATE TABLE t (id INT PRIMARY KEY, day DATE)", "INSERT INTO t VALUES (1, NULL)"
+    )
+    assert "no value in the partition column 'day'" in source84.sync(
+        "--partition-keys", "day", status=1
+    )
+
+
+def test_another_database_in_the_lake(source84):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)")
+    source84.sync("--database", "ods", "--memory", "256mb")
+    assert source84.lake.values("SELECT * FROM ods.t") == [(1,)]
+
+
+def test_shards_in_databases_that_appear_later(source84):
+    create = ["CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)"]
+    source84.execute(*create)
+    running = source84.start("--databases", f"{source84.name}(_.)?", "--into", "t")
+    with Source(source84.server, source84.lake, f"{source84.name}_b") as later:
+        later.execute(*create)
+        both = [(1, f"{source84.name}.t"), (1, f"{later.name}.t")]
+        running.until(lambda: sorted(source84.lake_values()) == both, "the second database")
+
+
+def test_two_databases_cannot_share_a_table_by_accident(source84):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+    with Source(source84.server, source84.lake, f"{source84.name}_b") as other:
+        other.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+        error = source84.sync("--databases", f"{source84.name}(_.)?", "--database", "ods", status=1)
+    assert "--into" in error and not source84.lake.path.exists()
+
+
+@pytest.fixture
+def shards(source84):
+    for shard in "s1", "s2":
+        source84.execute(
+            f"CREATE TABLE {shard} (id INT PRIMARY KEY, n INT NOT NULL, at TIMESTAMP NULL)",
+            f"INSERT INTO {shard} VALUES (1, 1, '2024-01-02 03:04:05'), (2, 2, NULL)",
+        )
+    source84.sync(*INTO)
+    return source84
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        "TRUNCATE {}",
+        "ALTER TABLE {} RENAME COLUMN n TO m",
+        "ALTER TABLE {} DROP n",
+        "ALTER TABLE {} ADD m INT DEFAULT 5",
+        "ALTER TABLE {} MODIFY id BIGINT",
+        "ALTER TABLE {} MODIFY n VARCHAR(9)",
+        "ALTER TABLE {} MODIFY at DATETIME",
+        "ALTER TABLE {} DROP PRIMARY KEY, ADD PRIMARY KEY (id, n)",
+    ],
+)
+def test_shards_change_one_after_the_other(shards, statement):
+    for shard in "s2", "s1":
+        shards.execute(statement.format(shard), "DELETE FROM s1 WHERE id = 2")
+        shards.sync(*INTO)
+        shards.assert_equal(shards=SHARDS)
+
+
+def test_shards_that_disagree_on_bytes_and_numbers(shards):
+    shards.execute("ALTER TABLE s2 MODIFY n BLOB", "UPDATE s2 SET n = x'ff' WHERE id = 2")
+    shards.sync(*INTO)
+    assert shards.lake_values(columns="n") == [("31",), ("31",), ("32",), ("ff",)]
+
+
+def test_shards_without_a_key(source84):
+    source84.execute("CREATE TABLE s1 (n INT)", "CREATE TABLE s2 (n INT)")
+    source84.execute("INSERT INTO s1 VALUES (1), (1)", "INSERT INTO s2 VALUES (1), (1)")
+    source84.sync(*INTO)
+    source84.execute("DELETE FROM s1 LIMIT 1", "INSERT INTO s2 VALUES (1)")
+    assert "again" not in source84.sync(*INTO)
+    source84.assert_equal(shards=SHARDS)
