@@ -69,3 +69,4 @@ void silt_sync_display_update(silt_sync_display *display, const silt_job_progres
 silt_status silt_cli_sync(int argc, char **argv, silt_error *err);
 silt_status silt_cli_mysql_sync_table(int argc, char **argv, silt_error *err);
 silt_status silt_cli_reread(int argc, char **argv, silt_error *err);
+silt_status silt_cli_status(int argc, char **argv, silt_error *err);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "job/roster.h"
 #include "job/routes.h"
 
 enum {
@@ -19,7 +20,8 @@ typedef struct {
     char name[SILT_JOB_NAME_SIZE];
     silt_routes routes;
     bool has_started; /* it has claimed its tables */
-    bool before_images, must_reopen, was_stopped;
+    bool before_images, must_reopen, was_stopped, has_failed;
+    silt_notice *notice; /* that it is running */
 
     int64_t lost_at_ms, back_off_ms; /* 0 while the source is there */
     silt_error last_error;
@@ -35,6 +37,7 @@ static void job_clear(job *self) {
     silt_feed_free(self->routes.context.feed);
     silt_routes_clear(&self->routes);
     silt_write_group_free(self->routes.context.group);
+    silt_notice_free(self->notice);
 }
 
 /* Duties that come by the clock */
@@ -50,6 +53,8 @@ static silt_status write_report(job *self, bool is_running, silt_error *err) {
     report.time_ms = silt_wall_ms();
     report.lag_ms = self->progress.lag_ms;
     report.is_running = is_running;
+    report.has_failed = self->has_failed;
+    report.gives_notice = self->notice != NULL;
     report.is_reconnecting = self->lost_at_ms != 0;
     report.error = self->error_time_ms ? self->last_error.message : NULL;
     report.error_time_ms = self->error_time_ms;
@@ -126,6 +131,8 @@ static silt_status start(job *self, silt_error *err) {
                                                   .bounded = options->once,
                                                   .before_images = self->before_images,
                                                   .rereads_wait = options->rereads_wait});
+    if (!self->notice)
+        self->notice = silt_roster_enter(silt_catalog_store(target->catalog), self->name);
     SILT_TRY(silt_routes_resume(routes, err));
     SILT_TRY(silt_routes_serve_requests(routes, true, err));
     self->has_started = self->has_news = true;
@@ -260,6 +267,7 @@ silt_status silt_job_run(const silt_target *target, const silt_job_options *opti
     silt_feed_free(SILT_TAKE(self.routes.context.feed));
     silt_source_free(SILT_TAKE(self.routes.source));
     self.lost_at_ms = 0;
+    self.has_failed = true;
     (void)!write_report(&self, false, &ignored);
     return status;
 }

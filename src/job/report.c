@@ -1,6 +1,7 @@
 #include "job/report.h"
 
 #include <stdio.h>
+#include <unistd.h>
 
 #include "base/hash.h"
 #include "base/log.h"
@@ -24,6 +25,11 @@ void silt_report_clear(silt_report *report) {
 void silt_job_name(const char *identity, char name[SILT_JOB_NAME_SIZE]) {
     silt_slice text = silt_slice_of(identity);
     snprintf(name, SILT_JOB_NAME_SIZE, "%08x%08x", silt_murmur3(text, 0), silt_murmur3(text, 1));
+}
+
+void silt_host_name(char name[SILT_HOST_NAME_SIZE]) {
+    memset(name, 0, SILT_HOST_NAME_SIZE);
+    if (gethostname(name, SILT_HOST_NAME_SIZE - 1) != 0) name[0] = '\0';
 }
 
 static void parse_stream(const json_t *json, silt_report *out) {
@@ -59,6 +65,10 @@ silt_status silt_report_read(silt_store *store, const char *job, silt_report *ou
     out->time_ms = silt_json_int(json, "time_ms", 0);
     out->lag_ms = silt_json_int(json, "lag_ms", 0);
     out->is_running = json_is_true(json_object_get(json, "running"));
+    out->has_failed = json_is_true(json_object_get(json, "failed"));
+    out->host = silt_json_text(json, "host");
+    out->pid = silt_json_int(json, "pid", 0);
+    out->gives_notice = json_is_true(json_object_get(json, "notice"));
     out->is_reconnecting = json_is_true(json_object_get(json, "reconnecting"));
     out->error = silt_json_text(json, "error");
     out->error_time_ms = silt_json_int(json, "error_time_ms", 0);
@@ -93,6 +103,11 @@ silt_status silt_report_write(silt_store *store, const char *job, const silt_rep
                   report->is_running, "reconnecting", report->is_reconnecting, "error",
                   message_to_json(report->error), "error_time_ms",
                   (json_int_t)report->error_time_ms, "streams", streams);
+    char host[SILT_HOST_NAME_SIZE];
+    silt_host_name(host);
+    json_object_update_new(json, json_pack("{sb so si sb}", "failed", report->has_failed, "host",
+                                           message_to_json(host), "pid", (int)getpid(), "notice",
+                                           report->gives_notice));
     SILT_AUTO_FREE char *path = silt_sprintf(SILT_REPORTS_DIRECTORY "/%s", job);
     SILT_LOCAL(silt_buf) text = {0};
     silt_json_print(json, JSON_COMPACT, &text);

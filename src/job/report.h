@@ -37,7 +37,10 @@ typedef struct {
 /* Its texts and positions are borrowed, from `stored` once it has been read. */
 typedef struct {
     int64_t time_ms, lag_ms;
-    bool is_running;
+    bool is_running, has_failed;
+    const char *host; /* and the process there; silt_report_write puts its own */
+    int64_t pid;
+    bool gives_notice; /* see roster.h */
     const char *error; /* the last, or NULL */
     int64_t error_time_ms;
     bool is_reconnecting;
@@ -48,6 +51,9 @@ typedef struct {
 void silt_report_clear(silt_report *report);
 
 void silt_job_name(const char *identity, char name[SILT_JOB_NAME_SIZE]);
+
+enum { SILT_HOST_NAME_SIZE = 256 };
+void silt_host_name(char name[SILT_HOST_NAME_SIZE]);
 
 /* A file that is missing or unreadable gives an empty report. */
 SILT_CHECKED silt_status silt_report_read(silt_store *store, const char *job, silt_report *out,
