@@ -77,8 +77,12 @@ static bool observe(void *display, const silt_job_progress *progress) {
     return !silt_cli_stop_requested();
 }
 
-static silt_status open_source(const void *config, silt_source **out, silt_error *err) {
-    return silt_mysql_source_open(config, out, err);
+/* A pattern that has matched once is no slip, so a job outlasts the dropping of its tables. */
+static silt_status open_source(void *context, silt_source **out, silt_error *err) {
+    silt_mysql_config *config = context;
+    SILT_TRY(silt_mysql_source_open(config, out, err));
+    config->awaits_tables = true;
+    return SILT_OK;
 }
 
 silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
@@ -153,5 +157,6 @@ silt_status silt_cli_sync(int argc, char **argv, silt_error *err) {
     SILT_TRY(silt_cli_parse(&usage, argc, argv, err));
     SILT_TRY(silt_mirror_flags_apply(&mirror, &command, err));
     silt_strings_split(&command.target.partition_keys, partition_keys, ',');
+    command.mysql.awaits_tables = !command.once && !mirror.tables && !mirror.databases;
     return silt_sync_command_run(&command, err);
 }

@@ -22,8 +22,8 @@ typedef struct {
     size_t write_memory; /* 0 for the default */
 
     /* The job opens its source anew whenever that has been unavailable. */
-    silt_status (*open_source)(const void *config, silt_source **out, silt_error *err);
-    const void *source_config;
+    silt_status (*open_source)(void *config, silt_source **out, silt_error *err);
+    void *source_config;
 
     /* Called several times a second and at the end. Giving false makes the job commit and end. */
     bool (*observe)(void *context, const silt_job_progress *progress);

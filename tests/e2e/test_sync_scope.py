@@ -1,8 +1,11 @@
 """What goes where: databases, exclusions, partitions and merged shards."""
 
+import re
+
 import pytest
 
 from sync_harness import Source
+from sync_load import in_background
 
 SHARDS = r"s\d"
 INTO = ["--tables", SHARDS, "--into", "t"]
@@ -81,6 +84,25 @@ def test_null_is_no_partition_of_a_table_with_a_key(source84):
     assert "no value in the partition column 'day'" in source84.sync(
         "--partition-keys", "day", status=1
     )
+
+
+def test_an_empty_database_is_awaited(source84):
+    running = source84.launch(source84.sync_command("--interval", "50ms"))
+    running.until_logged("no table to sync yet")
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT INTO t VALUES (1)")
+    source84.await_equal(running)
+
+
+def test_tables_that_come_and_go_while_they_are_listed(source):
+    source.execute("CREATE TABLE a (id INT PRIMARY KEY)", "CREATE TABLE t (id INT PRIMARY KEY)")
+    with in_background(
+        source,
+        lambda cursor, _: [cursor.execute(f"RENAME TABLE {a} TO {b}") for a, b in ("ab", "ba")],
+    ):
+        for _ in range(10):
+            running = source.launch(source.sync_command())
+            running.until(lambda log=running: re.search("copying|resuming", log.log), "the start")
+            running.kill()
 
 
 def test_another_database_in_the_lake(source84):

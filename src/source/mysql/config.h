@@ -32,6 +32,7 @@ typedef struct {
     bool database_is_pattern;
     char *tables;             /* a pattern for whole names, or NULL for all */
     char *excluded_tables;    /* likewise, or NULL for none */
+    bool awaits_tables;       /* it is no error if none matches yet */
     bool skips_shadow_tables; /* those that gh-ost and pt-osc work in */
     silt_mysql_mapping mapping;
     bool has_zone; /* otherwise the mapping takes the server's */

@@ -51,8 +51,12 @@ static silt_status list_databases(silt_capture *capture, silt_strings *out, silt
 static silt_status add_stream(mysql_source *self, silt_tracked *table, silt_error *err) {
     SILT_LOCAL(silt_ddl_description) description = {0};
     SILT_LOCAL(silt_stream) stream = {0};
-    SILT_TRY_CTX(silt_capture_describe(&self->capture, table, &description, &stream, err), err,
-                 "cannot sync %s", table->name);
+    silt_status status = silt_capture_describe(&self->capture, table, &description, &stream, err);
+    if (status == SILT_ENOTFOUND) { /* dropped since it was listed */
+        silt_capture_untrack_last(&self->capture);
+        return SILT_OK;
+    }
+    SILT_TRY_CTX(status, err, "cannot sync %s", table->name);
     table->is_announced = true;
     SILT_PUSH(&self->base.streams, stream);
     stream = (silt_stream){0};
@@ -89,6 +93,11 @@ static silt_status find_tables(mysql_source *self, silt_error *err) {
     }
     if (self->base.streams.count) return SILT_OK;
     const silt_mysql_config *config = capture->config;
+    if (config->awaits_tables) {
+        silt_log(SILT_LOG_WARN, "the MySQL database '%s' has no table to sync yet",
+                 config->database);
+        return SILT_OK;
+    }
     const char *cure = "check the name against SHOW TABLES, and that the account has the SELECT "
                        "privilege on the table";
     if (!config->tables) {

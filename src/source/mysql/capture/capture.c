@@ -56,18 +56,19 @@ silt_status silt_capture_open(silt_capture *capture, const silt_mysql_config *co
     return SILT_OK;
 }
 
+static void free_table(silt_capture *capture, silt_tracked *table) {
+    silt_capture_define(capture, table, NULL);
+    free(table->database);
+    free(table->table);
+    free(table->name);
+    free(table->stale_because);
+    json_decref(table->progress);
+    free(table->cascades.items);
+    free(table);
+}
+
 void silt_capture_clear(silt_capture *capture) {
-    SILT_EACH(entry, &capture->tables) {
-        silt_tracked *table = *entry;
-        silt_capture_define(capture, table, NULL);
-        free(table->database);
-        free(table->table);
-        free(table->name);
-        free(table->stale_because);
-        json_decref(table->progress);
-        free(table->cascades.items);
-        free(table);
-    }
+    SILT_EACH(table, &capture->tables) free_table(capture, *table);
     SILT_VEC_CLEAR(&capture->tables);
     SILT_VEC_CLEAR(&capture->catching_up);
     SILT_EACH(connection, &capture->copy_connections) silt_mysql_connection_free(*connection);
@@ -138,6 +139,15 @@ silt_tracked *silt_capture_track(silt_capture *capture, const char *database, co
     SILT_PUSH(&capture->tables, tracked);
     silt_map_put(&capture->by_name, silt_buf_slice(&key), tracked);
     return tracked;
+}
+
+void silt_capture_untrack_last(silt_capture *capture) {
+    silt_tracked *table = capture->tables.items[--capture->tables.count];
+    SILT_LOCAL(silt_buf) key = {0};
+    silt_map_put(&capture->by_name, silt_capture_key(capture, table->database, table->table, &key),
+                 NULL);
+    capture->in_phase[table->phase]--;
+    free_table(capture, table);
 }
 
 /* Phases */

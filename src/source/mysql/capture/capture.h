@@ -125,6 +125,7 @@ silt_slice silt_capture_key(const silt_capture *capture, const char *database, c
 
 /* NULL if the table is not covered. One that is new is STALE. */
 silt_tracked *silt_capture_track(silt_capture *capture, const char *database, const char *table);
+void silt_capture_untrack_last(silt_capture *capture); /* before anything refers to it */
 void silt_capture_set_phase(silt_capture *capture, silt_tracked *table, silt_phase phase);
 
 static inline bool silt_tracked_takes_rows(const silt_tracked *table) {
