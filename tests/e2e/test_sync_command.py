@@ -67,7 +67,7 @@ def test_select_on_only_some_columns(source):
 
 def test_no_such_database_or_table(source):
     assert "no database 'nowhere'" in refusal(source, source.server.url("nowhere"))
-    assert "has no tables" in refusal(source, source.url)
+    assert "has no tables" in refusal(source, source.url, "--once")
     source.execute(TABLE)
     assert "no table that matches 'staf'" in refusal(source, source.url, "--tables", "staf")
     assert "no table that matches 'staf'" in source.action(table="staf", status=1)
@@ -76,7 +76,7 @@ def test_no_such_database_or_table(source):
 def test_binlog_off(lake):
     with MySQLServer("8.4", ["--skip-log-bin"]) as server, Source(server, lake) as source:
         source.execute(TABLE)
-        assert "log_bin is OFF" in refusal(source, source.url)
+        assert "log_bin is OFF" in refusal(source, source.url, "--once")
 
 
 def test_unwritable_warehouse(source84, tmp_path):
