@@ -158,6 +158,12 @@ class Source:
         """Runs `silt sync --once`, and returns its log."""
         return silt(*self.sync_command("--once", *args), **options).stderr
 
+    def verify(self, *args, status=0):
+        """Runs `silt verify`, and returns its lines without the database's name."""
+        result = silt("verify", self.url, self.lake.path, *args, status=(0, 1))
+        assert result.returncode == status, result.stdout + result.stderr
+        return result.stdout.replace(f"{self.name}.", "").splitlines()
+
     def action(self, *args, status=0, **conf):
         return silt(*self.action_command("--once", *args, **conf), status=status).stderr
 

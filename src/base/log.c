@@ -8,12 +8,21 @@
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 static silt_log_sink *current_sink;
 static void *current_context;
+static silt_log_level threshold;
 
 void silt_log_set_sink(silt_log_sink *sink, void *context) {
     pthread_mutex_lock(&lock);
     current_sink = sink;
     current_context = context;
     pthread_mutex_unlock(&lock);
+}
+
+silt_log_level silt_log_set_threshold(silt_log_level level) {
+    pthread_mutex_lock(&lock);
+    silt_log_level before = threshold;
+    threshold = level;
+    pthread_mutex_unlock(&lock);
+    return before;
 }
 
 void silt_log(silt_log_level level, const char *format, ...) {
@@ -23,6 +32,6 @@ void silt_log(silt_log_level level, const char *format, ...) {
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     pthread_mutex_lock(&lock);
-    if (current_sink) current_sink(current_context, level, message);
+    if (current_sink && level >= threshold) current_sink(current_context, level, message);
     pthread_mutex_unlock(&lock);
 }

@@ -21,6 +21,7 @@ static const struct {
     {"sync", silt_cli_sync, "Mirror a MySQL database into a warehouse"},
     {"mysql_sync_table", silt_cli_mysql_sync_table, "Sync one table, as Paimon's action does"},
     {"status", silt_cli_status, "Show how a warehouse's tables and syncs are doing"},
+    {"verify", silt_cli_verify, "Compare a warehouse with MySQL, and repair it"},
     {"reread", silt_cli_reread, "Have a sync read a table again"},
     {"sql", silt_cli_sql, "Run Flink SQL on a warehouse"},
     {"version", print_version, "Print the version"},

@@ -58,7 +58,7 @@ static silt_status parse_limits(silt_sync_command *command, silt_job_options *ou
     return parse_count("copy-rate", command->copy_rate, INT32_MAX, &command->mysql.copy_rate, err);
 }
 
-static silt_status check_usage(const silt_sync_command *command, silt_error *err) {
+silt_status silt_sync_command_check(const silt_sync_command *command, silt_error *err) {
     if (strncasecmp(command->warehouse, "mysql:", strlen("mysql:")) == 0) {
         return silt_fail_cure(err, SILT_EUSAGE, "name the source first, and then the warehouse",
                               "the warehouse is a MySQL URL");
@@ -93,7 +93,8 @@ silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
                                 .source_config = &command->mysql,
                                 .observe = observe,
                                 .context = &display};
-    if (parse_limits(command, &options, err) != SILT_OK || check_usage(command, err) != SILT_OK) {
+    if (parse_limits(command, &options, err) != SILT_OK ||
+        silt_sync_command_check(command, err) != SILT_OK) {
         return err->status = SILT_EUSAGE;
     }
     silt_cli_catch_signals();

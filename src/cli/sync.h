@@ -16,6 +16,7 @@ typedef struct {
 } silt_sync_command;
 
 void silt_sync_command_clear(silt_sync_command *command);
+SILT_CHECKED silt_status silt_sync_command_check(const silt_sync_command *command, silt_error *err);
 SILT_CHECKED silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err);
 
 // clang-format off
@@ -70,3 +71,4 @@ silt_status silt_cli_sync(int argc, char **argv, silt_error *err);
 silt_status silt_cli_mysql_sync_table(int argc, char **argv, silt_error *err);
 silt_status silt_cli_reread(int argc, char **argv, silt_error *err);
 silt_status silt_cli_status(int argc, char **argv, silt_error *err);
+silt_status silt_cli_verify(int argc, char **argv, silt_error *err);

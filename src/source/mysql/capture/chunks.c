@@ -95,8 +95,8 @@ static void add_condition(const silt_chunks *chunks, const silt_bound *bound, bo
     if (bound->count) silt_buf_add_char(sql, ')');
 }
 
-static void add_range(const silt_chunks *chunks, const silt_bound *after, const silt_bound *last,
-                      silt_buf *sql) {
+void silt_chunks_write_range(const silt_chunks *chunks, const silt_bound *after,
+                             const silt_bound *last, silt_buf *sql) {
     const silt_mysql_table *definition = chunks->definition;
     silt_buf_add_text(sql, " FROM ");
     silt_mysql_add_table(sql, chunks->database, chunks->table);
@@ -119,7 +119,7 @@ void silt_chunks_write_select(const silt_chunks *chunks, const silt_bound *after
         add_name_within(sql, has_labels ? "CAST(" : "", column->name,
                         has_labels ? " AS UNSIGNED)" : "");
     }
-    add_range(chunks, after, last, sql);
+    silt_chunks_write_range(chunks, after, last, sql);
 }
 
 static silt_i128 integer_of(const char *text) {
@@ -168,7 +168,7 @@ silt_status silt_chunks_next(silt_chunks *chunks, silt_mysql_connection *connect
         silt_buf_add_text(&sql, i ? ", " : "SELECT ");
         add_comparable(key_part(chunks, i), true, &sql);
     }
-    add_range(chunks, after, &(silt_bound){0}, &sql);
+    silt_chunks_write_range(chunks, after, &(silt_bound){0}, &sql);
     silt_buf_printf(&sql, " LIMIT 1 OFFSET %" PRId64, chunks->rows - 1);
     SILT_LOCAL(silt_mysql_result) found = {0};
     SILT_TRY(silt_mysql_query(connection, silt_buf_text(&sql), &found, err));

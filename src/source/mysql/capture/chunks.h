@@ -32,5 +32,9 @@ SILT_CHECKED silt_status silt_chunks_next(silt_chunks *chunks, silt_mysql_connec
 void silt_chunks_write_select(const silt_chunks *chunks, const silt_bound *after,
                               const silt_bound *last, silt_buf *sql);
 
+/* What follows the columns in that statement. */
+void silt_chunks_write_range(const silt_chunks *chunks, const silt_bound *after,
+                             const silt_bound *last, silt_buf *sql);
+
 /* For a bound that comes from storage. */
 bool silt_chunks_accept(const silt_chunks *chunks, const silt_bound *bound);
