@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Prints the prefix of the environment that env/NAME.yml describes, creating it on first use.
+# Prints the prefix of the environment that env/NAME.yml or env/NAME.debs describes, creating it
+# on first use.
 #
 #   scripts/env.sh NAME
 #
@@ -46,18 +47,36 @@ create() {
     touch "$prefix/.complete"
 }
 
-[ $# -eq 1 ] && [ -f "$root/env/$1.yml" ] ||
-    fail "no such environment: ${1:-}" "name one of the files in env/, without .yml"
+# Needs no root: apt gets package lists of its own, and nothing is installed.
+unpack() {
+    local file=$1 prefix=$2 packages package
+    command -v apt-get >/dev/null || fail "$file needs apt-get" "use Debian 12"
+    echo "Setting up $prefix (once)" >&2
+    rm -rf "$prefix"
+    mkdir -p "$prefix/apt/lists/partial"
+    mapfile -t packages < <(grep -v '^#' "$file")
+    local apt=(apt-get -qq -o "Dir::State::Lists=$prefix/apt/lists" -o "Dir::Cache=$prefix/apt")
+    "${apt[@]}" update >&2 || true # a source that fails may not be one that is needed
+    (cd "$prefix/apt" && "${apt[@]}" download "${packages[@]}" >&2) ||
+        fail "cannot download the packages of $file" "use Debian 12"
+    for package in "$prefix"/apt/*.deb; do dpkg-deb --extract "$package" "$prefix"; done
+    rm -rf "$prefix/apt"
+    touch "$prefix/.complete"
+}
+
+file=$root/env/${1:-}.yml make=create
+[ -f "$file" ] || file=${file%.yml}.debs make=unpack
+[ $# -eq 1 ] && [ -f "$file" ] ||
+    fail "no such environment: ${1:-}" "name one of the files in env/, without its extension"
 [ "$(uname -sm)" = "Linux x86_64" ] ||
     fail "the pinned environments are for Linux on x86-64, not $(uname -sm)" \
         "install the packages of env/build.yml yourself and run CMake directly"
 
-file=$root/env/$1.yml
 prefix=$cache/envs/$1-$(sha256sum <"$file" | cut -c1-10)
 if [ ! -f "$prefix/.complete" ]; then
     mkdir -p "$cache/envs"
     exec 9>"$cache/lock"
     flock 9
-    [ -f "$prefix/.complete" ] || create "$file" "$prefix"
+    [ -f "$prefix/.complete" ] || "$make" "$file" "$prefix"
 fi
 echo "$prefix"

@@ -1,3 +1,5 @@
+import contextlib
+import functools
 import os
 from pathlib import Path
 
@@ -6,7 +8,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "sync_harness")
 
 from harness import Lake  # noqa: E402
-from sync_harness import Source  # noqa: E402
+from sync_harness import VERSIONS, Source  # noqa: E402
 from tools.mysql_server import MySQLServer  # noqa: E402
 
 
@@ -24,21 +26,26 @@ def golden():
 
 
 @pytest.fixture(scope="session")
-def mysql57():
-    with MySQLServer("5.7") as server:
-        yield server
+def servers():
+    """Gives the shared server of a version, which starts when it is first asked for."""
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(lambda version: stack.enter_context(MySQLServer(version)))
 
 
 @pytest.fixture(scope="session")
-def mysql84():
-    with MySQLServer("8.4") as server:
-        yield server
+def mysql57(servers):
+    return servers("5.7")
 
 
-@pytest.fixture(params=["mysql57", "mysql84"])
-def mysql(request):
+@pytest.fixture(scope="session")
+def mysql84(servers):
+    return servers("8.4")
+
+
+@pytest.fixture(params=VERSIONS)
+def mysql(servers, request):
     """Each version of the server in turn. Tests share it, so each makes its own database."""
-    return request.getfixturevalue(request.param)
+    return servers(request.param)
 
 
 @pytest.fixture

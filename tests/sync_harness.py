@@ -3,6 +3,7 @@
 import datetime
 import itertools
 import json
+import os
 import re
 import signal
 import struct
@@ -14,6 +15,8 @@ from harness import environment, silt, wait_for
 from tools.environment import SILT
 
 NUMBERS = itertools.count(1)
+# The servers on which most tests run. See docs/servers.md.
+VERSIONS = os.environ.get("SILT_SERVERS", "5.7,8.4").split(",")
 
 
 def quote(name):

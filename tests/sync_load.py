@@ -51,8 +51,13 @@ def transfer(cursor, r):
 
 
 def binlog_end(server):
-    statement = "SHOW MASTER STATUS" if server.version == "5.7" else "SHOW BINARY LOG STATUS"
+    statement = "SHOW BINARY LOG STATUS" if server.version in ("8.4", "9") else "SHOW MASTER STATUS"
     return server.execute(statement)[0][:2]
+
+
+def reset_binlog(server):
+    is_renamed = server.version in ("8.4", "9")
+    server.execute("RESET BINARY LOGS AND GTIDS" if is_renamed else "RESET MASTER")
 
 
 def purge_old_binlogs(server):

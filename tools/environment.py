@@ -11,6 +11,6 @@ SILT = Path(os.environ.get("SILT_BIN", ROOT / "build" / "bin" / "silt"))
 
 @functools.cache
 def prefix(name: str) -> Path:
-    """The directory of the environment in env/NAME.yml, set up on first use."""
+    """The directory of the environment that env/ has under NAME, set up on first use."""
     command = [str(ROOT / "scripts" / "env.sh"), name]
     return Path(subprocess.check_output(command, text=True).strip())

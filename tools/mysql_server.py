@@ -1,4 +1,4 @@
-"""A private MySQL server for the demo, the benchmarks and the tests.
+"""A private MySQL or MariaDB server for the demo, the benchmarks and the tests.
 
 with MySQLServer("8.4") as server:
     server.execute("CREATE DATABASE shop")
@@ -15,13 +15,19 @@ import tempfile
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Any, Self
+from typing import IO, Any, Self
 
 import pymysql
 
 from tools.environment import prefix
 
-ENVIRONMENTS = {"5.7": "mysql57", "8.4": "mysql84"}
+ENVIRONMENTS = {
+    "5.7": "mysql57",
+    "8.0": "mysql80",
+    "8.4": "mysql84",
+    "9": "mysql9",
+    "mariadb": "mariadb",
+}
 START_SECONDS = 120
 PORT_ATTEMPTS = 5
 PR_SET_PDEATHSIG = 1
@@ -54,7 +60,8 @@ class MySQLServer:
         self.version = version
         self.options = list(options)
         self.port = 0
-        self._prefix = prefix(ENVIRONMENTS[version])
+        self.is_mariadb = version == "mariadb"
+        self._prefix = prefix(ENVIRONMENTS[version]) / ("usr" if self.is_mariadb else "")
         self._directory: Path | None = None
         self._process: subprocess.Popen[bytes] | None = None
 
@@ -65,6 +72,7 @@ class MySQLServer:
             self._start_on_free_port()
             account = f"'{self.user}'@'%'"
             self.execute(
+                "SET sql_log_bin = 0",
                 f"CREATE USER {account} IDENTIFIED BY '{self.password}'",
                 f"GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {account}",
             )
@@ -94,14 +102,18 @@ class MySQLServer:
         """Also holds the binlog, as binlog.000001 and so on."""
         return self._path("data")
 
-    def program(self, name: str) -> Path:
-        """One of the programs of this version, such as mysql or mysqlbinlog."""
-        return self._prefix / "bin" / name
+    def program(self, name: str) -> list[str]:
+        """How to start one of the programs of this version, such as mysql or mysqlbinlog."""
+        if not self.is_mariadb:
+            return [str(self._prefix / "bin" / name)]
+        libraries = (top / "lib" / "x86_64-linux-gnu" for top in (self._prefix, self._prefix.parent))
+        path = self._prefix / ("sbin" if name == "mysqld" else "bin") / name
+        return ["env", "LD_LIBRARY_PATH=" + ":".join(map(str, libraries)), str(path)]
 
     def client(self, name: str = "mysql") -> list[str]:
         """The start of a command line that logs a client program in as the administrator."""
         login = [f"--host={self.host}", f"--port={self.port}", "--user=root"]
-        return [str(self.program(name)), "--no-defaults", *login]
+        return [*self.program(name), "--no-defaults", *login]
 
     def url(self, database: str) -> str:
         return f"mysql://{self.user}:{self.password}@{self.host}:{self.port}/{database}"
@@ -125,11 +137,15 @@ class MySQLServer:
                 cursor.execute(statement)
             return list(cursor.fetchall())
 
-    def restart(self) -> None:
-        """Shuts down cleanly, and comes back on the same port with the current `options`."""
+    def stop(self) -> None:
+        """Shuts down cleanly, and keeps the data."""
         assert self._process
         self._process.terminate()
         self._process.wait()
+
+    def restart(self) -> None:
+        """Stops if it runs, and comes back on the same port with the current `options`."""
+        self.stop()
         if not self._start():
             raise self._failure("did not start again")
 
@@ -141,9 +157,9 @@ class MySQLServer:
         log = self._path("log").read_text(errors="replace")
         return RuntimeError(f"MySQL {self.version} {what}:\n{log[-4000:]}")
 
-    def _spawn(self, *flags: str) -> subprocess.Popen[bytes]:
+    def _spawn(self, *flags: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
         command = [
-            str(self.program("mysqld")),
+            *self.program("mysqld"),
             "--no-defaults",
             f"--basedir={self._prefix}",
             f"--datadir={self.data_directory}",
@@ -157,7 +173,7 @@ class MySQLServer:
             # In a session of its own, so that Ctrl-C reaches the owner and not the server.
             self._process = subprocess.Popen(
                 command,
-                stdin=subprocess.DEVNULL,
+                stdin=stdin,
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
@@ -167,7 +183,17 @@ class MySQLServer:
 
     def _initialize(self) -> None:
         fixed = [flag for flag in self.options if flag.startswith("--lower-case-table-names")]
-        if self._spawn("--initialize-insecure", "--innodb-doublewrite=0", *fixed).wait() != 0:
+        if self.is_mariadb:
+            self.data_directory.mkdir()
+            parts = ["system_tables", "performance_tables", "system_tables_data"]
+            scripts = [self._prefix / "share" / "mysql" / f"mysql_{part}.sql" for part in parts]
+            opening = b"CREATE DATABASE mysql;\nUSE mysql;\nSET @auth_root_socket = NULL;\n"
+            self._path("setup").write_bytes(opening + b"".join(map(Path.read_bytes, scripts)))
+            with self._path("setup").open("rb") as setup:
+                process = self._spawn("--bootstrap", *fixed, stdin=setup)
+        else:
+            process = self._spawn("--initialize-insecure", "--innodb-doublewrite=0", *fixed)
+        if process.wait() != 0:
             raise self._failure("could not create its data directory")
 
     def _start_on_free_port(self) -> None:
@@ -186,7 +212,7 @@ class MySQLServer:
             f"--port={self.port}",
             f"--socket={self._path('socket')}",
             f"--pid-file={self._path('pid')}",
-            *([] if self.version == "5.7" else ["--mysqlx=OFF"]),
+            *([] if self.version in ("5.7", "mariadb") else ["--mysqlx=OFF"]),
             "--server-id=1",
             "--log-bin=binlog",
             "--binlog-format=ROW",

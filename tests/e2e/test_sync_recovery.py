@@ -9,7 +9,7 @@ import time
 import pytest
 
 from harness import wait_for
-from sync_harness import Source
+from sync_harness import VERSIONS, Source
 from sync_load import (
     ACCOUNTS,
     binlog_end,
@@ -17,6 +17,7 @@ from sync_load import (
     in_background,
     open_accounts,
     purge_old_binlogs,
+    reset_binlog,
     setting,
     transfer,
 )
@@ -165,7 +166,7 @@ def test_a_table_that_someone_else_altered_is_read_again(source84):
     source84.assert_equal()
 
 
-@pytest.fixture(scope="module", params=["5.7", "8.4"])
+@pytest.fixture(scope="module", params=VERSIONS)
 def own_server(request):
     """For tests that change the whole server."""
     with MySQLServer(request.param, ["--sync-binlog=1"]) as server:
@@ -243,9 +244,7 @@ def test_a_binlog_that_is_gone_is_made_up_for_by_reading_again(own, how):
     if how == "purge":
         purge_old_binlogs(own.server)
     else:
-        own.execute(
-            "RESET MASTER" if own.server.version == "5.7" else "RESET BINARY LOGS AND GTIDS"
-        )
+        reset_binlog(own.server)
     own.execute("INSERT INTO t VALUES (3)")
     assert "again: the binlog" in own.sync()
     own.assert_equal()
