@@ -23,7 +23,7 @@ endif()
 
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
-pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libzstd zlib libpcre2-8 libcrypto)
+pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libzstd zlib libpcre2-8 libcrypto libssl)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_library(SNAPPY snappy REQUIRED)
 find_library(ARROW arrow REQUIRED)

@@ -79,8 +79,9 @@ def gtid_mode(server, mode):
 
 @contextlib.contextmanager
 def setting(server, name, value):
+    [(before,)] = server.execute(f"SELECT @@GLOBAL.{name}")
     server.execute(f"SET GLOBAL {name} = {value}")
     try:
         yield
     finally:
-        server.execute(f"SET GLOBAL {name} = DEFAULT")
+        server.execute(f"SET GLOBAL {name} = {before!r}")

@@ -73,6 +73,11 @@ class MySQLServer:
             account = f"'{self.user}'@'%'"
             self.execute(
                 "SET sql_log_bin = 0",
+                *(
+                    ["INSTALL COMPONENT 'file://component_classic_hashing'"]
+                    if self.version == "9"
+                    else []
+                ),
                 f"CREATE USER {account} IDENTIFIED BY '{self.password}'",
                 f"GRANT SELECT, REPLICATION SLAVE, REPLICATION CLIENT ON *.* TO {account}",
             )
@@ -106,7 +111,9 @@ class MySQLServer:
         """How to start one of the programs of this version, such as mysql or mysqlbinlog."""
         if not self.is_mariadb:
             return [str(self._prefix / "bin" / name)]
-        libraries = (top / "lib" / "x86_64-linux-gnu" for top in (self._prefix, self._prefix.parent))
+        libraries = (
+            top / "lib" / "x86_64-linux-gnu" for top in (self._prefix, self._prefix.parent)
+        )
         path = self._prefix / ("sbin" if name == "mysqld" else "bin") / name
         return ["env", "LD_LIBRARY_PATH=" + ":".join(map(str, libraries)), str(path)]
 
@@ -157,7 +164,9 @@ class MySQLServer:
         log = self._path("log").read_text(errors="replace")
         return RuntimeError(f"MySQL {self.version} {what}:\n{log[-4000:]}")
 
-    def _spawn(self, *flags: str, stdin: IO[bytes] | int = subprocess.DEVNULL) -> subprocess.Popen[bytes]:
+    def _spawn(
+        self, *flags: str, stdin: IO[bytes] | int = subprocess.DEVNULL
+    ) -> subprocess.Popen[bytes]:
         command = [
             *self.program("mysqld"),
             "--no-defaults",

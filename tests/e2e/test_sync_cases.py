@@ -19,7 +19,10 @@ READ_AGAIN = {
 
 def read_case(name, source):
     text = (Path(__file__).parent / "cdc_cases" / f"{name}.sql").read_text()
-    if re.search(r"^-- needs: mysql>=8", text, re.MULTILINE) and source.server.version == "5.7":
+    if re.search(r"^-- needs: mysql>=8", text, re.MULTILINE) and source.server.version in (
+        "5.7",
+        "mariadb",
+    ):
         pytest.skip("needs MySQL 8")
     shards = re.search(r"^-- tables: (.*)", text, re.MULTILINE)
     return *text.split("-- @stream\n"), shards and shards[1]

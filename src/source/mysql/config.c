@@ -12,12 +12,10 @@
     "write mysql://USER[:PASSWORD]@HOST[:PORT]/DATABASE, with special characters "                 \
     "percent-encoded (% is %25), or put the password in MYSQL_PWD"
 
-enum { DEFAULT_PORT = 3306, DEFAULT_CHUNK_ROWS = 100000, DEFAULT_CONNECT_TIMEOUT_MS = 10000 };
+enum { DEFAULT_CHUNK_ROWS = 100000 };
 
 void silt_mysql_config_clear(silt_mysql_config *config) {
-    free(config->login.host);
-    free(config->login.user);
-    free(config->login.password);
+    silt_mysql_login_clear(&config->login);
     free(config->database);
     free(config->tables);
     free(config->excluded_tables);
@@ -26,9 +24,7 @@ void silt_mysql_config_clear(silt_mysql_config *config) {
 
 static silt_mysql_config defaults(void) {
     return (silt_mysql_config){
-        .login = {.port = DEFAULT_PORT,
-                  .password = silt_strdup(getenv("MYSQL_PWD")),
-                  .connect_timeout_ms = DEFAULT_CONNECT_TIMEOUT_MS},
+        .login = silt_mysql_login_defaults(),
         /* The server drops a replica whose id another takes; hand-picked ids are small. */
         .server_id = (uint32_t)silt_random() | 1U << 30,
         .chunk_rows = DEFAULT_CHUNK_ROWS,
@@ -83,6 +79,36 @@ static silt_status parse_address(const char *at, const char *end, silt_mysql_log
     return SILT_OK;
 }
 
+static silt_status set_option(silt_mysql_config *config, const char *key, const char *value,
+                              silt_error *err);
+
+static silt_status parse_parameter(const char *at, const char *end, silt_mysql_config *config,
+                                   silt_error *err) {
+    const char *equals = memchr(at, '=', (size_t)(end - at));
+    if (!equals) return bad_url("has parameters after ? that are not KEY=VALUE", err);
+    SILT_AUTO_FREE char *key = NULL;
+    SILT_AUTO_FREE char *value = NULL;
+    SILT_TRY(percent_decode(at, equals, &key, err));
+    SILT_TRY(percent_decode(equals + 1, end, &value, err));
+    if (!silt_mysql_login_takes(key) && strcmp(key, "server-id") != 0) {
+        return silt_fail_cure(err, SILT_EUSAGE,
+                              "choose among ssl-mode, ssl-ca, ssl-cert, ssl-key, connect-timeout, "
+                              "read-timeout and server-id",
+                              "'%s' is not among the parameters of a source URL", key);
+    }
+    if (set_option(config, key, value, err) == SILT_OK) return SILT_OK;
+    silt_error_wrap(err, "the source URL's %s", key);
+    return err->status = SILT_EUSAGE;
+}
+
+static silt_status parse_query(const char *at, silt_mysql_config *config, silt_error *err) {
+    for (const char *end; *at; at = end) {
+        end = strchrnul(++at, '&');
+        if (end > at) SILT_TRY(parse_parameter(at, end, config, err));
+    }
+    return silt_mysql_login_finish(&config->login, err);
+}
+
 silt_status silt_mysql_config_of_url(const char *url, silt_mysql_config *out, silt_error *err) {
     *out = defaults();
     out->mapping.flags = SILT_MAP_LOSSLESS;
@@ -97,11 +123,11 @@ silt_status silt_mysql_config_of_url(const char *url, silt_mysql_config *out, si
     SILT_TRY(percent_decode(user, colon ? colon : at, &out->login.user, err));
     if (colon) SILT_TRY(percent_decode(colon + 1, at, &out->login.password, err));
 
-    const char *slash = strchr(at, '/');
-    if (!slash || !slash[1]) return bad_url("has no database", err);
-    if (strchr(at, '?')) return bad_url("has parameters after ?, and Silt takes none", err);
+    const char *slash = strchr(at, '/'), *query = strchrnul(at, '?');
+    if (!slash || slash + 1 >= query) return bad_url("has no database", err);
     SILT_TRY(parse_address(at + 1, slash, &out->login, err));
-    const char *end = slash + strlen(slash) - silt_ends_with(slash + 1, "/");
+    SILT_TRY(parse_query(query, out, err));
+    const char *end = query - (query[-1] == '/');
     SILT_TRY(percent_decode(slash + 1, end, &out->database, err));
     bool is_text = silt_utf8_is_valid(silt_slice_of(out->database));
     return is_text ? SILT_OK : bad_url("has a database name that is not UTF-8", err);
@@ -129,17 +155,15 @@ static silt_status set_host(silt_mysql_login *login, const char *value, silt_err
 }
 
 static silt_status refuse_option(const char *key, silt_error *err) {
-    static const char *const known[] = {"hostname",
-                                        "port",
-                                        "username",
-                                        "password",
-                                        "database-name",
-                                        "table-name",
-                                        "server-id",
-                                        "server-time-zone",
-                                        "connect.timeout",
-                                        "scan.startup.mode",
-                                        "scan.incremental.snapshot.chunk.size"};
+    static const char *const known[] = {
+        "hostname",          "port",
+        "username",          "password",
+        "database-name",     "table-name",
+        "server-id",         "server-time-zone",
+        "connect.timeout",   "read-timeout",
+        "ssl-mode",          "ssl-ca",
+        "ssl-cert",          "ssl-key",
+        "scan.startup.mode", "scan.incremental.snapshot.chunk.size"};
     silt_suggestion near = {.typed = key};
     for (size_t i = 0; i < SILT_COUNT(known); i++) silt_suggestion_offer(&near, known[i]);
     silt_error_format(err, SILT_EUSAGE, "Silt does not support this option");
@@ -175,9 +199,7 @@ static silt_status set_option(silt_mysql_config *config, const char *key, const 
         config->has_zone = true;
         return silt_zone_find(value, &config->mapping.zone, err);
     }
-    if (strcmp(key, "connect.timeout") == 0) {
-        return silt_parse_duration(value, &config->login.connect_timeout_ms, err);
-    }
+    if (silt_mysql_login_takes(key)) return silt_mysql_login_set(&config->login, key, value, err);
     if (strcmp(key, "scan.incremental.snapshot.chunk.size") == 0) {
         return parse_option_count(value, INT32_MAX, &config->chunk_rows, err);
     }
@@ -206,7 +228,7 @@ silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql
         silt_error_cure(err, "add %s=VALUE to the MySQL options", required[i]);
         return SILT_EUSAGE;
     }
-    return SILT_OK;
+    return silt_mysql_login_finish(&out->login, err);
 }
 
 silt_status silt_mysql_parse_mapping(const char *list, silt_mysql_mapping *mapping,

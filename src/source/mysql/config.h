@@ -3,12 +3,7 @@
 
 #include "base/options.h"
 #include "base/zone.h"
-
-typedef struct {
-    char *host, *user, *password;
-    uint16_t port;
-    int64_t connect_timeout_ms;
-} silt_mysql_login;
+#include "source/mysql/login.h"
 
 /* How MySQL's types become Paimon's. With no flag, it is as Paimon's actions do it. */
 typedef enum {
@@ -47,7 +42,8 @@ void silt_mysql_config_clear(silt_mysql_config *config);
 
 /* Both fall back on MYSQL_PWD, fail with SILT_EUSAGE, and repeat no password in a message. */
 
-/* mysql://USER[:PASSWORD]@HOST[:PORT]/DATABASE, percent-encoded. The mapping is lossless. */
+/* mysql://USER[:PASSWORD]@HOST[:PORT]/DATABASE[?KEY=VALUE&...], percent-encoded. The mapping is
+ * lossless. */
 SILT_CHECKED silt_status silt_mysql_config_of_url(const char *url, silt_mysql_config *out,
                                                   silt_error *err);
 

@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "source/mysql/capture/cascade.h"
 #include "source/mysql/capture/copy.h"
+#include "source/mysql/capture/failover.h"
 #include "source/mysql/capture/follow.h"
 #include "source/mysql/capture/state.h"
 #include "source/mysql/schema/describe.h"
@@ -149,6 +150,7 @@ static silt_status start(mysql_source *self, silt_error *err) {
     silt_capture *capture = &self->capture;
     silt_mysql_position end;
     SILT_TRY(silt_mysql_connect(capture->connection, err));
+    SILT_TRY(silt_capture_find_positions(capture, self->follower.binlog, err));
     SILT_TRY(silt_mysql_binlog_end(capture->connection, &end, err));
     capture->position = self->opened_at;
     size_t resumed = 0;
@@ -171,6 +173,7 @@ static silt_status start(mysql_source *self, silt_error *err) {
         silt_log(SILT_LOG_INFO, "resuming %zu table%s from %s:%" PRIu64, resumed,
                  resumed == 1 ? "" : "s", capture->position.file, capture->position.offset);
     }
+    SILT_TRY(silt_capture_restore_lineage(capture, err));
     return open_binlog(self, err);
 }
 

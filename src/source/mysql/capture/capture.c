@@ -37,14 +37,16 @@ silt_status silt_capture_open(silt_capture *capture, const silt_mysql_config *co
     capture->config = config;
     capture->mapping = config->mapping;
     capture->has_news = true;
-    capture->connection = silt_mysql_connection_new(&config->login, 0);
+    capture->connection = silt_mysql_connection_new(&config->login, false);
     capture->charsets.connection = capture->connection;
     for (int64_t i = 0; i < SILT_MAX_COPIES * config->copy_threads; i++) {
-        SILT_PUSH(&capture->copy_connections, silt_mysql_connection_new(&config->login, 0));
+        SILT_PUSH(&capture->copy_connections, silt_mysql_connection_new(&config->login, false));
     }
     capture->throttle.rows_per_second = config->copy_rate;
     pthread_mutex_init(&capture->throttle.lock, NULL);
     SILT_TRY(silt_mysql_connect(capture->connection, err));
+    SILT_EACH(other, &capture->copy_connections)
+        silt_mysql_keep_to_server(*other, capture->connection);
     SILT_TRY(silt_mysql_check_server(capture->connection, &capture->server, err));
     SILT_TRY(compile_patterns(capture, err));
     if (!config->has_zone) {
@@ -63,6 +65,7 @@ static void free_table(silt_capture *capture, silt_tracked *table) {
     free(table->name);
     free(table->stale_because);
     json_decref(table->progress);
+    json_decref(table->stored_position);
     free(table->cascades.items);
     free(table);
 }
@@ -83,6 +86,7 @@ void silt_capture_clear(silt_capture *capture) {
     silt_pattern_free(capture->database_pattern);
     silt_pattern_free(capture->table_pattern);
     silt_charsets_clear(&capture->charsets);
+    silt_lineage_clear(&capture->lineage);
     silt_mysql_server_clear(&capture->server);
     silt_mysql_connection_free(capture->connection);
 }
@@ -242,6 +246,7 @@ silt_status silt_capture_lose_history(silt_capture *capture, const silt_mysql_po
         }
     }
     capture->position = next;
+    silt_lineage_clear(&capture->lineage);
     return SILT_OK;
 }
 
@@ -356,7 +361,7 @@ static void add_mark(const silt_capture *capture, const silt_tracked *table, sil
     bool is_at_position = silt_capture_concerns(capture, table) && !table->has_passed_rows;
     if (table->copier && (mark.progress = silt_copier_progress(table->copier))) {
         if (!is_at_position)
-            mark.position = silt_capture_save_position(&table->from, &table->replay_from);
+            mark.position = silt_capture_save_position(capture, &table->from, &table->replay_from);
     } else if (table->phase != SILT_LIVE || !is_at_position) {
         return;
     }
@@ -372,7 +377,7 @@ silt_status silt_capture_checkpoint(silt_capture *capture, bool is_last, silt_er
     capture->has_news = false;
     silt_event *event = silt_event_new(SILT_EVENT_CHECKPOINT, 0);
     event->position =
-        silt_capture_save_position(&capture->position, silt_capture_low_water(capture));
+        silt_capture_save_position(capture, &capture->position, silt_capture_low_water(capture));
     event->is_last = is_last;
     SILT_EACH(table, &capture->tables) {
         if (has_caught_up(capture, *table)) silt_capture_set_phase(capture, *table, SILT_LIVE);

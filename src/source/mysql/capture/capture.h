@@ -17,6 +17,7 @@
 #include "base/pattern.h"
 #include "source/feed.h"
 #include "source/mysql/capture/copier.h"
+#include "source/mysql/capture/lineage.h"
 #include "source/mysql/client/server.h"
 #include "source/mysql/decode/decoder.h"
 #include "source/mysql/schema/ddl.h"
@@ -43,6 +44,9 @@ typedef struct {
     silt_mysql_position from;
     silt_mysql_position
         replay_from; /* early enough for the XA transactions that commit after that */
+
+    json_t *stored_position; /* that it was restored with, or NULL */
+    bool is_from_elsewhere;  /* that is in the binlog of another server */
 
     silt_mysql_table *definition;
     json_t *detail;        /* the stored form of that */
@@ -106,6 +110,7 @@ typedef struct {
     silt_mysql_position position;
     silt_mysql_position first_prepared; /* of the XA transactions that are undecided there */
     bool has_prepared;
+    silt_lineage lineage;
     bool has_news;      /* since the last checkpoint */
     bool has_new_shape; /* from the transaction that is being read */
     bool warned_of_statements;

@@ -57,7 +57,8 @@ bool silt_chunks_accept(const silt_chunks *chunks, const silt_bound *bound) {
         SILT_LOCAL(silt_buf) text = {0};
         decode(bound->items[i], &text);
         const char *allowed = is_temporal(column) ? "0123456789-:. " : "0123456789-+.e";
-        if (!silt_mysql_is_string(column) && strspn(silt_buf_text(&text), allowed) != text.size)
+        if (!silt_mysql_is_string(column) && !silt_mysql_is_identifier(column) &&
+            strspn(silt_buf_text(&text), allowed) != text.size)
             return false;
     }
     return true;
@@ -68,6 +69,8 @@ static void add_literal(const silt_mysql_column *column, const char *hex, silt_b
     decode(hex, &text);
     if (silt_mysql_is_string(column)) {
         silt_mysql_add_string(sql, column->charset, silt_buf_slice(&text));
+    } else if (silt_mysql_is_identifier(column)) {
+        silt_mysql_add_string(sql, "ascii", silt_buf_slice(&text));
     } else if (is_temporal(column)) {
         silt_buf_printf(sql, "%s'%s'", column->kind == SILT_MYSQL_TIME ? "TIME " : "",
                         silt_buf_text(&text));

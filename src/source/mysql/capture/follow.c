@@ -2,6 +2,8 @@
 
 #include <inttypes.h>
 
+#include "base/clock.h"
+#include "base/log.h"
 #include "source/mysql/capture/cascade.h"
 #include "source/mysql/capture/statement.h"
 #include "source/mysql/wire.h"
@@ -10,12 +12,15 @@ enum {
     TABLE_ID_BYTES = 6,
     ROWS_END_STATEMENT = 1,
     ROWS_IGNORE_FOREIGN_KEYS = 2,
-    MAX_REMEMBERED_NAMES = 100000
+    MAX_REMEMBERED_NAMES = 100000,
+    LAG_WARNING_PERCENT = 75, /* of the binlog's retention */
+    LAG_WARNING_EVERY_MS = 600000,
+    PROBE_HEARTBEAT_MS = 10,
 };
 
 void silt_follower_init(silt_follower *follower, silt_capture *capture) {
     follower->capture = capture;
-    follower->binlog = silt_binlog_new(&capture->config->login, capture->config->server_id);
+    follower->binlog = silt_binlog_new(capture->config, capture->connection);
 }
 
 void silt_follower_clear(silt_follower *follower) {
@@ -39,7 +44,13 @@ silt_status silt_follower_open(silt_follower *follower, int64_t heartbeat_ms, si
     silt_capture *capture = follower->capture;
     silt_xa_log_clear(&follower->xa);
     capture->has_prepared = false;
-    SILT_TRY(silt_binlog_open(follower->binlog, &capture->position, heartbeat_ms, err));
+    silt_lineage *lineage = &capture->lineage;
+    if (lineage->is_known || !capture->server.has_gtids) {
+        SILT_TRY(silt_binlog_open(follower->binlog, &capture->position, heartbeat_ms, err));
+    } else {
+        SILT_TRY(silt_lineage_open(lineage, &capture->server, follower->binlog, &capture->position,
+                                   heartbeat_ms, err));
+    }
     capture->position = *silt_binlog_position(follower->binlog);
     check_file_times(capture, &capture->position);
     return SILT_OK;
@@ -184,8 +195,11 @@ static silt_status on_query(silt_follower *follower, const silt_binlog_event *ev
                             silt_error *err) {
     silt_logged_statement statement;
     SILT_TRY(silt_logged_statement_parse(event, &statement, err));
+    if (follower->capture->server.is_mariadb) statement.sql_mode |= SILT_MODE_MARIADB;
     silt_slice text = statement.text;
-    if (strip_prefix(&text, "BEGIN")) {
+    if (follower->has_no_effect) {
+        follower->has_no_effect = false;
+    } else if (strip_prefix(&text, "BEGIN")) {
         follower->has_begun = true;
     } else if (strip_prefix(&text, "COMMIT")) {
         follower->has_begun = false;
@@ -216,6 +230,39 @@ static silt_status on_query(silt_follower *follower, const silt_binlog_event *ev
     return SILT_OK;
 }
 
+/* An event is no older in the binlog than its file, whatever time a replica or a client gave it. */
+static void watch_lag(silt_follower *follower, uint32_t event_time) {
+    const silt_capture *capture = follower->capture;
+    int64_t retention_s = capture->server.retention_s;
+    if (!retention_s) return;
+    int64_t now_ms = silt_wall_ms(),
+            lag_s = now_ms / 1000 - SILT_MAX(event_time, capture->position.file_time);
+    if (lag_s * 100 < retention_s * LAG_WARNING_PERCENT || now_ms < follower->warns_of_lag_from_ms)
+        return;
+    follower->warns_of_lag_from_ms = now_ms + LAG_WARNING_EVERY_MS;
+    silt_log(SILT_LOG_WARN,
+             "the sync is %" PRId64 " s behind, and MySQL keeps its binlog for only %" PRId64
+             " s; if it is purged first, the tables are read again: raise its retention",
+             lag_s, retention_s);
+}
+
+static silt_status open_transaction(silt_follower *follower, const silt_binlog_event *event,
+                                    silt_error *err) {
+    silt_capture *capture = follower->capture;
+    follower->in_transaction = true;
+    silt_feed_set_change_time(capture->feed, event->time * 1000LL);
+    watch_lag(follower, event->time);
+    SILT_TRY(silt_binlog_read_gtid(event, &capture->position.next, err));
+    if (event->type != SILT_BINLOG_MARIADB_GTID) return SILT_OK;
+    SILT_LOCAL(silt_mariadb_opening) opening = {0};
+    silt_mariadb_read_opening(event, &opening);
+    follower->has_begun = opening.begins;
+    follower->has_no_effect = opening.has_no_effect;
+    if (opening.xid.size)
+        silt_xa_start(&follower->xa, silt_buf_slice(&opening.xid), &capture->position);
+    return SILT_OK;
+}
+
 static silt_status on_event(silt_follower *follower, const silt_binlog_event *event,
                             silt_error *err) {
     silt_capture *capture = follower->capture;
@@ -234,10 +281,8 @@ static silt_status on_event(silt_follower *follower, const silt_binlog_event *ev
     case SILT_BINLOG_XID: end_transaction(follower); break;
     case SILT_BINLOG_GTID:
     case SILT_BINLOG_TAGGED_GTID:
-    case SILT_BINLOG_ANONYMOUS_GTID:
-        follower->in_transaction = true;
-        silt_feed_set_change_time(capture->feed, event->time * 1000LL);
-        break;
+    case SILT_BINLOG_MARIADB_GTID:
+    case SILT_BINLOG_ANONYMOUS_GTID: return open_transaction(follower, event, err);
     case SILT_BINLOG_HEARTBEAT: silt_feed_set_change_time(capture->feed, 0); break;
     case SILT_BINLOG_FORMAT:
         check_file_times(capture, silt_binlog_position(follower->binlog));
@@ -250,6 +295,10 @@ static silt_status on_event(silt_follower *follower, const silt_binlog_event *ev
     case SILT_BINLOG_STOP:
     case SILT_BINLOG_ROTATE:
     case SILT_BINLOG_PREVIOUS_GTIDS:
+    case SILT_BINLOG_MARIADB_GTID_LIST:
+    case SILT_BINLOG_MARIADB_CHECKPOINT:
+    case SILT_BINLOG_MARIADB_START_ENCRYPTION:
+    case SILT_BINLOG_MARIADB_ANNOTATE_ROWS:
     case SILT_BINLOG_ROWS_QUERY:
     case SILT_BINLOG_INTVAR:
     case SILT_BINLOG_RAND:
@@ -274,16 +323,32 @@ static silt_status fail_between_transactions(silt_capture *capture, silt_status 
                                                                                : status;
 }
 
+/* The server could not read on. If that is because the binlog was reset under the reader, the next
+ * run of the source will find out, and repair it. */
+static silt_status explain_unreadable(silt_follower *follower, silt_error *err) {
+    silt_error probe;
+    silt_status status = silt_binlog_open(follower->binlog, &follower->capture->position,
+                                          PROBE_HEARTBEAT_MS, &probe);
+    return err->status = status == SILT_OK ? SILT_ECORRUPT : SILT_EUNAVAILABLE;
+}
+
 static silt_status read_transaction(silt_follower *follower, silt_error *err) {
+    silt_capture *capture = follower->capture;
+    silt_lineage *lineage = &capture->lineage;
+    bool is_new = !silt_mysql_is_before(&capture->position, &lineage->known_from);
     do {
         silt_binlog_event event;
         silt_status status = silt_binlog_next(follower->binlog, &event, err);
-        if (status != SILT_OK) {
-            return follower->in_transaction ? status
-                                            : fail_between_transactions(follower->capture, status);
-        }
+        if (status == SILT_ENOTFOUND) status = explain_unreadable(follower, err);
+        if (status != SILT_OK)
+            return follower->in_transaction ? status : fail_between_transactions(capture, status);
+        if (is_new) SILT_TRY(silt_lineage_note(lineage, &capture->server, &event, err));
         SILT_TRY(on_event(follower, &event, err));
     } while (follower->in_transaction);
+    if (!is_new) return SILT_OK;
+    silt_lineage_end_transaction(lineage);
+    lineage->known_from.sequence = silt_binlog_position(follower->binlog)->sequence;
+    lineage->known_from.offset = silt_binlog_position(follower->binlog)->offset;
     return SILT_OK;
 }
 

@@ -15,7 +15,9 @@ typedef struct {
     silt_capture *capture;
     silt_binlog *binlog;
     bool in_transaction;
-    bool has_begun; /* by BEGIN or XA START: statements do not end the transaction */
+    bool has_begun;     /* by BEGIN or XA START: statements do not end the transaction */
+    bool has_no_effect; /* see silt_mariadb_opening */
+    int64_t warns_of_lag_from_ms;
     SILT_VEC(silt_mapped_table) mapped; /* by the current statement */
     silt_map tables_by_map;             /* the names in table maps, as they are spelled there */
     silt_xa_log xa;

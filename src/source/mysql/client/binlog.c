@@ -11,7 +11,6 @@
 
 enum {
     COMMAND_BINLOG_DUMP = 0x12,
-    READ_TIMEOUT_S = 60, /* many missed heartbeats */
     HEADER_BYTES = 19,
     TYPE_AT = 4,
     SIZE_AT = 9,
@@ -19,6 +18,11 @@ enum {
     FLAG_IGNORABLE = 0x80,
     PAYLOAD_FIELD_COMPRESSION = 2,
     PAYLOAD_ZSTD = 0,
+    /* MariaDB's: a query, and then the three kinds of rows in each of their two versions. */
+    COMPRESSED_QUERY = 165,
+    COMPRESSED_ROWS_V1 = 166,
+    COMPRESSED_ROWS = 169,
+    COMPRESSED_END = 172,
 };
 
 struct silt_binlog {
@@ -34,10 +38,11 @@ struct silt_binlog {
     silt_buf unpacked;
 };
 
-silt_binlog *silt_binlog_new(const silt_mysql_login *login, uint32_t server_id) {
+silt_binlog *silt_binlog_new(const silt_mysql_config *config, const silt_mysql_connection *first) {
     silt_binlog *binlog = SILT_NEW(silt_binlog);
-    binlog->connection = silt_mysql_connection_new(login, READ_TIMEOUT_S);
-    binlog->server_id = server_id;
+    binlog->connection = silt_mysql_connection_new(&config->login, true);
+    silt_mysql_keep_to_server(binlog->connection, first);
+    binlog->server_id = config->server_id;
     return binlog;
 }
 
@@ -72,7 +77,8 @@ silt_status silt_binlog_parse(silt_slice bytes, bool has_checksum, silt_binlog_e
     silt_wire wire = silt_wire_of((silt_slice){bytes.data, checked});
     out->time = (uint32_t)silt_wire_int(&wire, 4);
     out->type = (silt_binlog_type)silt_wire_int(&wire, 1);
-    silt_wire_bytes(&wire, 4 + 4); /* server id, size */
+    out->server_id = (uint32_t)silt_wire_int(&wire, 4);
+    silt_wire_bytes(&wire, 4); /* size */
     *end_offset = (uint32_t)silt_wire_int(&wire, 4);
     out->ignorable = silt_wire_int(&wire, 2) & FLAG_IGNORABLE;
     out->body = silt_wire_rest(&wire);
@@ -85,9 +91,26 @@ static silt_status rotate(silt_binlog *binlog, silt_slice body, silt_error *err)
     return silt_mysql_position_at(silt_wire_rest(&wire), offset, &binlog->position, err);
 }
 
+/* The server drops a reader when another comes with its id. Coming back would only drop that one.
+ * Only the message tells MySQL's error from a binlog that is gone. */
+static silt_status stream_failed(const silt_binlog *binlog, silt_error *err) {
+    unsigned code = silt_mysql_error_code(binlog->connection);
+    bool is_unreadable = code == ER_MASTER_FATAL_ERROR_READING_BINLOG;
+    if (code == ER_SLAVE_SAME_ID || (is_unreadable && strstr(err->message, "same server_uuid"))) {
+        return silt_fail_cure(
+            err, SILT_ESOURCE,
+            "give each an id of its own, or leave server-id out and Silt picks one",
+            "another replica or sync has connected to MySQL at %s with the same "
+            "server id, %" PRIu32,
+            silt_mysql_address(binlog->connection), binlog->server_id);
+    }
+    return is_unreadable ? (err->status = SILT_ENOTFOUND) : silt_error_status(err);
+}
+
 static silt_status receive_event(silt_binlog *binlog, silt_binlog_event *out, silt_error *err) {
     silt_slice packet = {0};
-    SILT_TRY(silt_mysql_receive(binlog->connection, &packet, err));
+    if (silt_mysql_receive(binlog->connection, &packet, err) != SILT_OK)
+        return stream_failed(binlog, err);
     if (silt_mysql_is_eof(packet)) {
         return silt_fail_cure(err, SILT_EUNAVAILABLE,
                               "run the same command again: it resumes from its last commit",
@@ -103,8 +126,10 @@ static silt_status receive_event(silt_binlog *binlog, silt_binlog_event *out, si
     SILT_TRY(silt_binlog_parse(bytes, binlog->has_checksums, out, &end, err));
     if (out->type == SILT_BINLOG_ROTATE) return rotate(binlog, out->body, err);
     if (out->type == SILT_BINLOG_FORMAT) binlog->position.file_time = out->time;
-    /* Heartbeats are in no file, and the format event is repeated with an end of 0. */
-    if (out->type != SILT_BINLOG_HEARTBEAT && (end || out->type != SILT_BINLOG_FORMAT)) {
+    /* Heartbeats are in no file, and events that are repeated or made up have an end of 0. */
+    bool may_be_real =
+        out->type != SILT_BINLOG_FORMAT && !silt_mysql_is_mariadb(binlog->connection);
+    if (out->type != SILT_BINLOG_HEARTBEAT && (end || may_be_real)) {
         binlog->position.offset += (uint32_t)(end - binlog->position.offset);
     }
     return SILT_OK;
@@ -156,11 +181,49 @@ static silt_status unpack_event(silt_binlog *binlog, silt_binlog_event *out, sil
     return silt_binlog_parse(silt_buf_slice(&binlog->unpacked), false, out, &end, err);
 }
 
+/* Moves past the part of a compressed event that is plain, and gives the type that it stands for.
+ */
+static silt_binlog_type pass_plain_part(unsigned type, silt_wire *wire) {
+    silt_wire_bytes(wire, 8); /* thread and duration, or table and flags */
+    if (type == COMPRESSED_QUERY) {
+        uint64_t database_size = silt_wire_int(wire, 1);
+        silt_wire_bytes(wire, 2);
+        silt_wire_bytes(wire, silt_wire_int(wire, 2) + database_size + 1);
+        return SILT_BINLOG_QUERY;
+    }
+    bool has_extra = type >= COMPRESSED_ROWS;
+    unsigned change = (type - COMPRESSED_ROWS_V1) % 3; /* write, update, delete */
+    if (has_extra) silt_wire_bytes(wire, silt_wire_int(wire, 2) - 2);
+    silt_wire_bytes(wire, (silt_wire_packed(wire) + 7) / 8 * (change == 1 ? 2 : 1));
+    return (has_extra ? SILT_BINLOG_WRITE_ROWS : SILT_BINLOG_WRITE_ROWS_V1) + change;
+}
+
+/* The rest is a byte that counts those of the size, the size, and a zlib stream. */
+static silt_status inflate_event(silt_binlog *binlog, silt_binlog_event *event, silt_error *err) {
+    silt_wire wire = silt_wire_of(event->body);
+    event->type = pass_plain_part(event->type, &wire);
+    binlog->unpacked.size = 0;
+    silt_buf_add(&binlog->unpacked, event->body.data, (size_t)(wire.at - event->body.data));
+    silt_slice digits = silt_wire_bytes(&wire, silt_wire_int(&wire, 1) & 7);
+    uLongf size = silt_big_endian(digits.data, digits.size), inflated = size;
+    silt_slice stream = silt_wire_rest(&wire);
+    if (wire.failed || size > MAX_EVENT_BYTES ||
+        uncompress((Bytef *)silt_buf_extend(&binlog->unpacked, size), &inflated,
+                   (const Bytef *)stream.data, stream.size) != Z_OK ||
+        inflated != size) {
+        return silt_fail(err, SILT_ECORRUPT, "a compressed event is damaged");
+    }
+    event->body = silt_buf_slice(&binlog->unpacked);
+    return SILT_OK;
+}
+
 silt_status silt_binlog_next(silt_binlog *binlog, silt_binlog_event *out, silt_error *err) {
     for (;;) {
         if (binlog->unpacking) SILT_TRY(unpack_event(binlog, out, err));
         if (binlog->unpacking) return SILT_OK;
         SILT_TRY(receive_event(binlog, out, err));
+        if ((int)out->type >= COMPRESSED_QUERY && (int)out->type < COMPRESSED_END)
+            return inflate_event(binlog, out, err);
         if (out->type != SILT_BINLOG_PAYLOAD) return SILT_OK;
         SILT_TRY(start_unpacking(binlog, out->body, err));
     }
@@ -168,9 +231,10 @@ silt_status silt_binlog_next(silt_binlog *binlog, silt_binlog_event *out, silt_e
 
 static silt_status request_dump(silt_binlog *binlog, const silt_mysql_position *start,
                                 int64_t heartbeat_ms, silt_error *err) {
-    /* MySQL 8.0.26 renamed both variables. */
+    /* MySQL 8.0.26 renamed both variables. MariaDB sends its GTIDs only to those who ask. */
     SILT_AUTO_FREE char *setup =
         silt_sprintf("SET @master_binlog_checksum = 'CRC32', @source_binlog_checksum = 'CRC32', "
+                     "@mariadb_slave_capability = 4, "
                      "@master_heartbeat_period = %" PRId64 ", @source_heartbeat_period = %" PRId64,
                      heartbeat_ms * 1000000, heartbeat_ms * 1000000);
     SILT_TRY(silt_mysql_query(binlog->connection, setup, NULL, err));
@@ -205,8 +269,5 @@ silt_status silt_binlog_open(silt_binlog *binlog, const silt_mysql_position *sta
     silt_mysql_disconnect(binlog->connection);
     SILT_TRY(silt_mysql_connect(binlog->connection, err));
     SILT_TRY(request_dump(binlog, start, heartbeat_ms, err));
-    silt_status status = reach_start(binlog, start, err);
-    bool is_gone = status != SILT_OK && silt_mysql_error_code(binlog->connection) ==
-                                            ER_MASTER_FATAL_ERROR_READING_BINLOG;
-    return is_gone ? (err->status = SILT_ENOTFOUND) : status;
+    return reach_start(binlog, start, err);
 }

@@ -1,5 +1,5 @@
 /* Reads the binlog as a replica does: whole events, their checksums verified, with those of a
- * compressed transaction unpacked one at a time. */
+ * compressed transaction unpacked one at a time. MariaDB's compressed events come as plain ones. */
 #pragma once
 
 #include "source/mysql/client/position.h"
@@ -36,23 +36,32 @@ typedef enum {
     SILT_BINLOG_PARTIAL_UPDATE_ROWS = 39,
     SILT_BINLOG_PAYLOAD = 40,
     SILT_BINLOG_TAGGED_GTID = 42,
+    SILT_BINLOG_MARIADB_ANNOTATE_ROWS = 160,
+    SILT_BINLOG_MARIADB_CHECKPOINT = 161,
+    SILT_BINLOG_MARIADB_GTID = 162,
+    SILT_BINLOG_MARIADB_GTID_LIST = 163,
+    SILT_BINLOG_MARIADB_START_ENCRYPTION = 164,
 } silt_binlog_type;
 
 typedef struct {
     silt_binlog_type type;
-    uint32_t time;   /* seconds since the epoch */
+    uint32_t time; /* seconds since the epoch */
+    uint32_t server_id;
     bool ignorable;  /* by a reader that does not know the type */
     silt_slice body; /* without header and checksum; lent until the next event */
 } silt_binlog_event;
 
 typedef struct silt_binlog silt_binlog;
 
-SILT_FRESH silt_binlog *silt_binlog_new(const silt_mysql_login *login, uint32_t server_id);
+/* It reads from the server that `first` has met, and no other. */
+SILT_FRESH silt_binlog *silt_binlog_new(const silt_mysql_config *config,
+                                        const silt_mysql_connection *first);
 void silt_binlog_free(silt_binlog *binlog);
 void silt_binlog_interrupt(silt_binlog *binlog); /* from any thread */
 
 /* Starts, or starts again, at a transaction boundary. While there are no events, a heartbeat comes
- * every `heartbeat_ms`. SILT_ENOTFOUND: the server no longer has that part of its history. */
+ * every `heartbeat_ms`. SILT_ENOTFOUND: the server no longer has that part of its history, or
+ * cannot read it. */
 SILT_CHECKED silt_status silt_binlog_open(silt_binlog *binlog, const silt_mysql_position *start,
                                           int64_t heartbeat_ms, silt_error *err);
 SILT_CHECKED silt_status silt_binlog_next(silt_binlog *binlog, silt_binlog_event *out,

@@ -5,20 +5,30 @@
 
 typedef struct silt_mysql_connection silt_mysql_connection;
 
-/* Starts closed. `login` outlives it. With a `read_timeout_s` of 0, reads wait for ever. */
+/* Starts closed. `login` outlives it. A read fails after the login's timeout if the connection
+ * `has_heartbeats`; otherwise only once the server is no longer at work on the statement. */
 SILT_FRESH silt_mysql_connection *silt_mysql_connection_new(const silt_mysql_login *login,
-                                                            unsigned read_timeout_s);
+                                                            bool has_heartbeats);
 void silt_mysql_connection_free(silt_mysql_connection *connection);
 
-/* Connects, unless the connection is open and the server still answers on it. */
+/* Connects, unless the connection is open and the server still answers on it. An address can pass
+ * to another server at any time: that is SILT_EUNAVAILABLE for a connection that has met the first.
+ */
 SILT_CHECKED silt_status silt_mysql_connect(silt_mysql_connection *connection, silt_error *err);
 void silt_mysql_disconnect(silt_mysql_connection *connection);
+
+/* Makes it count as having met the server that `other` has. */
+void silt_mysql_keep_to_server(silt_mysql_connection *connection,
+                               const silt_mysql_connection *other);
 
 /* From any thread: makes the call that is waiting, and all later ones, fail. */
 void silt_mysql_interrupt(silt_mysql_connection *connection);
 
 const char *silt_mysql_address(const silt_mysql_connection *connection); /* HOST:PORT */
 const char *silt_mysql_version(const silt_mysql_connection *connection);
+bool silt_mysql_is_mariadb(const silt_mysql_connection *connection);
+/* MySQL's server_uuid. For MariaDB, SERVER_ID/SERVER_UID. */
+const char *silt_mysql_server_name(const silt_mysql_connection *connection);
 unsigned silt_mysql_error_code(const silt_mysql_connection *connection); /* of the last call */
 
 /* A small result, as text. The zero value is an empty one. */

@@ -7,7 +7,9 @@
  * - One without a GTID is counted in Ongoing_anonymous_transaction_count for the same span. On a
  *   busy server that count may never be zero, but commits follow the binlog's order: if one from
  *   before the end were in flight, so would be all k that have been written since. A count of at
- *   most k therefore proves that none is. */
+ *   most k therefore proves that none is.
+ * - MariaDB tells the position of its last commit. We wait until no transaction is between the two.
+ */
 #include "source/mysql/client/position.h"
 
 #include <inttypes.h>
@@ -32,7 +34,8 @@ silt_status silt_mysql_position_at(silt_slice file, uint64_t offset, silt_mysql_
 
 silt_status silt_mysql_binlog_status(silt_mysql_connection *connection, silt_mysql_result *out,
                                      silt_error *err) {
-    bool renamed = strverscmp(silt_mysql_version(connection), "8.2") >= 0;
+    bool renamed = !silt_mysql_is_mariadb(connection) &&
+                   strverscmp(silt_mysql_version(connection), "8.2") >= 0;
     return silt_mysql_query(connection, renamed ? "SHOW BINARY LOG STATUS" : "SHOW MASTER STATUS",
                             out, err);
 }
@@ -131,9 +134,35 @@ static silt_status await_anonymous(silt_mysql_connection *connection, silt_mysql
     }
 }
 
+static silt_status has_committed_to(silt_mysql_connection *connection,
+                                    const silt_mysql_position *end, bool *out, silt_error *err) {
+    SILT_LOCAL(silt_mysql_result) rows = {0};
+    silt_mysql_position last;
+    SILT_TRY(silt_mysql_query(connection, "SHOW STATUS LIKE 'Binlog\\_snapshot\\_%'", &rows, err));
+    SILT_TRY(silt_mysql_position_at(silt_mysql_cell(&rows, 0, 1),
+                                    (uint64_t)silt_mysql_int(&rows, 1, 1), &last, err));
+    *out = last.sequence >= end->sequence;
+    if (!*out || !silt_mysql_is_before(&last, end)) return SILT_OK;
+    SILT_TRY(list_events(connection, &last, &rows, err));
+    for (size_t row = 0; row < rows.rows && (uint64_t)silt_mysql_int(&rows, row, 1) < end->offset;
+         row++)
+        *out &= strcmp(silt_mysql_text(&rows, row, 2), "Gtid") != 0;
+    return SILT_OK;
+}
+
+static silt_status await_last_commit(silt_mysql_connection *connection,
+                                     const silt_mysql_position *end, silt_error *err) {
+    for (int polls = 0;; pause_polling(&polls)) {
+        bool is_done = false;
+        SILT_TRY(has_committed_to(connection, end, &is_done, err));
+        if (is_done) return SILT_OK;
+    }
+}
+
 silt_status silt_mysql_committed_end(silt_mysql_connection *connection, silt_mysql_position *out,
                                      silt_error *err) {
     SILT_TRY(silt_mysql_binlog_end(connection, out, err));
+    if (silt_mysql_is_mariadb(connection)) return await_last_commit(connection, out, err);
     SILT_TRY(await_owned_gtids(connection, err));
     return await_anonymous(connection, *out, err);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "source/mysql/client/connection.h"
+#include "source/mysql/client/gtid.h"
 
 typedef struct {
     char file[512];
@@ -9,6 +10,7 @@ typedef struct {
     uint64_t offset;
     /* When the file was begun, or 0 if that is not known. Resetting the binlog reuses names. */
     uint32_t file_time;
+    silt_gtid next; /* of the transaction that starts here, once that has been read */
 } silt_mysql_position;
 
 #define SILT_BINLOG_FIRST_OFFSET 4

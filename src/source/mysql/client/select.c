@@ -3,6 +3,7 @@
 #include "source/mysql/wire.h"
 
 enum { COMMAND_PREPARE = 0x16, COMMAND_EXECUTE = 0x17, COMMAND_CLOSE = 0x19 };
+enum { TYPE_FROM_END = 6 }; /* MariaDB has one more text at the start of a column's definition */
 
 /* Reads column definitions up to the packet that ends them. */
 static silt_status read_types(silt_mysql_select *select, silt_error *err) {
@@ -11,11 +12,9 @@ static silt_status read_types(silt_mysql_select *select, silt_error *err) {
         silt_slice packet = {0};
         SILT_TRY(silt_mysql_receive(select->connection, &packet, err));
         if (silt_mysql_is_eof(packet)) return SILT_OK;
-        silt_wire wire = silt_wire_of(packet);
-        for (int name = 0; name < 6; name++) silt_wire_string(&wire);
-        silt_wire_bytes(&wire, 1 + 2 + 4); /* the size of the rest, collation, display width */
-        silt_buf_add_char(&select->types, (char)silt_wire_int(&wire, 1));
-        if (wire.failed) return silt_fail(err, SILT_ECORRUPT, "MySQL sent a truncated column");
+        if (packet.size < TYPE_FROM_END)
+            return silt_fail(err, SILT_ECORRUPT, "MySQL sent a truncated column");
+        silt_buf_add_char(&select->types, packet.data[packet.size - TYPE_FROM_END]);
     }
 }
 
@@ -40,7 +39,11 @@ silt_status silt_mysql_select_start(silt_mysql_connection *connection, silt_slic
     SILT_TRY(silt_mysql_send(connection, COMMAND_EXECUTE, silt_buf_slice(&request), err));
     silt_slice column_count = {0};
     SILT_TRY(silt_mysql_receive(connection, &column_count, err));
-    return read_types(out, err);
+    /* After the count, MariaDB may say that the columns are as prepared, and leave them out. */
+    silt_wire wire = silt_wire_of(column_count);
+    silt_wire_packed(&wire);
+    bool are_left_out = wire.at < wire.end && !*wire.at;
+    return are_left_out ? silt_mysql_receive(connection, &column_count, err) : read_types(out, err);
 }
 
 void silt_mysql_select_clear(silt_mysql_select *select) {

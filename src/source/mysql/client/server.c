@@ -8,8 +8,11 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "source/mysql/client/position.h"
+#include "source/mysql/wire.h"
 
 void silt_mysql_server_clear(silt_mysql_server *server) {
+    silt_strings_clear(&server->origins);
+    silt_gtids_clear(&server->purged);
     silt_strings_clear(&server->logged_only);
     silt_strings_clear(&server->never_logged);
 }
@@ -40,8 +43,9 @@ static silt_status needing(const char *privilege, silt_mysql_connection *connect
 
 static silt_status check_version(silt_mysql_connection *connection, silt_error *err) {
     const char *version = silt_mysql_version(connection);
-    if (!strstr(version, "MariaDB") && strverscmp(version, "5.7.8") >= 0) return SILT_OK;
-    return silt_fail_cure(err, SILT_EUNSUPPORTED, "use MySQL 5.7 or later",
+    if (strverscmp(version, silt_mysql_is_mariadb(connection) ? "10.5" : "5.7.8") >= 0)
+        return SILT_OK;
+    return silt_fail_cure(err, SILT_EUNSUPPORTED, "use MySQL 5.7, MariaDB 10.5, or a later version",
                           "the server at %s is version %s, which Silt cannot read",
                           silt_mysql_address(connection), version);
 }
@@ -83,6 +87,24 @@ static silt_status check_binlog_settings(const silt_mysql_result *variables, sil
     return SILT_OK;
 }
 
+/* MariaDB lets accounts list events that may not stream them. A stream that does not wait, and has
+ * no id, disturbs nobody. */
+static silt_status check_streaming(silt_mysql_connection *connection, const silt_mysql_result *end,
+                                   silt_error *err) {
+    enum { COMMAND_BINLOG_DUMP = 0x12, DO_NOT_WAIT = 1 };
+    SILT_LOCAL(silt_buf) request = {0};
+    silt_wire_add_int(&request, SILT_BINLOG_FIRST_OFFSET, 4);
+    silt_wire_add_int(&request, DO_NOT_WAIT, 2);
+    silt_wire_add_int(&request, 0, 4);
+    silt_buf_add_slice(&request, silt_mysql_cell(end, 0, 0));
+    silt_slice answer;
+    SILT_TRY(silt_mysql_send(connection, COMMAND_BINLOG_DUMP, silt_buf_slice(&request), err));
+    silt_status status = silt_mysql_receive(connection, &answer, err);
+    if (silt_mysql_error_code(connection) == ER_SPECIFIC_ACCESS_DENIED_ERROR) return status;
+    silt_mysql_disconnect(connection);
+    return silt_mysql_connect(connection, err);
+}
+
 static silt_status check_privileges(silt_mysql_connection *connection, silt_mysql_server *server,
                                     silt_error *err) {
     SILT_LOCAL(silt_mysql_result) status = {0};
@@ -91,7 +113,10 @@ static silt_status check_privileges(silt_mysql_connection *connection, silt_mysq
     silt_strings_split(&server->logged_only, silt_mysql_text(&status, 0, 2), ',');
     silt_strings_split(&server->never_logged, silt_mysql_text(&status, 0, 3), ',');
     return needing("REPLICATION SLAVE", connection,
-                   silt_mysql_query(connection, "SHOW BINLOG EVENTS LIMIT 1", NULL, err), err);
+                   server->is_mariadb
+                       ? check_streaming(connection, &status, err)
+                       : silt_mysql_query(connection, "SHOW BINLOG EVENTS LIMIT 1", NULL, err),
+                   err);
 }
 
 static silt_status check_replica(silt_mysql_connection *connection,
@@ -100,30 +125,73 @@ static silt_status check_replica(silt_mysql_connection *connection,
     const char *setting = renamed ? "log_replica_updates" : "log_slave_updates";
     if (strcmp(variable(variables, setting), "OFF") != 0) return SILT_OK;
     SILT_LOCAL(silt_mysql_result) channels = {0};
-    SILT_TRY(silt_mysql_query(connection, renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS",
-                              &channels, err));
+    const char *sql = renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+    if (silt_mysql_is_mariadb(connection)) /* where that needs one more privilege */
+        sql = "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running' AND Value > 0";
+    SILT_TRY(silt_mysql_query(connection, sql, &channels, err));
     if (!channels.rows) return SILT_OK;
     return silt_fail_cure(err, SILT_ESOURCE, "restart it with that setting on, or sync its source",
                           "the server is a replica that does not log what it applies: %s is OFF",
                           setting);
 }
 
+static silt_status add_gtids(silt_mysql_connection *connection, const char *sql, silt_gtids *out,
+                             silt_error *err) {
+    SILT_LOCAL(silt_mysql_result) set = {0};
+    SILT_TRY(silt_mysql_query(connection, sql, &set, err));
+    return silt_gtids_parse(silt_mysql_text(&set, 0, 0), out, err);
+}
+
+silt_status silt_mysql_executed_gtids(silt_mysql_connection *connection, silt_gtids *out,
+                                      silt_error *err) {
+    return add_gtids(connection,
+                     silt_mysql_is_mariadb(connection) ? "SELECT @@GLOBAL.gtid_binlog_state"
+                                                       : "SELECT @@GLOBAL.gtid_executed",
+                     out, err);
+}
+
+static silt_status survey_gtids(silt_mysql_connection *connection,
+                                const silt_mysql_result *variables, silt_mysql_server *out,
+                                silt_error *err) {
+    out->has_gtids = out->is_mariadb || strcmp(variable(variables, "gtid_mode"), "ON") == 0;
+    SILT_PUSH(&out->origins, out->is_mariadb
+                                 ? silt_sprintf("%s-%s", variable(variables, "gtid_domain_id"),
+                                                variable(variables, "server_id"))
+                                 : silt_strdup(out->name));
+    SILT_LOCAL(silt_gtids) executed = {0};
+    SILT_TRY(silt_mysql_executed_gtids(connection, &executed, err));
+    silt_gtids_list_origins(&executed, &out->origins);
+    if (out->is_mariadb) return SILT_OK;
+    return add_gtids(connection, "SELECT @@GLOBAL.gtid_purged", &out->purged, err);
+}
+
+static int64_t retention_s(const silt_mysql_result *variables) {
+    if (strcmp(variable(variables, "binlog_expire_logs_auto_purge"), "OFF") == 0) return 0;
+    int64_t seconds = strtoll(variable(variables, "binlog_expire_logs_seconds"), NULL, 10);
+    return seconds ? seconds
+                   : strtoll(variable(variables, "expire_logs_days"), NULL, 10) * SILT_DAY_SECONDS;
+}
+
 silt_status silt_mysql_check_server(silt_mysql_connection *connection, silt_mysql_server *out,
                                     silt_error *err) {
     SILT_TRY(check_version(connection, err));
+    out->is_mariadb = silt_mysql_is_mariadb(connection);
     SILT_LOCAL(silt_mysql_result) variables = {0};
-    SILT_TRY(silt_mysql_query(connection,
-                              "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', "
-                              "'binlog_format', 'binlog_row_image', 'binlog_row_value_options', "
-                              "'log_slave_updates', 'log_replica_updates', 'server_uuid', "
-                              "'server_id', 'lower_case_table_names')",
-                              &variables, err));
+    SILT_TRY(silt_mysql_query(
+        connection,
+        "SHOW GLOBAL VARIABLES WHERE Variable_name IN ('log_bin', "
+        "'binlog_format', 'binlog_row_image', 'binlog_row_value_options', "
+        "'log_slave_updates', 'log_replica_updates', 'gtid_mode', 'gtid_domain_id', "
+        "'expire_logs_days', 'binlog_expire_logs_seconds', 'binlog_expire_logs_auto_purge', "
+        "'server_id', 'lower_case_table_names')",
+        &variables, err));
     SILT_TRY(check_binlog_settings(&variables, err));
     SILT_TRY(check_privileges(connection, out, err));
     SILT_TRY(check_replica(connection, &variables, err));
-    snprintf(out->uuid, sizeof out->uuid, "%s", variable(&variables, "server_uuid"));
+    snprintf(out->name, sizeof out->name, "%s", silt_mysql_server_name(connection));
+    out->retention_s = retention_s(&variables);
     out->folds_names = strcmp(variable(&variables, "lower_case_table_names"), "0") != 0;
-    return SILT_OK;
+    return survey_gtids(connection, &variables, out, err);
 }
 
 static silt_status explain_listing(silt_mysql_connection *connection, const char *database,
@@ -176,7 +244,8 @@ silt_status silt_mysql_list_tables(silt_mysql_connection *connection,
                               "the server leaves the database '%s' out of its binlog", database);
     }
     for (size_t row = 0; row < tables.rows; row++) {
-        if (strcmp(silt_mysql_text(&tables, row, 1), "BASE TABLE") != 0) continue;
+        const char *type = silt_mysql_text(&tables, row, 1);
+        if (strcmp(type, "BASE TABLE") != 0 && strcmp(type, "SYSTEM VERSIONED") != 0) continue;
         silt_strings_add(out, silt_mysql_text(&tables, row, 0));
     }
     return SILT_OK;

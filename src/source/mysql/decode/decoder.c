@@ -12,7 +12,8 @@ enum { RESULT_NULL_BITS_SKIPPED = 2, READ_SLACK_BYTES = 8 };
 struct silt_decoder {
     silt_decoder_options options;
     const silt_type *row;
-    size_t width; /* in columns */
+    size_t width;  /* in columns */
+    size_t hidden; /* BIGINTs that follow those in each row, and are dropped */
     silt_codec *codecs;
     silt_layout *layouts;
     silt_buf expected; /* what `layouts` were made from */
@@ -31,6 +32,7 @@ silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder *
     decoder->options = *options;
     decoder->row = silt_mysql_row_type(options->table, options->mapping);
     decoder->width = options->table->columns.count;
+    decoder->hidden = options->from_binlog ? options->table->hidden_hashes : 0;
     decoder->codecs = SILT_NEW_ARRAY(silt_codec, decoder->width);
     decoder->layouts = SILT_NEW_ARRAY(silt_layout, decoder->width);
     for (size_t i = 0; i < decoder->width; i++) {
@@ -73,8 +75,11 @@ silt_status silt_decoder_expect(silt_decoder *decoder, silt_slice columns, silt_
     if (columns.size && silt_slice_equal(columns, silt_buf_slice(&decoder->expected)))
         return SILT_OK;
     decoder->expected.size = 0;
-    SILT_TRY((decoder->options.from_binlog ? silt_layout_of_table_map : silt_layout_of_result)(
-        decoder->codecs, decoder->width, columns, decoder->layouts, err));
+    silt_codec *codecs = decoder->codecs;
+    SILT_TRY(decoder->options.from_binlog
+                 ? silt_layout_of_table_map(codecs, decoder->width, decoder->hidden, columns,
+                                            decoder->layouts, err)
+                 : silt_layout_of_result(codecs, decoder->width, columns, decoder->layouts, err));
     silt_buf_add_slice(&decoder->expected, columns);
     return SILT_OK;
 }
@@ -90,7 +95,8 @@ static inline bool split_row(silt_decoder *decoder, silt_wire *held, size_t firs
                              silt_change change) {
     size_t width = decoder->width;
     silt_wire wire = *held;
-    const char *nulls = silt_wire_bytes(&wire, (first_null_bit + width + 7) / 8).data;
+    const char *nulls =
+        silt_wire_bytes(&wire, (first_null_bit + width + decoder->hidden + 7) / 8).data;
     if (wire.failed) return false;
     SILT_RESERVE(&decoder->cells, decoder->cells.count + width);
     silt_cell *cells = decoder->cells.items + decoder->cells.count;
@@ -105,6 +111,9 @@ static inline bool split_row(silt_decoder *decoder, silt_wire *held, size_t firs
                                         : silt_wire_packed(&wire);
         const char *value = silt_wire_bytes(&wire, size).data;
         cells[i] = (silt_cell){(uint32_t)(value - decoder->bytes.data), (uint32_t)size};
+    }
+    for (size_t i = 0; i < decoder->hidden; i++) {
+        if (!silt_wire_bit(nulls, width + i)) silt_wire_bytes(&wire, 8);
     }
     if (wire.failed) return false;
     decoder->cells.count += width;
@@ -167,9 +176,10 @@ silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_change change, s
                                     silt_error *err) {
     bool is_update = change == SILT_UPDATE_AFTER;
     silt_wire wire = silt_wire_of(rows);
-    bool is_sound = silt_wire_packed(&wire) == decoder->width;
-    if (is_sound && (!has_every_column(&wire, decoder->width) ||
-                     (is_update && !has_every_column(&wire, decoder->width)))) {
+    size_t logged = decoder->width + decoder->hidden;
+    bool is_sound = silt_wire_packed(&wire) == logged;
+    if (is_sound &&
+        (!has_every_column(&wire, logged) || (is_update && !has_every_column(&wire, logged)))) {
         return silt_fail(err, SILT_ECONFLICT,
                          "a session logged partial rows: its binlog_row_image is not FULL");
     }

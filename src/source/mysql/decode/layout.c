@@ -41,11 +41,16 @@ static logged_form labels_form(const silt_mysql_column *column) {
 }
 
 static logged_form string_form(const silt_codec *codec) {
-    int32_t size = codec->column->size, bytes = size * silt_charset_max_bytes(codec->charset);
-    if (codec->column->kind == SILT_MYSQL_TEXT) return prefixed(SILT_WIRE_BLOB, 1, size, size);
+    int32_t size = codec->column->size,
+            bytes = size * (codec->charset ? silt_charset_max_bytes(codec->charset) : 1);
+    bool is_compressed = codec->column->is_compressed;
+    if (codec->column->kind == SILT_MYSQL_TEXT)
+        return prefixed(is_compressed ? SILT_WIRE_COMPRESSED_BLOB : SILT_WIRE_BLOB, 1, size, size);
+    bytes += is_compressed; /* for its header */
     int32_t prefix = 1 + (bytes > UINT8_MAX);
     if (codec->column->kind == SILT_MYSQL_VARCHAR) {
-        return prefixed(SILT_WIRE_VARCHAR, 2, bytes, prefix);
+        return prefixed(is_compressed ? SILT_WIRE_COMPRESSED_VARCHAR : SILT_WIRE_VARCHAR, 2, bytes,
+                        prefix);
     }
     /* The two top bits of the length are folded into the byte that repeats the type. */
     int32_t metadata = (SILT_WIRE_STRING ^ (bytes & 0x300) >> 4) | (bytes & 0xff) << 8;
@@ -77,6 +82,19 @@ static logged_form logged_form_of(const silt_codec *codec) {
     }
 }
 
+/* Without a type for a column that has no old format. */
+static logged_form old_form_of(const silt_mysql_column *column) {
+    int32_t scale = column->scale;
+    switch (column->kind) {
+    case SILT_MYSQL_TIME: return fixed(SILT_WIRE_TIME, 0, 0, silt_mysql_old_time_size(scale));
+    case SILT_MYSQL_DATETIME:
+        return fixed(SILT_WIRE_DATETIME, 0, 0, silt_mysql_old_datetime_size(scale));
+    case SILT_MYSQL_TIMESTAMP:
+        return fixed(SILT_WIRE_TIMESTAMP, 0, 0, 4 + silt_mysql_fraction_size(scale));
+    default: return (logged_form){0};
+    }
+}
+
 static silt_status check_count(size_t sent, size_t known, silt_error *err) {
     if (sent == known) return SILT_OK;
     return silt_fail(err, SILT_ECONFLICT, "its rows have %zu columns, not the %zu that are known",
@@ -88,15 +106,17 @@ static silt_status wrong_type(const silt_codec *codec, silt_error *err) {
                      codec->column->name);
 }
 
-silt_status silt_layout_of_table_map(const silt_codec *codecs, size_t count, silt_slice columns,
-                                     silt_layout *out, silt_error *err) {
+silt_status silt_layout_of_table_map(silt_codec *codecs, size_t count, size_t hidden,
+                                     silt_slice columns, silt_layout *out, silt_error *err) {
     silt_wire wire = silt_wire_of(columns);
     silt_slice types = silt_wire_string(&wire);
     silt_wire metadata = silt_wire_of(silt_wire_string(&wire));
     if (wire.failed) return silt_fail(err, SILT_ECORRUPT, "a table map is cut short");
-    SILT_TRY(check_count(types.size, count, err));
+    SILT_TRY(check_count(types.size, count + hidden, err));
     for (size_t i = 0; i < count; i++) {
-        logged_form form = logged_form_of(&codecs[i]);
+        logged_form old = old_form_of(codecs[i].column);
+        codecs[i].is_old_format = old.type && old.type == (uint8_t)types.data[i];
+        logged_form form = codecs[i].is_old_format ? old : logged_form_of(&codecs[i]);
         if ((uint8_t)types.data[i] != form.type ||
             silt_wire_int(&metadata, form.metadata_size) != form.metadata) {
             return wrong_type(&codecs[i], err);

@@ -9,8 +9,9 @@ typedef struct {
     uint8_t prefix; /* the bytes of that length, or 0 if it is length-encoded */
 } silt_layout;
 
-/* `columns` is a table-map event from its count of columns on. */
-SILT_CHECKED silt_status silt_layout_of_table_map(const silt_codec *codecs, size_t count,
+/* `columns` is a table-map event from its count of columns on. `hidden` BIGINTs follow the others.
+ * It tells the codecs which have an old format. */
+SILT_CHECKED silt_status silt_layout_of_table_map(silt_codec *codecs, size_t count, size_t hidden,
                                                   silt_slice columns, silt_layout *out,
                                                   silt_error *err);
 

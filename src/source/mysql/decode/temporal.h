@@ -98,3 +98,11 @@ static inline int64_t silt_mysql_selected_time(silt_slice value) {
 void silt_mysql_print_time(int64_t micros, int32_t scale, silt_buf *out);
 void silt_mysql_print_date(silt_date date, silt_buf *out);
 void silt_mysql_print_datetime(silt_mysql_datetime value, silt_buf *out);
+
+/* The formats from before MySQL 5.6 and MariaDB 10.1, which a table keeps until it is rebuilt. Only
+ * MariaDB's have a fraction. */
+size_t silt_mysql_old_time_size(int32_t scale);
+size_t silt_mysql_old_datetime_size(int32_t scale);
+int64_t silt_mysql_old_time(silt_slice value, int32_t scale);
+silt_mysql_datetime silt_mysql_old_datetime(silt_slice value, int32_t scale);
+int64_t silt_mysql_old_timestamp(silt_slice value, int32_t scale);

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "source/mysql/decode/decimal.h"
 #include "source/mysql/decode/geometry.h"
+#include "source/mysql/decode/mariadb.h"
 #include "source/mysql/decode/temporal.h"
 
 #define DAY_MICROS (SILT_DAY_SECONDS * SILT_SECOND_MICROS)
@@ -146,6 +147,7 @@ static silt_status put_bad_date(silt_codec *codec, silt_column *out) {
 }
 
 static inline silt_mysql_datetime datetime_of(const silt_codec *codec, silt_slice value) {
+    if (codec->is_old_format) return silt_mysql_old_datetime(value, codec->column->scale);
     return codec->from_binlog ? silt_mysql_logged_datetime(value)
                               : silt_mysql_selected_datetime(value);
 }
@@ -169,7 +171,9 @@ DECODER(datetime) {
 
 DECODER(timestamp) {
     int64_t micros = 0;
-    if (codec->from_binlog) {
+    if (codec->is_old_format) {
+        micros = silt_mysql_old_timestamp(value, codec->column->scale);
+    } else if (codec->from_binlog) {
         micros = silt_mysql_logged_timestamp(value);
     } else {
         silt_mysql_datetime in_utc = silt_mysql_selected_datetime(value);
@@ -188,6 +192,7 @@ DECODER(timestamp) {
 }
 
 static inline int64_t time_of(const silt_codec *codec, silt_slice value) {
+    if (codec->is_old_format) return silt_mysql_old_time(value, codec->column->scale);
     return codec->from_binlog ? silt_mysql_logged_time(value) : silt_mysql_selected_time(value);
 }
 
@@ -227,6 +232,23 @@ DECODER(padded) {
         (size_t)codec->column->size - SILT_MIN(value.size, (size_t)codec->column->size);
     silt_buf_add_slice(&out->bytes, value);
     memset(silt_buf_extend(&out->bytes, padding), 0, padding);
+    return end_value(out);
+}
+
+DECODER(compressed) {
+    SILT_LOCAL(silt_buf) plain = {0};
+    if (silt_mariadb_inflate(value, &plain))
+        return add_recoded(codec, silt_buf_slice(&plain), out, err);
+    return silt_fail(err, SILT_ECORRUPT, "a compressed value is damaged");
+}
+
+DECODER(logged_uuid) {
+    silt_mariadb_print_uuid(value, &out->bytes);
+    return end_value(out);
+}
+
+DECODER(logged_inet) {
+    silt_mariadb_print_inet(value, (size_t)codec->column->size, &out->bytes);
     return end_value(out);
 }
 
@@ -334,7 +356,10 @@ silt_decode_fn *silt_codec_choose(const silt_codec *codec, const silt_type *type
     case SILT_MYSQL_JSON: return logged ? decode_logged_json : decode_verbatim;
     case SILT_MYSQL_GEOMETRY: return decode_geometry;
     case SILT_MYSQL_VECTOR: return decode_vector;
+    case SILT_MYSQL_UUID: return logged ? decode_logged_uuid : decode_verbatim;
+    case SILT_MYSQL_INET: return logged ? decode_logged_inet : decode_verbatim;
     default:
+        if (logged && column->is_compressed) return decode_compressed;
         if (column->kind == SILT_MYSQL_CHAR && silt_mysql_is_binary(column)) return decode_padded;
         return silt_charset_is_verbatim(codec->charset) ? decode_verbatim : decode_recoded;
     }

@@ -31,6 +31,7 @@ struct silt_codec {
     const silt_mysql_column *column;
     const char *table; /* for messages */
     bool from_binlog, is_key;
+    bool is_old_format;          /* of a date or time, by the last table map */
     const silt_charset *charset; /* for a string */
     const silt_zone *zone;       /* for a TIMESTAMP that becomes a wall-clock reading */
     silt_mysql_json_style json_style;

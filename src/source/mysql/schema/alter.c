@@ -11,7 +11,8 @@
 #define HARMLESS_OPTIONS                                                                           \
     "ALGORITHM LOCK COMMENT AUTO_INCREMENT ROW_FORMAT KEY_BLOCK_SIZE COMPRESSION ENCRYPTION "      \
     "STATS_PERSISTENT STATS_AUTO_RECALC STATS_SAMPLE_PAGES TABLESPACE AVG_ROW_LENGTH MAX_ROWS "    \
-    "MIN_ROWS CHECKSUM PACK_KEYS AUTOEXTEND_SIZE"
+    "MIN_ROWS CHECKSUM PACK_KEYS AUTOEXTEND_SIZE PAGE_CHECKSUM PAGE_COMPRESSED "                   \
+    "PAGE_COMPRESSION_LEVEL"
 
 typedef struct {
     silt_mysql_column column;
@@ -75,8 +76,17 @@ static const char *skip_statement(alteration *self) {
     return NULL;
 }
 
+/* MariaDB's IF EXISTS and IF NOT EXISTS: whether the clause comes to nothing. */
+static bool is_called_off(alteration *self, bool if_exists) {
+    if (!silt_ddl_accept_condition(&self->lexer)) return false;
+    silt_ddl_lexer ahead = self->lexer;
+    const char *name = silt_ddl_take_name(&ahead);
+    return name && (silt_mysql_table_find(self->old, name) >= 0) != if_exists;
+}
+
 static const char *add_item(alteration *self) {
     silt_ddl_lexer *lexer = &self->lexer;
+    if (is_called_off(self, false)) return skip_clause(self);
     if (!silt_ddl_at_constraint(lexer)) return define_column(self, -1);
     silt_ddl_take_constraint_name(lexer);
     if (silt_ddl_is(lexer, "PRIMARY")) return CHANGES_KEY;
@@ -96,6 +106,7 @@ static const char *parse_add(alteration *self) {
 }
 
 static const char *touch_index(alteration *self) {
+    silt_ddl_accept_condition(&self->lexer);
     const char *name = silt_ddl_take_name(&self->lexer);
     return !name || strcasecmp(name, self->old->key_name) == 0 ? CHANGES_KEY : skip_clause(self);
 }
@@ -107,6 +118,7 @@ static const char *parse_drop(alteration *self) {
     if (silt_ddl_is(lexer, "FOREIGN CHECK")) return skip_clause(self);
     if (silt_ddl_accept(lexer, "INDEX KEY CONSTRAINT")) return touch_index(self);
     silt_ddl_accept(lexer, "COLUMN");
+    if (is_called_off(self, true)) return skip_clause(self);
     ssize_t origin = take_old_column(self);
     if (origin < 0) return NOT_UNDERSTOOD;
     if (silt_mysql_table_is_key(self->old, (size_t)origin)) return CHANGES_KEY;
@@ -117,6 +129,7 @@ static const char *parse_drop(alteration *self) {
 
 static const char *parse_change(alteration *self, bool repeats_name) {
     silt_ddl_accept(&self->lexer, "COLUMN");
+    if (is_called_off(self, true)) return skip_clause(self);
     silt_ddl_lexer at_name = self->lexer;
     ssize_t origin = take_old_column(self);
     if (!repeats_name) self->lexer = at_name;
@@ -127,6 +140,7 @@ static const char *parse_rename(alteration *self) {
     silt_ddl_lexer *lexer = &self->lexer;
     if (silt_ddl_accept(lexer, "INDEX KEY")) return touch_index(self);
     if (!silt_ddl_accept(lexer, "COLUMN")) return "renames the table";
+    if (is_called_off(self, true)) return skip_clause(self);
     ssize_t origin = take_old_column(self);
     if (origin < 0 || !silt_ddl_accept(lexer, "TO")) return NOT_UNDERSTOOD;
     column_edit edit = {.column = self->old->columns.items[origin], .origin = origin};
@@ -139,6 +153,7 @@ static const char *parse_rename(alteration *self) {
 static const char *parse_alter(alteration *self) {
     if (silt_ddl_is(&self->lexer, "INDEX CHECK CONSTRAINT")) return skip_clause(self);
     silt_ddl_accept(&self->lexer, "COLUMN");
+    if (is_called_off(self, true)) return skip_clause(self);
     return take_old_column(self) < 0 ? NOT_UNDERSTOOD : skip_clause(self);
 }
 
@@ -172,8 +187,8 @@ static const char *parse_clause(alteration *self) {
     if (silt_ddl_accept(lexer, "CHANGE")) return parse_change(self, true);
     if (silt_ddl_accept(lexer, "RENAME")) return parse_rename(self);
     if (silt_ddl_accept(lexer, "ALTER")) return parse_alter(self);
-    if (silt_ddl_is(lexer, "CONVERT")) return "converts the character set";
-    if (silt_ddl_is(lexer, "TRUNCATE EXCHANGE")) return "replaces the rows of a partition";
+    if (silt_ddl_accept_both(lexer, "CONVERT", "TO")) return "converts the character set";
+    if (silt_ddl_is(lexer, "TRUNCATE EXCHANGE CONVERT")) return "replaces the rows of a partition";
     if (silt_ddl_accept_both(lexer, "PARTITION", "BY") ||
         silt_ddl_accept_both(lexer, "ANALYZE CHECK OPTIMIZE REBUILD COALESCE", "PARTITION")) {
         return skip_statement(self);
@@ -212,6 +227,9 @@ static bool find_fill(alteration *self, column_edit *edit) {
 static const char *check_definitions(alteration *self) {
     SILT_EACH(edit, &self->edits) {
         if (!edit->is_redefined) continue;
+        uint64_t mode = self->lexer.sql_mode;
+        if (mode & SILT_MODE_MARIADB && mode & SILT_MODES_OF_OTHER_DIALECTS)
+            return "is in another SQL dialect";
         if (!silt_ddl_finish_column(&edit->column, self->change->table->charset) ||
             has_doubtful_label(&edit->column)) {
             return NOT_UNDERSTOOD;
@@ -288,6 +306,7 @@ void silt_ddl_alter(const silt_ddl_statement *statement, const silt_mysql_table 
     *out = (silt_ddl_change){.table = silt_mysql_table_new()};
     out->table->charset = silt_mysql_table_keep(out->table, table->charset);
     out->table->key_name = silt_mysql_table_keep(out->table, table->key_name);
+    out->table->hidden_hashes = table->hidden_hashes;
     alteration self = {.lexer = statement->rest, .old = table, .change = out};
     const char *obstacle = statement->ignores_errors ? "ignores errors" : NULL;
     while (!obstacle && self.lexer.token != SILT_DDL_END) obstacle = parse_clause(&self);

@@ -61,12 +61,23 @@ static void parse_foreign_key(silt_ddl_lexer *lexer, const char *name, silt_ddl_
         SILT_PUSH(&out->cascades, cascade);
 }
 
+static bool is_hashed(silt_ddl_lexer lexer) {
+    while (!silt_ddl_at_item_end(&lexer)) {
+        if (silt_ddl_accept_both(&lexer, "USING", "HASH")) return true;
+        silt_ddl_skip(&lexer);
+    }
+    return false;
+}
+
 static void parse_constraint(silt_ddl_lexer *lexer, silt_ddl_description *out) {
     const char *name = silt_ddl_take_constraint_name(lexer);
     if (silt_ddl_accept_both(lexer, "PRIMARY", "KEY")) {
         consider_key(lexer, "PRIMARY", out);
     } else if (silt_ddl_accept_both(lexer, "UNIQUE", "KEY")) {
-        consider_key(lexer, silt_ddl_take_name(lexer), out);
+        /* Such an index has no order to read chunks in. */
+        bool hashes = lexer->sql_mode & SILT_MODE_MARIADB && is_hashed(*lexer);
+        out->table->hidden_hashes += hashes;
+        if (!hashes) consider_key(lexer, silt_ddl_take_name(lexer), out);
     } else if (silt_ddl_accept(lexer, "FOREIGN")) {
         parse_foreign_key(lexer, name, out);
     }
@@ -76,6 +87,11 @@ static void parse_constraint(silt_ddl_lexer *lexer, silt_ddl_description *out) {
 static silt_status parse_column(silt_ddl_lexer *lexer, silt_mysql_table *table, silt_error *err) {
     silt_ddl_column parsed;
     if (!silt_ddl_parse_column(lexer, &parsed)) {
+        if (silt_ddl_is(lexer, "YEAR")) {
+            return silt_fail_cure(err, SILT_EUNSUPPORTED,
+                                  "change it to YEAR, or leave the table out",
+                                  "Silt cannot read the YEAR(2) column '%s'", parsed.column.name);
+        }
         return silt_fail(err, SILT_EUNSUPPORTED, "Silt cannot read the %.*s column '%s'",
                          SILT_SLICE_ARGS(lexer->text),
                          parsed.column.name ? parsed.column.name : "");
@@ -84,12 +100,35 @@ static silt_status parse_column(silt_ddl_lexer *lexer, silt_mysql_table *table, 
     return SILT_OK;
 }
 
-silt_status silt_ddl_parse_create(silt_slice sql, silt_ddl_description *out, silt_error *err) {
+static silt_status parse_options(silt_ddl_lexer *lexer, silt_ddl_description *out,
+                                 silt_error *err) {
+    for (; lexer->token != SILT_DDL_END; silt_ddl_skip(lexer)) {
+        if (silt_ddl_accept_both(lexer, "SEQUENCE", "="))
+            return silt_fail(err, SILT_EUNSUPPORTED, "it is a sequence");
+        if (silt_ddl_accept_both(lexer, "SYSTEM", "VERSIONING")) {
+            return silt_fail_cure(err, SILT_EUNSUPPORTED,
+                                  "leave it out, or run ALTER TABLE ... DROP SYSTEM VERSIONING",
+                                  "it has SYSTEM VERSIONING, whose history rows Silt cannot tell "
+                                  "from its present ones");
+        }
+        if (silt_ddl_accept_both(lexer, "ENGINE", "=")) {
+            out->has_snapshots = silt_ddl_is(lexer, "InnoDB");
+            if (silt_ddl_is(lexer, "MEMORY")) out->table->hidden_hashes = 0;
+        }
+        silt_ddl_lexer ahead = *lexer;
+        const char *charset = *out->table->charset ? NULL : silt_ddl_take_charset(&ahead);
+        if (charset) out->table->charset = charset;
+    }
+    return SILT_OK;
+}
+
+silt_status silt_ddl_parse_create(silt_slice sql, uint64_t sql_mode, silt_ddl_description *out,
+                                  silt_error *err) {
     silt_mysql_table *table = out->table = silt_mysql_table_new();
-    silt_ddl_lexer lexer = silt_ddl_start(sql, 0, &table->arena);
+    silt_ddl_lexer lexer = silt_ddl_start(sql, sql_mode, &table->arena);
     while (lexer.token != SILT_DDL_END && !silt_ddl_accept(&lexer, "(")) silt_ddl_advance(&lexer);
     do {
-        if (silt_ddl_at_constraint(&lexer)) {
+        if (silt_ddl_at_constraint(&lexer) || silt_ddl_is(&lexer, "PERIOD VECTOR")) {
             parse_constraint(&lexer, out);
         } else {
             SILT_TRY(parse_column(&lexer, table, err));
@@ -99,12 +138,7 @@ silt_status silt_ddl_parse_create(silt_slice sql, silt_ddl_description *out, sil
         return silt_fail(err, SILT_EUNSUPPORTED, "Silt cannot read its definition near '%.*s'",
                          SILT_SLICE_ARGS(lexer.text));
     }
-    for (; lexer.token != SILT_DDL_END && !*table->charset; silt_ddl_skip(&lexer)) {
-        if (silt_ddl_accept_both(&lexer, "ENGINE", "="))
-            out->has_snapshots = silt_ddl_is(&lexer, "InnoDB");
-        const char *charset = silt_ddl_take_charset(&lexer);
-        if (charset) table->charset = charset;
-    }
+    SILT_TRY(parse_options(&lexer, out, err));
     SILT_EACH(column, &table->columns) {
         if (silt_ddl_finish_column(column, table->charset)) continue;
         return silt_fail(err, SILT_EUNSUPPORTED, "Silt cannot read the column '%s'", column->name);

@@ -74,5 +74,5 @@ typedef struct {
 void silt_ddl_description_clear(silt_ddl_description *description);
 
 /* SILT_EUNSUPPORTED names a column that Silt cannot read. */
-SILT_CHECKED silt_status silt_ddl_parse_create(silt_slice sql, silt_ddl_description *out,
-                                               silt_error *err);
+SILT_CHECKED silt_status silt_ddl_parse_create(silt_slice sql, uint64_t sql_mode,
+                                               silt_ddl_description *out, silt_error *err);

@@ -45,6 +45,9 @@ static const struct {
      "GEOMCOLLECTION",
      SILT_MYSQL_GEOMETRY, 0, NULL},
     {"VECTOR", SILT_MYSQL_VECTOR, 2048, NULL},
+    {"UUID", SILT_MYSQL_UUID, 16, NULL},
+    {"INET4", SILT_MYSQL_INET, 4, NULL},
+    {"INET6", SILT_MYSQL_INET, 16, NULL},
 };
 
 enum { MAX_FLOAT_BITS = 24 };
@@ -72,7 +75,7 @@ static bool parse_sizes(silt_ddl_lexer *lexer, silt_ddl_column *out) {
     if (has_second && !silt_ddl_take_number(lexer, &second)) return false;
     switch (column->kind) {
     case SILT_MYSQL_INTEGER: column->is_boolean = column->size == 1 && first == 1; break;
-    case SILT_MYSQL_YEAR: break;
+    case SILT_MYSQL_YEAR: return first != 2; /* whose results lack the century */
     case SILT_MYSQL_TIME:
     case SILT_MYSQL_DATETIME:
     case SILT_MYSQL_TIMESTAMP: column->scale = first; break;
@@ -100,6 +103,11 @@ static bool parse_type(silt_ddl_lexer *lexer, silt_ddl_column *out) {
     if (silt_ddl_is(lexer, "REAL") && lexer->sql_mode & SILT_MODE_REAL_AS_FLOAT) {
         column->kind = SILT_MYSQL_FLOAT;
     }
+    if (column->kind == SILT_MYSQL_JSON && lexer->sql_mode & SILT_MODE_MARIADB) {
+        column->kind = SILT_MYSQL_TEXT; /* there it is a name for LONGTEXT */
+        column->size = 4;
+        column->charset = "utf8mb4";
+    }
     silt_ddl_advance(lexer);
     silt_ddl_accept(lexer, "PRECISION");
     if (silt_ddl_accept(lexer, "VARYING")) column->kind = SILT_MYSQL_VARCHAR;
@@ -123,6 +131,8 @@ const char *silt_ddl_take_charset(silt_ddl_lexer *lexer) {
     char *c = name;
     for (; isalnum((uint8_t)*c); c++) *c = (char)tolower((uint8_t)*c);
     *c = '\0';
+    if (strcmp(name, "uca1400") == 0)
+        return NULL; /* but for these of MariaDB's, which fit several */
     return strcmp(name, "utf8mb3") == 0 ? "utf8" : name;
 }
 
@@ -162,6 +172,8 @@ static void parse_attribute(silt_ddl_lexer *lexer, silt_ddl_column *out, bool *s
     } else if (silt_ddl_accept_both(lexer, "ON", "UPDATE") ||
                silt_ddl_accept(lexer, "CHECK SRID")) {
         skip_value(lexer);
+    } else if (silt_ddl_accept(lexer, "COMPRESSED")) {
+        column->is_compressed = out->is_uncertain = true;
     } else if (silt_ddl_accept(lexer, "AUTO_INCREMENT")) {
         column->auto_increment = true;
         column->nullable = false;
@@ -175,7 +187,7 @@ static void parse_attribute(silt_ddl_lexer *lexer, silt_ddl_column *out, bool *s
     } else if (silt_ddl_accept(lexer, "PRIMARY KEY")) {
         out->is_primary = true;
     } else if (!silt_ddl_accept(lexer, "SIGNED BINARY VISIBLE INVISIBLE GENERATED ALWAYS VIRTUAL "
-                                       "STORED")) {
+                                       "STORED PERSISTENT")) {
         out->is_uncertain = true;
         silt_ddl_skip(lexer);
     }

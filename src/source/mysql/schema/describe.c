@@ -28,7 +28,9 @@ silt_status silt_mysql_describe(silt_mysql_connection *connection, const char *d
         return explain(connection, database, err);
     }
     if (shown.columns != 2) return silt_fail(err, SILT_ENOTFOUND, "it is a view");
-    return silt_ddl_parse_create(silt_mysql_cell(&shown, 0, 1), out, err);
+    return silt_ddl_parse_create(silt_mysql_cell(&shown, 0, 1),
+                                 silt_mysql_is_mariadb(connection) ? SILT_MODE_MARIADB : 0, out,
+                                 err);
 }
 
 static silt_status find_label(silt_mysql_connection *connection, const char *table_sql,

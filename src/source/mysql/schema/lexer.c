@@ -25,8 +25,9 @@ static void skip_blanks(silt_ddl_lexer *lexer) {
             lexer->at++;
         } else if (at_line_comment(lexer)) {
             skip_past(lexer, "\n");
-        } else if (looking_at(lexer, "/*!")) {
-            lexer->at += 3;
+        } else if (looking_at(lexer, "/*!") ||
+                   (lexer->sql_mode & SILT_MODE_MARIADB && looking_at(lexer, "/*M!"))) {
+            skip_past(lexer, "!");
             while (lexer->at < lexer->end && isdigit((uint8_t)*lexer->at)) lexer->at++;
             lexer->in_versioned_comment = true;
         } else if (looking_at(lexer, "/*")) {
@@ -114,6 +115,12 @@ bool silt_ddl_accept_both(silt_ddl_lexer *lexer, const char *first, const char *
     if (!silt_ddl_accept(&ahead, first) || !silt_ddl_accept(&ahead, second)) return false;
     *lexer = ahead;
     return true;
+}
+
+bool silt_ddl_accept_condition(silt_ddl_lexer *lexer) {
+    if (!silt_ddl_accept(lexer, "IF")) return false;
+    silt_ddl_accept(lexer, "NOT");
+    return silt_ddl_accept(lexer, "EXISTS");
 }
 
 bool silt_ddl_take_number(silt_ddl_lexer *lexer, int32_t *out) {

@@ -10,6 +10,9 @@ enum {
     SILT_MODE_NO_BACKSLASH_ESCAPES = 1 << 20,
 };
 #define SILT_MODE_PAD_CHAR (1ULL << 31) /* PAD_CHAR_TO_FULL_LENGTH */
+/* In MariaDB these change types and defaults: ORACLE, MAXDB and EMPTY_STRING_IS_NULL. */
+#define SILT_MODES_OF_OTHER_DIALECTS (1ULL << 9 | 1ULL << 12 | 1ULL << 32)
+#define SILT_MODE_MARIADB (1ULL << 63) /* Silt's own: the statement is in that dialect */
 
 typedef enum {
     SILT_DDL_END,
@@ -38,6 +41,7 @@ bool silt_ddl_is(const silt_ddl_lexer *lexer, const char *choices);
 /* Each moves past the token if it is of the kind asked for, and otherwise gives false or NULL. */
 bool silt_ddl_accept(silt_ddl_lexer *lexer, const char *choices);
 bool silt_ddl_accept_both(silt_ddl_lexer *lexer, const char *first, const char *second);
+bool silt_ddl_accept_condition(silt_ddl_lexer *lexer); /* IF [NOT] EXISTS */
 bool silt_ddl_take_number(silt_ddl_lexer *lexer, int32_t *out);
 char *silt_ddl_take_name(silt_ddl_lexer *lexer);
 char *silt_ddl_take_string(silt_ddl_lexer *lexer, size_t *out_size); /* which may be NULL */

@@ -5,8 +5,8 @@
 
 #define OTHER_OBJECTS                                                                              \
     "DATABASE SCHEMA VIEW PROCEDURE FUNCTION AGGREGATE TRIGGER EVENT USER ROLE SERVER INSTANCE "   \
-    "TABLESPACE UNDO LOGFILE RESOURCE INDEX UNIQUE FULLTEXT SPATIAL TEMPORARY OR ALGORITHM "       \
-    "DEFINER SQL"
+    "TABLESPACE UNDO LOGFILE RESOURCE INDEX UNIQUE FULLTEXT SPATIAL TEMPORARY ALGORITHM "          \
+    "DEFINER SQL SEQUENCE PACKAGE"
 
 typedef struct {
     silt_ddl_lexer lexer;
@@ -21,19 +21,15 @@ static bool add_table(parser *self) {
         name.table = silt_ddl_take_name(&self->lexer);
     }
     if (name.table) SILT_PUSH(&self->statement->names, name);
+    if (silt_ddl_accept(&self->lexer, "WAIT")) silt_ddl_advance(&self->lexer);
+    silt_ddl_accept(&self->lexer, "NOWAIT");
     return name.table;
-}
-
-static void skip_condition(silt_ddl_lexer *lexer) {
-    if (!silt_ddl_accept(lexer, "IF")) return;
-    silt_ddl_accept(lexer, "NOT");
-    silt_ddl_accept(lexer, "EXISTS");
 }
 
 static silt_ddl_kind replace_tables(parser *self, const char *verb) {
     self->statement->verb = verb;
     silt_ddl_accept(&self->lexer, "TABLE TABLES");
-    skip_condition(&self->lexer);
+    silt_ddl_accept_condition(&self->lexer);
     do {
         if (!add_table(self)) return SILT_DDL_UNKNOWN;
     } while (silt_ddl_accept(&self->lexer, ", TO"));
@@ -44,31 +40,51 @@ static silt_ddl_kind other_object(const parser *self) {
     return silt_ddl_is(&self->lexer, OTHER_OBJECTS) ? SILT_DDL_HARMLESS : SILT_DDL_UNKNOWN;
 }
 
+static silt_ddl_kind drop_database(parser *self, const char *verb) {
+    self->statement->verb = verb;
+    silt_ddl_accept_condition(&self->lexer);
+    silt_ddl_name name = {silt_ddl_take_name(&self->lexer), NULL};
+    SILT_PUSH(&self->statement->names, name);
+    return name.database ? SILT_DDL_DROP_DATABASE : SILT_DDL_UNKNOWN;
+}
+
+static silt_ddl_kind drop_index(parser *self, const char *verb) {
+    silt_ddl_lexer *lexer = &self->lexer;
+    self->statement->verb = verb;
+    silt_ddl_accept_condition(lexer);
+    self->statement->index = silt_ddl_take_name(lexer);
+    if (silt_ddl_accept(lexer, "USING TYPE")) silt_ddl_advance(lexer);
+    bool is_whole = self->statement->index && silt_ddl_accept(lexer, "ON") && add_table(self);
+    return is_whole ? SILT_DDL_DROP_INDEX : SILT_DDL_UNKNOWN;
+}
+
+/* MariaDB drops what has the name first. */
+static silt_ddl_kind parse_replace(parser *self) {
+    silt_ddl_lexer *lexer = &self->lexer;
+    const char *verb = "CREATE OR REPLACE";
+    if (silt_ddl_is(lexer, "TABLE") || silt_ddl_accept(lexer, "SEQUENCE"))
+        return replace_tables(self, verb);
+    if (silt_ddl_accept(lexer, "DATABASE SCHEMA")) return drop_database(self, verb);
+    silt_ddl_accept(lexer, "UNIQUE FULLTEXT SPATIAL");
+    return silt_ddl_accept(lexer, "INDEX") ? drop_index(self, verb) : other_object(self);
+}
+
 static silt_ddl_kind parse_create(parser *self) {
+    if (silt_ddl_accept_both(&self->lexer, "OR", "REPLACE")) return parse_replace(self);
     if (!silt_ddl_accept(&self->lexer, "TABLE")) return other_object(self);
     self->statement->verb = "CREATE TABLE";
-    skip_condition(&self->lexer);
+    silt_ddl_accept_condition(&self->lexer);
     return add_table(self) ? SILT_DDL_CREATE_TABLE : SILT_DDL_UNKNOWN;
 }
 
 static silt_ddl_kind parse_drop(parser *self) {
     silt_ddl_lexer *lexer = &self->lexer;
     if (silt_ddl_is(lexer, "TABLE TABLES")) return replace_tables(self, "DROP TABLE");
-    if (silt_ddl_accept(lexer, "DATABASE SCHEMA")) {
-        self->statement->verb = "DROP DATABASE";
-        skip_condition(lexer);
-        silt_ddl_name name = {silt_ddl_take_name(lexer), NULL};
-        SILT_PUSH(&self->statement->names, name);
-        return name.database ? SILT_DDL_DROP_DATABASE : SILT_DDL_UNKNOWN;
-    }
-    if (!silt_ddl_accept(lexer, "INDEX")) return other_object(self);
-    self->statement->verb = "DROP INDEX";
-    self->statement->index = silt_ddl_take_name(lexer);
-    bool is_whole = self->statement->index && silt_ddl_accept(lexer, "ON") && add_table(self);
-    return is_whole ? SILT_DDL_DROP_INDEX : SILT_DDL_UNKNOWN;
+    if (silt_ddl_accept(lexer, "DATABASE SCHEMA")) return drop_database(self, "DROP DATABASE");
+    return silt_ddl_accept(lexer, "INDEX") ? drop_index(self, "DROP INDEX") : other_object(self);
 }
 
-/* RENAME TO and EXCHANGE PARTITION ... WITH TABLE name a second table. */
+/* RENAME TO, EXCHANGE PARTITION ... WITH TABLE and CONVERT [... TO] TABLE name a second table. */
 static void add_second_tables(parser *self) {
     silt_ddl_lexer *lexer = &self->lexer;
     while (lexer->token != SILT_DDL_END) {
@@ -76,7 +92,7 @@ static void add_second_tables(parser *self) {
             if (silt_ddl_is(lexer, "COLUMN INDEX KEY")) continue;
             silt_ddl_accept(lexer, "TO AS =");
             add_table(self);
-        } else if (silt_ddl_accept_both(lexer, "WITH", "TABLE")) {
+        } else if (silt_ddl_accept_both(lexer, "WITH TO CONVERT", "TABLE")) {
             add_table(self);
         } else {
             silt_ddl_skip(lexer);
@@ -85,9 +101,12 @@ static void add_second_tables(parser *self) {
 }
 
 static silt_ddl_kind parse_alter(parser *self) {
+    silt_ddl_accept(&self->lexer, "ONLINE");
     self->statement->ignores_errors = silt_ddl_accept(&self->lexer, "IGNORE");
+    silt_ddl_accept(&self->lexer, "ONLINE");
     if (!silt_ddl_accept(&self->lexer, "TABLE")) return other_object(self);
     self->statement->verb = "ALTER TABLE";
+    silt_ddl_accept_condition(&self->lexer);
     if (!add_table(self)) return SILT_DDL_UNKNOWN;
     self->statement->rest = self->lexer;
     add_second_tables(self);
@@ -96,6 +115,9 @@ static silt_ddl_kind parse_alter(parser *self) {
 
 static silt_ddl_kind parse_statement(parser *self) {
     silt_ddl_lexer *lexer = &self->lexer;
+    while (silt_ddl_accept_both(lexer, "SET", "STATEMENT")) {
+        while (lexer->token != SILT_DDL_END && !silt_ddl_accept(lexer, "FOR")) silt_ddl_skip(lexer);
+    }
     if (silt_ddl_accept(lexer, "CREATE")) return parse_create(self);
     if (silt_ddl_accept(lexer, "ALTER")) return parse_alter(self);
     if (silt_ddl_accept(lexer, "DROP")) return parse_drop(self);

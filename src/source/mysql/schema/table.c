@@ -1,9 +1,10 @@
 #include "source/mysql/schema/table.h"
 
 /* In the order of silt_mysql_kind. These names are stored. */
-static const char *const kind_names[] = {
-    "integer",   "float", "double",  "decimal", "bit",  "year", "date", "time",     "datetime",
-    "timestamp", "char",  "varchar", "text",    "enum", "set",  "json", "geometry", "vector"};
+static const char *const kind_names[] = {"integer", "float",    "double", "decimal",  "bit",
+                                         "year",    "date",     "time",   "datetime", "timestamp",
+                                         "char",    "varchar",  "text",   "enum",     "set",
+                                         "json",    "geometry", "vector", "uuid",     "inet"};
 
 silt_mysql_table *silt_mysql_table_new(void) {
     silt_mysql_table *table = SILT_NEW(silt_mysql_table);
@@ -94,6 +95,7 @@ bool silt_mysql_keeps_values(const silt_mysql_column *from, const silt_mysql_col
         return to->scale >= from->scale && to->size - to->scale >= from->size - from->scale;
     case SILT_MYSQL_ENUM:
     case SILT_MYSQL_SET: return keeps_labels(from, to);
+    case SILT_MYSQL_INET: return to->size == from->size;
     default: return to->size >= from->size && to->scale >= from->scale;
     }
 }
@@ -106,7 +108,7 @@ bool silt_mysql_column_is_valid(const silt_mysql_column *column) {
     }
     switch (column->kind) {
     case SILT_MYSQL_INTEGER: return (size >= 1 && size <= 4) || size == 8;
-    case SILT_MYSQL_DECIMAL: return size >= 1 && size <= 65 && scale <= SILT_MIN(size, 30);
+    case SILT_MYSQL_DECIMAL: return size >= 1 && size <= 65 && scale <= SILT_MIN(size, 38);
     case SILT_MYSQL_BIT: return size >= 1 && size <= 64;
     case SILT_MYSQL_TIME:
     case SILT_MYSQL_DATETIME:
@@ -116,6 +118,8 @@ bool silt_mysql_column_is_valid(const silt_mysql_column *column) {
     case SILT_MYSQL_TEXT: return size >= 1 && size <= 4;
     case SILT_MYSQL_ENUM: return column->label_count <= UINT16_MAX;
     case SILT_MYSQL_SET: return column->label_count <= 64;
+    case SILT_MYSQL_UUID: return size == 16;
+    case SILT_MYSQL_INET: return size == 4 || size == 16;
     default: return true;
     }
 }
@@ -131,6 +135,7 @@ static json_t *column_to_json(const silt_mysql_column *column) {
     if (column->auto_increment) json_object_set_new(json, "auto_increment", json_true());
     if (column->is_generated) json_object_set_new(json, "generated", json_true());
     if (column->is_boolean) json_object_set_new(json, "boolean", json_true());
+    if (column->is_compressed) json_object_set_new(json, "compressed", json_true());
     if (silt_mysql_has_labels(column)) {
         json_t *labels = json_array();
         for (size_t i = 0; i < column->label_count; i++) {
@@ -145,8 +150,9 @@ json_t *silt_mysql_table_to_json(const silt_mysql_table *table) {
     json_t *columns = json_array(), *key = json_array();
     SILT_EACH(column, &table->columns) json_array_append_new(columns, column_to_json(column));
     SILT_EACH(part, &table->key) json_array_append_new(key, json_integer((json_int_t)*part));
-    return json_pack("{so so ss ss}", "columns", columns, "key", key, "key_name", table->key_name,
-                     "charset", table->charset);
+    return json_pack("{so so ss ss so*}", "columns", columns, "key", key, "key_name",
+                     table->key_name, "charset", table->charset, "hidden_hashes",
+                     table->hidden_hashes ? json_integer((json_int_t)table->hidden_hashes) : NULL);
 }
 
 static bool add_stored_column(silt_mysql_table *table, const json_t *json) {
@@ -164,6 +170,7 @@ static bool add_stored_column(silt_mysql_table *table, const json_t *json) {
         .auto_increment = json_object_get(json, "auto_increment"),
         .is_generated = json_object_get(json, "generated"),
         .is_boolean = json_object_get(json, "boolean"),
+        .is_compressed = json_object_get(json, "compressed"),
         .charset = silt_mysql_table_keep(table, silt_json_text(json, "charset")),
         .labels = SILT_ARENA_NEW(&table->arena, const char *, json_array_size(labels)),
         .label_count = json_array_size(labels),
@@ -182,6 +189,7 @@ silt_status silt_mysql_table_of_json(const json_t *json, silt_mysql_table **out,
     const json_t *columns = json_object_get(json, "columns"), *key = json_object_get(json, "key");
     table->key_name = silt_mysql_table_keep(table, silt_json_text(json, "key_name"));
     table->charset = silt_mysql_table_keep(table, silt_json_text(json, "charset"));
+    table->hidden_hashes = (uint8_t)silt_json_int(json, "hidden_hashes", 0);
     bool is_sound = table->key_name && table->charset && json_array_size(columns) > 0;
     for (size_t i = 0; i < json_array_size(columns); i++) {
         is_sound &= add_stored_column(table, json_array_get(columns, i));

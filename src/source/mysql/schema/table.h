@@ -23,6 +23,8 @@ typedef enum {
     SILT_MYSQL_JSON,
     SILT_MYSQL_GEOMETRY,
     SILT_MYSQL_VECTOR, /* size: the most elements */
+    SILT_MYSQL_UUID,   /* size: bytes */
+    SILT_MYSQL_INET,   /* likewise */
 } silt_mysql_kind;
 
 typedef struct {
@@ -31,6 +33,7 @@ typedef struct {
     int32_t size, scale;
     bool is_unsigned, nullable, auto_increment, is_generated;
     bool is_boolean;     /* TINYINT(1) */
+    bool is_compressed;  /* MariaDB's COMPRESSED, which the binlog leaves so */
     const char *charset; /* CHAR to SET; else NULL */
     const char **labels; /* UTF-8; NULL for one that the server could not spell */
     size_t label_count;
@@ -42,6 +45,7 @@ typedef struct {
     SILT_VEC(size_t) key; /* the primary key, else a unique one without NULLs, else empty */
     const char *key_name; /* its index's */
     const char *charset;  /* for columns that name none */
+    size_t hidden_hashes; /* MariaDB logs one more BIGINT for each UNIQUE ... USING HASH */
     silt_arena arena;     /* holds every text */
 } silt_mysql_table;
 
@@ -63,6 +67,11 @@ static inline bool silt_mysql_is_string(const silt_mysql_column *column) {
 
 static inline bool silt_mysql_has_labels(const silt_mysql_column *column) {
     return column->kind == SILT_MYSQL_ENUM || column->kind == SILT_MYSQL_SET;
+}
+
+/* Bytes in the binlog, and text in a result. */
+static inline bool silt_mysql_is_identifier(const silt_mysql_column *column) {
+    return column->kind == SILT_MYSQL_UUID || column->kind == SILT_MYSQL_INET;
 }
 
 static inline bool silt_mysql_is_binary(const silt_mysql_column *column) {

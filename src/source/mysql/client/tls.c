@@ -1,0 +1,98 @@
+#include "source/mysql/client/tls.h"
+
+#include <errmsg.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <openssl/x509v3.h>
+
+#define CHECK_KEY "silt.tls"
+
+/* The start of the library's MARIADB_TLS, whose header needs one that is not installed. */
+typedef struct {
+    void *data, *transport;
+    SSL *ssl;
+} library_session;
+
+static bool names_host(X509 *certificate, const char *host) {
+    enum { NOT_AN_ADDRESS = -2 };
+    int by_address = X509_check_ip_asc(certificate, host, 0);
+    if (by_address != NOT_AN_ADDRESS) return by_address == 1;
+    return X509_check_host(certificate, host, 0, X509_CHECK_FLAG_NO_PARTIAL_WILDCARDS, NULL) == 1;
+}
+
+/* OpenSSL has checked the chain during the handshake, and was told to go on regardless. */
+static silt_status check_certificate(const SSL *ssl, const silt_mysql_login *login,
+                                     silt_error *err) {
+    if (login->tls < SILT_TLS_VERIFY_CA) return SILT_OK;
+    X509 *certificate = SSL_get0_peer_certificate(ssl);
+    long verdict = SSL_get_verify_result(ssl);
+    if (!certificate || verdict != X509_V_OK) {
+        return silt_fail_cure(
+            err, SILT_ESOURCE, "name the authority that signed it in ssl-ca, or renew it",
+            "its certificate is not trusted: %s",
+            certificate ? X509_verify_cert_error_string(verdict) : "it sent none");
+    }
+    if (login->tls == SILT_TLS_VERIFY_CA || names_host(certificate, login->host)) return SILT_OK;
+    return silt_fail_cure(err, SILT_ESOURCE,
+                          "connect by a name that the certificate has, or set ssl-mode=verify_ca",
+                          "its certificate is not for the host '%s'", login->host);
+}
+
+static int verify(const library_session *session, unsigned flags __attribute__((unused))) {
+    MYSQL *handle = SSL_get_app_data(session->ssl);
+    silt_tls_check *check = NULL;
+    mysql_get_optionv(handle, MARIADB_OPT_USERDATA, CHECK_KEY, &check);
+    SILT_ASSERT(check);
+    bool fails = check_certificate(session->ssl, check->login, &check->refusal) != SILT_OK;
+    handle->net.tls_verify_status = fails ? MARIADB_TLS_VERIFY_ERROR : MARIADB_TLS_VERIFY_OK;
+    return fails;
+}
+
+void silt_tls_configure(MYSQL *handle, silt_tls_check *check) {
+    const silt_mysql_login *login = check->login;
+    check->refusal.status = SILT_OK;
+    ERR_clear_error(); /* or the thread's last failure would be taken for this connection's */
+    /* Only with the second does the library refuse a server that offers no TLS. */
+    my_bool offers = login->tls != SILT_TLS_DISABLED, insists = login->tls >= SILT_TLS_REQUIRED;
+    mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &offers);
+    mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &insists);
+    if (login->tls_ca) mysql_options(handle, MYSQL_OPT_SSL_CA, login->tls_ca);
+    if (login->tls_cert) mysql_options(handle, MYSQL_OPT_SSL_CERT, login->tls_cert);
+    if (login->tls_key) mysql_options(handle, MYSQL_OPT_SSL_KEY, login->tls_key);
+    mysql_optionsv(handle, MARIADB_OPT_TLS_PASSPHRASE, ""); /* OpenSSL would ask the terminal */
+    mysql_optionsv(handle, MARIADB_OPT_USERDATA, CHECK_KEY, check);
+    mysql_optionsv(handle, MARIADB_OPT_TLS_VERIFICATION_CALLBACK, verify);
+}
+
+static bool are_files_usable(const silt_mysql_login *login, silt_error *err) {
+    SSL_CTX *context = SSL_CTX_new(TLS_client_method());
+    SILT_ASSERT(context);
+    SSL_CTX_set_default_passwd_cb_userdata(context, "");
+    const char *fault = NULL;
+    if (login->tls_ca && !SSL_CTX_load_verify_file(context, login->tls_ca)) {
+        fault = "ssl-ca holds no certificate";
+    } else if (login->tls_cert && !SSL_CTX_use_certificate_chain_file(context, login->tls_cert)) {
+        fault = "ssl-cert holds no certificate";
+    } else if (login->tls_key &&
+               (!SSL_CTX_use_PrivateKey_file(context, login->tls_key, SSL_FILETYPE_PEM) ||
+                !SSL_CTX_check_private_key(context))) {
+        fault = "ssl-key does not hold the key of ssl-cert";
+    }
+    SSL_CTX_free(context);
+    if (!fault) return true;
+    silt_error_format(err, SILT_ESOURCE, "%s", fault);
+    silt_error_cure(err, "name a PEM file that needs no passphrase");
+    return false;
+}
+
+bool silt_tls_explain(MYSQL *handle, const silt_tls_check *check, silt_error *err) {
+    if (check->refusal.status != SILT_OK) {
+        *err = check->refusal;
+        return true;
+    }
+    if (mysql_errno(handle) != CR_SSL_CONNECTION_ERROR) return false;
+    if (handle->server_capabilities & CLIENT_SSL) return !are_files_usable(check->login, err);
+    silt_error_format(err, SILT_ESOURCE, "it offers no TLS, which ssl-mode demands");
+    silt_error_cure(err, "give the server a certificate, or set ssl-mode=preferred");
+    return true;
+}
