@@ -19,11 +19,9 @@ READ_AGAIN = {
 
 def read_case(name, source):
     text = (Path(__file__).parent / "cdc_cases" / f"{name}.sql").read_text()
-    if re.search(r"^-- needs: mysql>=8", text, re.MULTILINE) and source.server.version in (
-        "5.7",
-        "mariadb",
-    ):
-        pytest.skip("needs MySQL 8")
+    needs = re.search(r"^-- needs: mysql>=(.*)", text, re.MULTILINE)
+    if needs and (source.server.is_mariadb or source.server.version < needs[1][:3]):
+        pytest.skip(f"needs MySQL {needs[1]}")
     shards = re.search(r"^-- tables: (.*)", text, re.MULTILINE)
     return *text.split("-- @stream\n"), shards and shards[1]
 
