@@ -242,6 +242,22 @@ def test_ddl_and_cascades_meanwhile_raise_no_alarm(source):
         source.verify()
 
 
+def test_a_cascade_is_a_difference_once_the_sync_has_let_it_pass(source84):
+    source84.execute(
+        "CREATE TABLE parent (id INT PRIMARY KEY) SELECT 1 id",
+        "CREATE TABLE child (id INT PRIMARY KEY, "
+        "FOREIGN KEY (id) REFERENCES parent (id) ON DELETE CASCADE)",
+        "INSERT INTO child VALUES (1)",
+    )
+    source84.sync()
+    source84.execute("DELETE FROM parent")
+    lines = source84.verify(status=1)
+    assert lines[0].startswith("child: undecided") and "foreign keys" in lines[1]
+    source84.sync("--approve-rereads", status=1)
+    assert source84.verify(status=1)[1] == "  id=1: only in the lake"
+    source84.verify("--repair")
+
+
 def test_a_repair_allows_a_reread_that_waits(source84):
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY) SELECT 1 id")
     running = source84.start("--approve-rereads")

@@ -100,6 +100,16 @@ static bool has_same_columns(const silt_type *a, const silt_type *b) {
     return true;
 }
 
+/* A sync makes up for cascades by itself, unless it has said that it will not. */
+static bool is_left_astray(const silt_comparison *self, const silt_shard *shard) {
+    const silt_finding *finding = &self->subject->finding;
+    const silt_known_job *job =
+        silt_roster_owner(&self->roster, finding->database, finding->table, &self->look.state);
+    const silt_stream_report *told =
+        silt_job_stream(job, finding->database, finding->table, shard->name);
+    return told && told->phase == SILT_STREAM_FOLLOWING && told->reason;
+}
+
 static silt_status take(replay *self, const silt_event *event, silt_error *err) {
     const char *altered = "its columns have changed since the lake's position";
     if (event->kind == SILT_EVENT_CHECKPOINT || event->stream >= self->lanes.count) return SILT_OK;
@@ -118,7 +128,9 @@ static silt_status take(replay *self, const silt_event *event, silt_error *err) 
             return silt_shard_post(self->comparison, to->shard, event->rows, true, err);
         }
         break;
-    case SILT_EVENT_ASTRAY: break; /* no sync will put that right */
+    case SILT_EVENT_ASTRAY:
+        if (!is_left_astray(self->comparison, to->shard)) close_lane(self, to, "", event->reason);
+        break;
     case SILT_EVENT_GONE:
         close_lane(self, to, "it was dropped while it was being compared", NULL);
         break;
