@@ -85,8 +85,7 @@ class JavaPaimon:
 
     def follow(self, lake, table, first_snapshot=1):
         """Every change from a snapshot on, as a streaming reader gets it, with an "op" field."""
-        options = {"scan.mode": "from-snapshot", "scan.snapshot-id": first_snapshot}
-        return self.do("follow", lake, table, options=options)
+        return self.do("follow", lake, table, first=first_snapshot)
 
 
 class PyPaimon:

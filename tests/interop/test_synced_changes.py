@@ -58,8 +58,7 @@ def test_a_reader_that_restarts_gets_the_values_of_a_new_column(source84, lake, 
     sync()
     source84.execute("ALTER TABLE t ADD tier CHAR(4) DEFAULT 'gold', RENAME COLUMN k TO m")
     assert "again" not in sync()
-    first = next(snapshot["id"] for snapshot in source84.snapshots() if snapshot["schemaId"])
-    rows = fold({}, java.follow(lake, f"{source84.name}.t", first))
+    rows = fold({}, java.follow(lake, f"{source84.name}.t"))
     assert sorted((row["m"], row["tier"]) for row in rows.values()) == [
         (m, "gold") for m in range(81, 101)
     ]

@@ -136,6 +136,12 @@ public final class Peer {
         Table table = table();
         ReadBuilder builder = table.newReadBuilder();
         StreamTableScan scan = builder.newStreamScan();
+        if (request.has("first")) scan.restore(request.get("first").asLong());
+        return changes(table, builder, scan);
+    }
+
+    static List<Object> changes(Table table, ReadBuilder builder, StreamTableScan scan)
+        throws IOException {
         List<Object> rows = new ArrayList<>();
         Long next;
         do {

@@ -1,6 +1,3 @@
-import java.util.ArrayList;
-import java.util.List;
-import java.util.Objects;
 import org.apache.paimon.table.Table;
 import org.apache.paimon.table.source.ReadBuilder;
 import org.apache.paimon.table.source.StreamTableScan;
@@ -17,12 +14,6 @@ public class Tail {
             builder = table.newReadBuilder();
             scan = builder.newStreamScan();
         }
-        List<Object> rows = new ArrayList<>();
-        Long next;
-        do {
-            next = scan.checkpoint();
-            rows.addAll(Peer.rows(table, builder, scan.plan(), true));
-        } while (!Objects.equals(next, scan.checkpoint()));
-        return rows;
+        return Peer.changes(table, builder, scan);
     }
 }

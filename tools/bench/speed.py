@@ -1,58 +1,17 @@
-"""`make bench`: Silt beside MySQL's own tools, in one run. See docs/performance.md."""
+"""Silt beside MySQL's own tools, in turns."""
 
-import argparse
-import hashlib
-import os
 import random
-import re
 import shutil
 import statistics
-import subprocess
-import sys
-import tempfile
-import time
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable
 from pathlib import Path
 
 from tools import orders
+from tools.bench.measure import Command, Cost, check_lake, measure, mysql_digest
 from tools.environment import SILT
 from tools.mysql_server import MySQLServer
 
 TRANSACTION_ROWS = 100
-Command = Sequence[str | Path]
-
-
-@dataclass
-class Cost:
-    wall_seconds: float
-    cpu_seconds: float
-    peak_mib: float
-
-
-def measure(command: Command) -> Cost:
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(f"error: {command[0]} failed:\n{log.read()}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
-
-
-def digest(command: Command, separator: bytes) -> str:
-    """Of a program's delimited output. No value of the table holds a comma or a tab."""
-    checksum = hashlib.sha256()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        while chunk := process.stdout.read(1 << 20):
-            checksum.update(chunk.replace(separator, b"\t").replace(b"\r", b""))
-    if process.returncode:
-        sys.exit(f"error: {command[0]} failed")
-    return checksum.hexdigest()
 
 
 def report(name: str, costs: list[Cost]) -> float:
@@ -74,8 +33,7 @@ class Bench:
     def compare(self, peer_name: str, peer: Command, reset: Callable[[], object]) -> float:
         """Runs the two in turns, and returns Silt's time over the peer's."""
         query = "SELECT * FROM shop.orders ORDER BY orderkey"
-        expected = digest([*self.select, query], b"\t")
-        lake: Command = [SILT, "sql", "--warehouse", self.warehouse, "--format", "csv", "-e", query]
+        expected = mysql_digest(self.server, query)
         sync: Command = [SILT, "sync", self.server.url("shop"), self.warehouse, "--once"]
         ours, theirs = [], []
         for _ in range(self.repeats):
@@ -83,8 +41,7 @@ class Bench:
             shutil.rmtree(self.warehouse, ignore_errors=True)
             reset()
             ours.append(measure([*sync, "--table-conf", "bucket=2"]))
-            if digest(lake, b",") != expected:
-                sys.exit("error: the lake differs from MySQL")
+            check_lake(self.warehouse, query, expected)
         return report("silt sync", ours) / report(peer_name, theirs)
 
     def first_copy(self) -> None:
@@ -125,24 +82,11 @@ class Bench:
         ratio = self.compare(
             "mysqlbinlog -v", decode, lambda: shutil.copytree(self.after_copy, self.warehouse)
         )
-        print(f"  Silt is {1 / ratio:.1f} times as fast as mysqlbinlog decodes them.")
+        print(f"  Silt is {1 / ratio:.1f} times as fast as mysqlbinlog decodes them.\n")
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=2_000_000)
-    parser.add_argument("--repeats", type=int, default=5)
-    arguments = parser.parse_args()
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    cores = len(os.sched_getaffinity(0))
-    print(f"{cores} cores of {processor[1] if processor else 'a processor'}, shared with MySQL 8.4")
-    print(f"Medians of {arguments.repeats} runs; the lake is checked against MySQL after each.\n")
-    options = ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=2G"]
-    with MySQLServer("8.4", options) as server, tempfile.TemporaryDirectory() as directory:
-        bench = Bench(server, Path(directory), arguments.rows, arguments.repeats)
-        bench.first_copy()
-        bench.catch_up()
-
-
-if __name__ == "__main__":
-    main()
+def run(server: MySQLServer, directory: Path, rows: int, repeats: int) -> None:
+    print(f"Medians of {repeats} runs.\n")
+    bench = Bench(server, directory, rows, repeats)
+    bench.first_copy()
+    bench.catch_up()
