@@ -20,11 +20,13 @@ def build_peer(version, main):
     """Fetches a release's jars, compiles the peer against them, and returns the class path."""
     directory = ROOT / "build" / "peers" / version
     directory.mkdir(parents=True, exist_ok=True)
-    jars, compiled = directory / "jars.txt", directory / f"{main}.class"
+    jars, compiled = directory / f"{main}.jars", directory / f"{main}.class"
     sources = sorted(JAVA_SOURCES.glob("*.java"))
     if main == "OldPeer":
         sources = [JAVA_SOURCES / "old" / "OldPeer.java", JAVA_SOURCES / "Values.java"]
     pom = JAVA_SOURCES / "pom.xml"
+    if main == "Actions":
+        sources, pom = [JAVA_SOURCES / "action" / "Actions.java"], pom.parent / "action" / pom.name
     with (directory.parent / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         newest = max(file.stat().st_mtime for file in [*sources, pom])
@@ -86,6 +88,33 @@ class JavaPaimon:
     def follow(self, lake, table, first_snapshot=1):
         """Every change from a snapshot on, as a streaming reader gets it, with an "op" field."""
         return self.do("follow", lake, table, first=first_snapshot)
+
+
+class JavaActions:
+    """Paimon's own mysql_sync_* actions, on Flink and Flink CDC."""
+
+    VERSION = "1.3.1"
+
+    def __init__(self):
+        flags = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xmx2g", "-Duser.timezone=UTC"]
+        flags += [f"--add-opens=java.base/java.{name}=ALL-UNNAMED" for name in ("lang", "util")]
+        self.process = subprocess.Popen(
+            [java_program("java"), *flags, "-cp", build_peer(self.VERSION, "Actions"), "Actions"],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            encoding="utf-8",
+            env=environment({"LC_ALL": "C.UTF-8"}),
+        )
+
+    def close(self):
+        self.process.communicate()
+
+    def start(self, *words):
+        print(*words, sep="\t", file=self.process.stdin, flush=True)
+        assert self.process.stdout.readline() == "done\n"
+
+    def cancel(self):
+        self.start()
 
 
 class PyPaimon:

@@ -20,6 +20,8 @@ static const struct {
 } commands[] = {
     {"sync", silt_cli_sync, "Mirror a MySQL database into a warehouse"},
     {"mysql_sync_table", silt_cli_mysql_sync_table, "Sync one table, as Paimon's action does"},
+    {"mysql_sync_database", silt_cli_mysql_sync_database,
+     "Sync many tables, as Paimon's action does"},
     {"status", silt_cli_status, "Show how a warehouse's tables and syncs are doing"},
     {"verify", silt_cli_verify, "Compare a warehouse with MySQL, and repair it"},
     {"reread", silt_cli_reread, "Have a sync read a table again"},
@@ -49,10 +51,6 @@ static silt_status run(int argc, char **argv, silt_error *err) {
     for (size_t i = 0; i < SILT_COUNT(commands); i++) {
         if (strcmp(name, commands[i].name) == 0) return commands[i].run(argc - 1, argv + 1, err);
         silt_suggestion_offer(&near, commands[i].name);
-    }
-    if (strcmp(name, "mysql_sync_database") == 0) {
-        return silt_fail_cure(err, SILT_EUSAGE, "use 'silt sync', which mirrors a whole database",
-                              "Silt does not support mysql_sync_database");
     }
     /* The word is not repeated: it may be a URL with a password. */
     silt_error_format(err, SILT_EUSAGE, "the first argument is not a command");

@@ -19,19 +19,6 @@ void silt_sync_command_clear(silt_sync_command *command) {
     silt_target_clear(&command->target);
 }
 
-silt_status silt_sync_refuse_flags(const char *flags, int argc, char **argv, silt_error *err) {
-    SILT_LOCAL(silt_strings) refused = {0};
-    silt_strings_split(&refused, flags, ' ');
-    for (int i = 0; i < argc; i++) {
-        if (!silt_starts_with(argv[i], "--")) continue;
-        SILT_AUTO_FREE char *name = silt_strndup(argv[i] + 2, strcspn(argv[i] + 2, "="));
-        for (char *dash = name; (dash = strchr(dash, '-'));) *dash = '_';
-        if (silt_strings_find(&refused, name) < 0) continue;
-        return silt_fail_cure(err, SILT_EUSAGE, "leave it out", "Silt does not support --%s", name);
-    }
-    return SILT_OK;
-}
-
 static silt_status parse_count(const char *flag, const char *text, int64_t most, int64_t *out,
                                silt_error *err) {
     if (!text || (silt_parse_int(text, out, err) == SILT_OK && *out >= 1 && *out <= most))
@@ -63,7 +50,11 @@ silt_status silt_sync_command_check(const silt_sync_command *command, silt_error
         return silt_fail_cure(err, SILT_EUSAGE, "name the source first, and then the warehouse",
                               "the warehouse is a MySQL URL");
     }
-    const char *patterns[] = {command->mysql.tables, command->mysql.excluded_tables,
+    const char *patterns[] = {command->mysql.tables,
+                              command->mysql.excluded_tables,
+                              command->mysql.included_databases,
+                              command->mysql.excluded_databases,
+                              command->mysql.database_is_pattern ? command->mysql.database : NULL,
                               command->target.excluded_columns};
     for (size_t i = 0; i < SILT_COUNT(patterns); i++) {
         SILT_AUTO(silt_pattern) pattern = NULL;

@@ -54,10 +54,6 @@ typedef struct {
 SILT_CHECKED silt_status silt_mirror_flags_apply(const silt_mirror_flags *flags,
                                                  silt_sync_command *command, silt_error *err);
 
-/* Fails if one of the flags, which Silt knows of but does not honour, is among the arguments. */
-SILT_CHECKED silt_status silt_sync_refuse_flags(const char *flags, int argc, char **argv,
-                                                silt_error *err);
-
 /* Shows a job's progress: a status line on a terminal, and now and then a log line otherwise. */
 typedef struct {
     bool on_terminal, has_announced_following;
@@ -69,6 +65,7 @@ void silt_sync_display_update(silt_sync_display *display, const silt_job_progres
 
 silt_status silt_cli_sync(int argc, char **argv, silt_error *err);
 silt_status silt_cli_mysql_sync_table(int argc, char **argv, silt_error *err);
+silt_status silt_cli_mysql_sync_database(int argc, char **argv, silt_error *err);
 silt_status silt_cli_reread(int argc, char **argv, silt_error *err);
 silt_status silt_cli_status(int argc, char **argv, silt_error *err);
 silt_status silt_cli_verify(int argc, char **argv, silt_error *err);

@@ -14,6 +14,7 @@ typedef struct {
     const silt_stream *stream;
     const silt_strings *own_key;
     bool restarts;
+    bool has_asked_key;
     bool is_exact;  /* the table has this stream's columns alone */
     ssize_t *homes; /* for each column of the stream, its field in the table, or -1 */
     silt_evolution *plan;
@@ -96,6 +97,7 @@ static void start_rekeying(planner *self) {
  * only a part of its key. */
 static silt_status plan_key(planner *self, silt_error *err) {
     const silt_strings *keys = &self->schema->primary_keys;
+    if (!keys->count && !self->target->mirrors) return SILT_OK;
     bool has_all = true, fits = !self->is_exact || self->stream->key.count == keys->count;
     SILT_EACH(name, keys) {
         has_all &=
@@ -104,8 +106,7 @@ static silt_status plan_key(planner *self, silt_error *err) {
     SILT_LOCAL(silt_strings) lacking = {0};
     SILT_EACH(name, self->own_key) {
         const char *home = home_of(self, *name);
-        if (self->target->primary_keys.count || (home && silt_strings_find(keys, home) >= 0))
-            continue;
+        if (self->has_asked_key || (home && silt_strings_find(keys, home) >= 0)) continue;
         has_all &= home != NULL;
         if (home) silt_strings_add(&lacking, home);
         fits = false;
@@ -151,6 +152,26 @@ static const silt_type *common_type(const silt_type *ours, const silt_type *thei
     return digits <= MAX_DECIMAL_DIGITS ? silt_type_decimal(digits, scale) : NULL;
 }
 
+const silt_type *silt_evolution_unite(const silt_type *ours, const silt_type *theirs) {
+    if (ours == theirs) return ours;
+    SILT_AUTO_VEC silt_fields fields = {0};
+    for (size_t i = 0; i < ours->field_count; i++) {
+        silt_field field = ours->fields[i];
+        ssize_t at = silt_evolution_find(theirs, field.name);
+        const silt_type *other = at < 0 ? NULL : theirs->fields[at].type;
+        const silt_type *common = other ? common_type(field.type, other) : NULL;
+        field.type = silt_type_with_nullable(common ? common : field.type,
+                                             field.type->nullable || !other || other->nullable);
+        SILT_PUSH(&fields, field);
+    }
+    for (size_t i = 0; i < theirs->field_count; i++) {
+        silt_field field = theirs->fields[i];
+        field.type = silt_type_with_nullable(field.type, true);
+        if (silt_evolution_find(ours, field.name) < 0) SILT_PUSH(&fields, field);
+    }
+    return silt_type_row(fields.items, fields.count);
+}
+
 static void add_step(planner *self, silt_alteration step) {
     SILT_PUSH(&self->plan->steps, step);
 }
@@ -161,6 +182,12 @@ static silt_status plan_type(planner *self, size_t column, silt_error *err) {
     const silt_type *type = common_type(ours->type, theirs);
     bool fixed = is_fixed(self->schema, ours->name), mirrors = self->target->mirrors;
     bool rebuilds = fixed;
+    if (self->target->keeps_decimals && ours->type->kind == SILT_DECIMAL &&
+        theirs->kind == SILT_DECIMAL)
+        type = ours->type;
+    if (!type && self->target->converts_to_text && silt_type_is_text(theirs) &&
+        silt_cast_is_lossless(ours->type, silt_type_of(SILT_VARCHAR)))
+        type = silt_type_of(SILT_VARCHAR);
     /* Once shards disagree on a column's kind of type, text or bytes hold the values of both. */
     if (!type && mirrors && !self->is_exact) {
         bool is_binary = silt_type_is_binary(ours->type) || silt_type_is_binary(theirs);
@@ -183,10 +210,14 @@ static silt_status plan_type(planner *self, size_t column, silt_error *err) {
         self->homes[column] = -1;
         return SILT_OK;
     }
-    return silt_fail_cure(err, SILT_EUNSUPPORTED, REBUILD_CURE,
-                          "its %scolumn '%s' is %s, and cannot change to the source's %s",
-                          fixed ? "key " : "", ours->name, silt_type_name(ours->type),
-                          silt_type_name(theirs));
+    bool could_convert =
+        !mirrors && !fixed && !self->target->converts_to_text && silt_type_is_text(theirs);
+    return silt_fail_cure(
+        err, SILT_EUNSUPPORTED,
+        could_convert ? "add --type_mapping allow-non-string-to-string; or " REBUILD_CURE
+                      : REBUILD_CURE,
+        "its %scolumn '%s' is %s, and cannot change to the source's %s", fixed ? "key " : "",
+        ours->name, silt_type_name(ours->type), silt_type_name(theirs));
 }
 
 static void plan_leftovers(planner *self) {
@@ -256,6 +287,7 @@ silt_status silt_evolution_plan(const silt_target *target, const silt_schema *sc
                     .stream = stream,
                     .own_key = &projection->own_key,
                     .restarts = restarts,
+                    .has_asked_key = projection->asked_key.count > 0,
                     .is_exact = target->mirrors && !target->merges,
                     .homes = SILT_ARENA_NEW(&out->arena, ssize_t, stream->row->field_count),
                     .plan = out};

@@ -20,7 +20,7 @@ typedef struct {
     char name[SILT_JOB_NAME_SIZE];
     silt_routes routes;
     bool has_started; /* it has claimed its tables */
-    bool before_images, must_reopen, was_stopped, has_failed;
+    bool before_images, appends, must_reopen, was_stopped, has_failed;
     silt_notice *notice; /* that it is running */
 
     int64_t lost_at_ms, back_off_ms; /* 0 while the source is there */
@@ -114,9 +114,10 @@ static silt_status start(job *self, silt_error *err) {
     const silt_target *target = routes->context.target;
     silt_source *source = NULL;
     SILT_TRY(options->open_source(options->source_config, &source, err));
-    SILT_AUTO_FREE char *identity =
-        silt_sprintf("%s %s.%s", source->identity, target->database ? target->database : "",
-                     target->table ? target->table : "");
+    SILT_AUTO_FREE char *identity = silt_sprintf(
+        "%s %s.%s%s%s", source->identity, target->database ? target->database : "",
+        target->naming.prefix ? target->naming.prefix : "", target->table ? target->table : "",
+        target->naming.suffix ? target->naming.suffix : "");
     silt_job_name(identity, self->name);
     silt_status status = silt_routes_attach(routes, source, err);
     if (status == SILT_OK) observe(self);
@@ -126,11 +127,14 @@ static silt_status start(job *self, silt_error *err) {
         return status;
     }
     self->before_images |= silt_routes_need_before_images(routes);
-    routes->context.feed =
-        silt_feed_new(source, (silt_feed_options){.interval_ms = options->interval_ms,
-                                                  .bounded = options->once,
-                                                  .before_images = self->before_images,
-                                                  .rereads_wait = options->rereads_wait});
+    /* A table without a key would get a row twice, and all of them again from a re-read. */
+    self->appends |= silt_routes_append(routes);
+    routes->context.feed = silt_feed_new(
+        source, (silt_feed_options){.interval_ms = options->interval_ms,
+                                    .bounded = options->once,
+                                    .before_images = self->before_images,
+                                    .exact_copies = self->appends,
+                                    .rereads_wait = options->rereads_wait || self->appends});
     if (!self->notice)
         self->notice = silt_roster_enter(silt_catalog_store(target->catalog), self->name);
     SILT_TRY(silt_routes_resume(routes, err));
@@ -154,6 +158,8 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
         self->must_reopen = !self->before_images && silt_inlet_needs_before_images(
                                                         self->routes.inlets.items[event->stream]);
         self->before_images |= self->must_reopen;
+        self->must_reopen |=
+            !self->appends && silt_inlet_appends(self->routes.inlets.items[event->stream]);
     }
     return SILT_OK;
 }

@@ -1,7 +1,16 @@
-/* A stream as its table is to have it: without the excluded columns, and with Silt's own. */
+/* A stream as its table is to have it: without the excluded columns, and with computed ones,
+ * metadata and Silt's own. */
 #pragma once
 
 #include "job/target.h"
+
+/* A computed column, or without a formula, one of metadata. */
+typedef struct {
+    silt_computation computation;
+    ssize_t input; /* an earlier column of the projection, or -1 */
+    silt_metadata_kind metadata;
+    const char *value; /* of a name */
+} silt_added_column;
 
 typedef struct {
     silt_stream shape;    /* without names; its key is the one that a new table gets */
@@ -10,7 +19,13 @@ typedef struct {
     silt_strings excluded; /* the columns that were left out */
     bool is_keyless;       /* it has SILT_ROW_COLUMN, which is left for the caller to fill */
     SILT_VEC(size_t) kept; /* of the stream's columns; the added ones follow */
-    char *source;          /* the value of SILT_SOURCE_COLUMN, or NULL */
+    SILT_VEC(silt_added_column) added;
+    silt_strings formulas;                  /* those that it computes, as text */
+    SILT_VEC(const silt_formula *) omitted; /* those whose input it lacks */
+    /* The keys that were asked for, if they apply to it. */
+    silt_strings asked_key, asked_partition_keys;
+    silt_arena arena;
+    char *source; /* the value of SILT_SOURCE_COLUMN, or NULL */
 } silt_projection;
 
 /* A column stays excluded when it is renamed: `excluded` are those of the stream's last shape.
@@ -21,9 +36,19 @@ SILT_CHECKED silt_status silt_projection_make(const silt_target *target, const s
                                               silt_projection *out, silt_error *err);
 void silt_projection_clear(silt_projection *projection);
 
+/* `times` are those of silt_event. */
 SILT_CHECKED silt_status silt_projection_apply(const silt_projection *projection,
-                                               const silt_batch *rows, silt_batch **out,
-                                               silt_error *err);
+                                               const silt_batch *rows, const silt_column *times,
+                                               silt_batch **out, silt_error *err);
+
+/* What makes the column with this name, or NULL if the source does. */
+const silt_added_column *silt_projection_find_added(const silt_projection *projection,
+                                                    const char *name);
+
+/* The first of these columns that tells when a row changed, or NULL. With one in its key, a change
+ * cannot find the row that it replaces. */
+const char *silt_projection_find_clock(const silt_projection *projection,
+                                       const silt_strings *names);
 
 /* One row's value, `count` times. */
 SILT_FRESH silt_column *silt_column_repeat(const silt_column *column, size_t row, size_t count);

@@ -95,6 +95,13 @@ bool silt_routes_need_before_images(const silt_routes *routes) {
     return false;
 }
 
+bool silt_routes_append(const silt_routes *routes) {
+    SILT_EACH(inlet, &routes->inlets) {
+        if (*inlet && silt_inlet_appends(*inlet)) return true;
+    }
+    return false;
+}
+
 typedef silt_map reports; /* by job */
 
 static void reports_clear(reports *all) {

@@ -29,6 +29,11 @@ SILT_CHECKED silt_status silt_sink_open(const silt_sink_context *context, const 
 void silt_sink_free(silt_sink *sink);
 SILT_DEFINE_AUTO(silt_sink);
 
+/* Fails if the stream's table exists and its types or key do not fit, or if it lacks a column and
+ * no sync has written it yet. */
+SILT_CHECKED silt_status silt_sink_check_compatible(const silt_target *target,
+                                                    const silt_stream *stream, silt_error *err);
+
 /* The inlet is the sink's. */
 SILT_CHECKED silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape,
                                           silt_inlet **out, silt_error *err);
@@ -61,6 +66,7 @@ const silt_projection *silt_inlet_projection(const silt_inlet *inlet);
 silt_stream_report silt_inlet_report(const silt_inlet *inlet);
 int64_t silt_inlet_copy_ms(const silt_inlet *inlet); /* since this run began to copy it */
 bool silt_inlet_needs_before_images(const silt_inlet *inlet);
+bool silt_inlet_appends(const silt_inlet *inlet); /* its table has no key */
 
 /* How many copies of it have begun, and how many of those had begun at the last commit. */
 int64_t silt_inlet_copies(const silt_inlet *inlet, bool committed);

@@ -15,6 +15,7 @@ void silt_table_state_clear(silt_table_state *state) {
         json_decref(stream->draft);
         silt_strings_clear(&stream->columns);
         silt_strings_clear(&stream->excluded);
+        silt_strings_clear(&stream->formulas);
         free(stream);
     }
     free((void *)state->streams.items);
@@ -52,6 +53,8 @@ static silt_status parse_stream(const json_t *json, silt_stream_state *out, silt
     out->has_rows = json_is_true(json_object_get(json, "has_rows"));
     out->before_images = json_is_true(json_object_get(json, "before_images"));
     SILT_TRY(silt_json_to_strings(json_object_get(json, "columns"), &out->columns, err));
+    const json_t *formulas = json_object_get(json, "formulas");
+    if (formulas) SILT_TRY(silt_json_to_strings(formulas, &out->formulas, err));
     return silt_json_to_strings(json_object_get(json, "excluded"), &out->excluded, err);
 }
 
@@ -90,11 +93,12 @@ silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt
 
 static json_t *stream_to_json(const silt_stream_state *stream) {
     const silt_stream_mark *mark = &stream->mark;
-    return json_pack("{sO* sO* sO* sO* sb sb so so}", "position", mark->position, "detail",
+    return json_pack("{sO* sO* sO* sO* sb sb so so so*}", "position", mark->position, "detail",
                      mark->detail, "progress", mark->progress, "draft", stream->draft, "has_rows",
                      stream->has_rows, "before_images", stream->before_images, "columns",
                      silt_json_of_strings(&stream->columns), "excluded",
-                     silt_json_of_strings(&stream->excluded));
+                     silt_json_of_strings(&stream->excluded), "formulas",
+                     stream->formulas.count ? silt_json_of_strings(&stream->formulas) : NULL);
 }
 
 void silt_table_state_print(const silt_table_state *state, silt_buf *out) {

@@ -16,6 +16,7 @@ typedef struct {
     bool before_images;    /* it needed them, in its shape at the commit */
     silt_strings columns;  /* those that it gives the table */
     silt_strings excluded; /* and those that it withholds */
+    silt_strings formulas; /* of the computed ones */
 } silt_stream_state;
 
 typedef struct {

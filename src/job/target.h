@@ -2,10 +2,26 @@
 #pragma once
 
 #include "catalog/catalog.h"
+#include "job/computed.h"
 #include "source/source.h"
 
 #define SILT_SOURCE_COLUMN "_silt_source" /* in a mirror that merges: each row's stream */
 #define SILT_ROW_COLUMN "_silt_row"       /* the key of a stream that has none */
+
+typedef enum { SILT_DATABASE_NAME, SILT_TABLE_NAME, SILT_CHANGE_TIME } silt_metadata_kind;
+
+typedef struct {
+    char *name;
+    silt_metadata_kind kind;
+} silt_metadata_column;
+
+/* How a stream's name becomes its table's. The keys of the options match in any letter case. */
+typedef struct {
+    bool joins_database;  /* it starts as DATABASE_TABLE */
+    silt_options mapping; /* from that to the whole name; or else it gets these: */
+    const char *prefix, *suffix;
+    silt_options prefix_by_database, suffix_by_database;
+} silt_naming;
 
 typedef struct {
     silt_catalog *catalog;
@@ -20,6 +36,19 @@ typedef struct {
     silt_strings partition_keys;
     silt_options options;
     const char *excluded_columns; /* a pattern for COLUMN or TABLE.COLUMN; or NULL */
+
+    /* What only Paimon's actions ask for. */
+    silt_naming naming;
+    bool lowers_names; /* of tables and columns */
+    silt_formulas formulas;
+    SILT_VEC(silt_metadata_column) metadata;
+    silt_options partition_keys_by_table; /* lists, by the source's name for the table */
+    bool ignores_source_key;              /* without `primary_keys`, a new table only appends */
+    /* The tables are of many kinds, so each does without the keys and formulas that it lacks a
+     * column for. */
+    bool takes_what_fits;
+    bool keeps_decimals;   /* a DECIMAL column never changes its type */
+    bool converts_to_text; /* any column may become text */
 } silt_target;
 
 void silt_target_clear(silt_target *target);
@@ -29,3 +58,6 @@ void silt_target_locate(const silt_target *target, const silt_stream *stream, ch
                         char **out_table);
 
 SILT_FRESH char *silt_stream_name(const silt_stream *stream); /* DATABASE.TABLE */
+
+/* A copy of a table's or a column's name, in the lake's letter case. */
+SILT_FRESH char *silt_target_spell(const silt_target *target, const char *name);

@@ -10,6 +10,7 @@ typedef struct {
     /* Put -U before every +U. Otherwise an update that keeps its key is a +U alone. */
     bool before_images;
     bool rereads_wait; /* for approval */
+    bool exact_copies; /* no row of a copy may come again as a change */
 } silt_feed_options;
 
 /* Has a stream's table read again. The reason completes "reading TABLE again: ". */

@@ -43,6 +43,7 @@ void silt_event_free(silt_event *event) {
     if (!event) return;
     silt_stream_clear(&event->shape);
     silt_batch_free(event->rows);
+    silt_column_free(event->times);
     json_decref(event->position);
     SILT_EACH(mark, &event->marks) silt_stream_mark_clear(mark);
     free(event->reason);

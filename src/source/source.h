@@ -51,14 +51,15 @@ void silt_stream_mark_clear(silt_stream_mark *mark);
 
 typedef struct {
     silt_event_kind kind;
-    size_t stream;     /* all but CHECKPOINT; a RESTART may bring a new one */
-    silt_stream shape; /* SHAPE, RESTART, WAITING */
-    char *reason;      /* RESTART (NULL for a first copy), WAITING, ASTRAY */
-    bool resumes;      /* RESTART: the rows up to the `progress` that it resumed from stand */
-    bool is_routine;   /* RESTART: it makes up for ordinary changes, and is not worth a word */
-    silt_batch *rows;  /* ROWS */
-    bool is_copied;    /* ROWS: they are of the whole table, not changes */
-    json_t *position;  /* CHECKPOINT */
+    size_t stream;      /* all but CHECKPOINT; a RESTART may bring a new one */
+    silt_stream shape;  /* SHAPE, RESTART, WAITING */
+    char *reason;       /* RESTART (NULL for a first copy), WAITING, ASTRAY */
+    bool resumes;       /* RESTART: the rows up to the `progress` that it resumed from stand */
+    bool is_routine;    /* RESTART: it makes up for ordinary changes, and is not worth a word */
+    silt_batch *rows;   /* ROWS */
+    silt_column *times; /* ROWS: when the source made each change, if it was asked; else NULL */
+    bool is_copied;     /* ROWS: they are of the whole table, not changes */
+    json_t *position;   /* CHECKPOINT */
     SILT_VEC(silt_stream_mark) marks;
     bool is_last; /* CHECKPOINT */
 } silt_event;

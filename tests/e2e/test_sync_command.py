@@ -181,15 +181,10 @@ WHOLE_ACTION = f"{ACTION} --mysql_conf table-name=t"
         (f"sync {URL} w --interval 0s", "--interval"),
         (f"sync {URL} w --tables *", "not a regular expression"),
         (ACTION, "table-name is missing"),
-        (f"{WHOLE_ACTION} --computed_column y=year(d)", "does not support --computed_column"),
-        (f"{WHOLE_ACTION} --metadata-column op_ts", "does not support --metadata_column"),
-        (f"{WHOLE_ACTION} --type_mapping to-string", "'to-string'"),
         (f"{WHOLE_ACTION} --mysql_conf scan.startup.mode=latest-offset", "scan.startup.mode"),
         (f"{WHOLE_ACTION} --mysql_conf hostname={URL}", "more than a host's name"),
         (f"{WHOLE_ACTION} --mysql_conf pasword=hunter2", "did you mean password?"),
         (f"{WHOLE_ACTION} --mysql_conf server-time-zone=Mars", "server-time-zone"),
-        (f"{WHOLE_ACTION} --sync_primary_keys_from_source_schema false", "append table"),
-        ("mysql_sync_database --warehouse w", "does not support mysql_sync_database"),
     ],
 )
 def test_wrong_usage_is_named(command, message):

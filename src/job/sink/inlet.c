@@ -96,9 +96,12 @@ silt_scope silt_inlet_scope(const silt_inlet *inlet) {
     const silt_sink *sink = inlet->sink;
     const char *source = inlet->projection.source;
     if (source) return (silt_scope){SILT_ROWS_WITH_VALUE, SILT_SOURCE_COLUMN, source};
-    bool has_all = sink->state.owns_rows && sink->state.streams.count == 1 &&
-                   silt_layout_can_mirror(silt_table_layout(sink->table));
-    return (silt_scope){.kind = has_all ? SILT_ALL_ROWS : SILT_NO_ROWS};
+    const silt_strings *key = &silt_table_schema(sink->table)->primary_keys;
+    if (!sink->state.owns_rows || !silt_layout_can_mirror(silt_table_layout(sink->table)) ||
+        silt_projection_find_clock(&inlet->projection, key))
+        return (silt_scope){.kind = SILT_NO_ROWS};
+    if (sink->state.streams.count > 1) return silt_inlet_shard_scope(inlet);
+    return (silt_scope){.kind = SILT_ALL_ROWS};
 }
 
 static void enter(silt_inlet *inlet, silt_stream_phase phase, const char *reason) {
@@ -188,7 +191,12 @@ static void announce(const silt_inlet *inlet, const silt_event *event) {
 static silt_status prepare_to_replace(silt_inlet *inlet, silt_error *err) {
     silt_sink *sink = inlet->sink;
     bool is_mixed = silt_inlet_scope(inlet).kind == SILT_NO_ROWS;
-    if (is_mixed && (inlet->state->has_rows || !sink->state.owns_rows)) {
+    if (silt_inlet_appends(inlet)) {
+        if (inlet->state->has_rows || !sink->state.owns_rows) {
+            silt_log(SILT_LOG_WARN, "%s has no primary key, so the copy adds to the rows it holds",
+                     sink->name);
+        }
+    } else if (is_mixed && (inlet->state->has_rows || !sink->state.owns_rows)) {
         const char *why = !sink->state.owns_rows          ? "had rows before this sync"
                           : sink->state.streams.count > 1 ? "holds several tables' rows"
                                                           : "merges rows by its own rules";
@@ -230,7 +238,7 @@ silt_status silt_inlet_take(silt_inlet *inlet, const silt_event *event, silt_err
     switch (event->kind) {
     case SILT_EVENT_ROWS:
         if (event->is_copied) inlet->copied_rows += (int64_t)event->rows->rows;
-        return inlet->is_void ? SILT_OK : silt_inlet_write(inlet, event->rows, err);
+        return inlet->is_void ? SILT_OK : silt_inlet_write(inlet, event, err);
     case SILT_EVENT_COPIED:
         enter(inlet, SILT_STREAM_CATCHING_UP, inlet->reason);
         if (inlet->is_routine) return SILT_OK;
@@ -295,6 +303,7 @@ silt_status silt_inlet_mark(silt_inlet *inlet, const silt_event *checkpoint,
                          strcmp(sink->state.job, sink->context->job) != 0 ||
                          (last->detail != mark->detail && !json_equal(last->detail, mark->detail));
     silt_stream_mark_set(&inlet->state->mark, &placed);
+    inlet->state->has_rows = true; /* also if it began without a copy */
     inlet->is_pending = inlet->has_loose_rows = false;
     inlet->phase = SILT_STREAM_FOLLOWING;
     return SILT_OK;

@@ -1,6 +1,6 @@
 /* A sink's parts: open.c checks and claims the table, inlet.c follows a stream through its phases,
- * rows.c writes, reshape.c alters the table, rewrite.c changes its stored rows, commit.c commits.
- */
+ * rows.c writes, reshape.c alters the table, rewrite.c changes its stored rows, commit.c commits,
+ * action.c has what only Paimon's actions need. */
 #pragma once
 
 #include "base/tally.h"
@@ -21,6 +21,7 @@ struct silt_sink {
     SILT_VEC(silt_draft *) ended_drafts; /* whose saved files the committed state may still need */
     bool has_rows;
     bool must_commit;
+    bool has_warned_of_shards;
 };
 
 struct silt_inlet {
@@ -29,7 +30,7 @@ struct silt_inlet {
     silt_stream_state *state;
     silt_projection projection;
     SILT_VEC(ssize_t)
-        sources; /* for each field of the table or draft, its projected column or -1 */
+    sources; /* for each field of the table or draft, its projected column or -1 */
 
     silt_draft *draft;   /* from a RESTART to the first checkpoint that shows the whole table */
     bool is_void;        /* it awaits a RESTART, and takes nothing until then */
@@ -61,7 +62,7 @@ void silt_inlet_match_columns(silt_inlet *inlet);
 
 /* Fits the table to the inlet's projection. With `restarts`, also opens the draft. */
 SILT_CHECKED silt_status silt_inlet_reshape(silt_inlet *inlet, bool restarts, silt_error *err);
-SILT_CHECKED silt_status silt_inlet_write(silt_inlet *inlet, const silt_batch *rows,
+SILT_CHECKED silt_status silt_inlet_write(silt_inlet *inlet, const silt_event *event,
                                           silt_error *err);
 
 /* Tags the latest snapshot, before something in it is destroyed. */
@@ -90,3 +91,14 @@ SILT_CHECKED silt_status silt_sink_rekey(silt_sink *sink, const silt_schema *def
 /* As a column of the table. */
 SILT_CHECKED silt_status silt_sink_fit(const silt_column *column, const silt_type *type,
                                        silt_column **out, silt_error *err);
+
+/* For a stream that has just been attached to a table that is no mirror. */
+SILT_CHECKED silt_status silt_inlet_check_action(const silt_inlet *inlet, const silt_stream *stream,
+                                                 silt_error *err);
+const silt_type *silt_sink_united_row(const silt_sink *sink); /* of all its streams */
+
+/* The stream's rows among those of other shards, if one column of metadata in the key tells. */
+silt_scope silt_inlet_shard_scope(const silt_inlet *inlet);
+
+/* What a table without a key takes of these changes. */
+SILT_FRESH silt_batch *silt_sink_appended_rows(const silt_batch *changes);

@@ -43,7 +43,7 @@ bool silt_sink_is_claimed(const silt_sink *sink) {
 static void define_table(const silt_sink *sink, silt_schema *out) {
     const silt_target *target = sink->target;
     const silt_projection *first = &sink->inlets.items[0]->projection;
-    out->row = first->shape.row;
+    out->row = target->mirrors ? first->shape.row : silt_sink_united_row(sink);
     silt_strings_add_all(&out->primary_keys, &first->shape.key);
     silt_strings_add_all(&out->partition_keys, &first->partition_keys);
     if (target->mirrors) {
@@ -76,12 +76,17 @@ static silt_status check_keys(const char *what, const silt_strings *asked,
                           "it exists, and its %s are (%s)", what, silt_buf_text(&names));
 }
 
+/* As in Paimon's actions. */
+static bool keeps_option(const silt_sink *sink, const char *key) {
+    return strcmp(key, "bucket") == 0 || (!sink->target->mirrors && silt_option_is_immutable(key));
+}
+
 /* The options that were asked for and that the table does not have yet. Its buckets are set. */
 static void plan_options(const silt_sink *sink, silt_evolution *plan) {
     const silt_options *stored = &silt_table_schema(sink->table)->options;
     SILT_EACH(option, &sink->target->options) {
         const char *value = silt_options_get(stored, option->key);
-        if (strcmp(option->key, "bucket") == 0 || (value && strcmp(value, option->value) == 0))
+        if (keeps_option(sink, option->key) || (value && strcmp(value, option->value) == 0))
             continue;
         SILT_PUSH(&plan->steps,
                   (silt_alteration){SILT_SET_OPTION, option->key, .text = option->value});
@@ -137,17 +142,17 @@ static silt_status check_stream(const silt_inlet *inlet, silt_error *err) {
         return check_alterations(inlet, &schema, err);
     }
     const silt_schema *schema = silt_table_schema(sink->table);
-    if (!schema->primary_keys.count) {
+    if (!schema->primary_keys.count && sink->target->mirrors) {
         return silt_fail_cure(err, SILT_EUNSUPPORTED, "sync into a new table",
                               "it has no primary key, so it cannot take updates and deletes");
     }
     SILT_LOCAL(silt_strings) asked = {0};
-    SILT_EACH(name, &sink->target->partition_keys) {
+    SILT_EACH(name, &inlet->projection.asked_partition_keys) {
         ssize_t column = silt_evolution_find(schema->row, *name);
         if (column >= 0 || !sink->target->mirrors)
             silt_strings_add(&asked, column < 0 ? *name : schema->row->fields[column].name);
     }
-    SILT_TRY(check_keys("primary keys", &sink->target->primary_keys, &schema->primary_keys, err));
+    SILT_TRY(check_keys("primary keys", &inlet->projection.asked_key, &schema->primary_keys, err));
     SILT_TRY(check_keys("partition keys", &asked, &schema->partition_keys, err));
     return check_alterations(inlet, schema, err);
 }
@@ -212,6 +217,13 @@ static silt_status open_table(silt_sink *sink, silt_error *err) {
         silt_log(SILT_LOG_WARN, "%s exists, so it keeps bucket=%s", sink->name,
                  stored ? stored : "-1");
     }
+    SILT_EACH(option, &target->options) {
+        const char *value = silt_options_get(&silt_table_schema(sink->table)->options, option->key);
+        if (option->value == asked || !keeps_option(sink, option->key) ||
+            silt_same_text(value, option->value))
+            continue;
+        silt_log(SILT_LOG_WARN, "%s exists, so it keeps its %s", sink->name, option->key);
+    }
     SILT_LOCAL(silt_ownership) ownership = {0};
     SILT_TRY(silt_table_ownership(sink->table, &ownership, err));
     return adopt(sink, ownership.state, ownership.has_rows, err);
@@ -239,6 +251,8 @@ silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *
     silt_status status = find_state(inlet, name, err);
     if (status == SILT_OK) status = silt_inlet_project(inlet, shape, err);
     SILT_PUSH(&sink->inlets, inlet);
+    if (status == SILT_OK && !sink->target->mirrors)
+        status = silt_inlet_check_action(inlet, shape, err);
     if (status == SILT_OK) status = check_stream(inlet, err);
     if (status == SILT_OK) {
         *out = inlet;

@@ -86,6 +86,11 @@ static bool lacks_values(const silt_inlet *inlet) {
             inlet->state->columns.count)
             return true;
     }
+    SILT_EACH(formula, &inlet->projection.formulas) {
+        if (!shape->former_names.count && inlet->state->columns.count &&
+            silt_strings_find(&inlet->state->formulas, *formula) < 0)
+            return true;
+    }
     return false;
 }
 
@@ -94,6 +99,8 @@ static void note_columns(silt_inlet *inlet) {
     silt_strings_clear(&inlet->state->columns);
     for (size_t i = 0; i < row->field_count; i++)
         silt_strings_add(&inlet->state->columns, row->fields[i].name);
+    silt_strings_clear(&inlet->state->formulas);
+    silt_strings_add_all(&inlet->state->formulas, &inlet->projection.formulas);
     inlet->state->before_images = silt_inlet_needs_before_images(inlet);
     silt_inlet_match_columns(inlet);
 }
@@ -148,7 +155,7 @@ static silt_status fit_table(silt_inlet *inlet, bool restarts, silt_error *err) 
 silt_status silt_inlet_reshape(silt_inlet *inlet, bool restarts, silt_error *err) {
     silt_sink *sink = inlet->sink;
     const silt_target *target = sink->target;
-    if (!restarts && lacks_values(inlet)) {
+    if (!restarts && !silt_inlet_appends(inlet) && lacks_values(inlet)) {
         silt_inlet_give_up(inlet, "the command asks for a column that the last run left out",
                            false);
         return SILT_OK;

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "job/occurrences.h"
 #include "job/sink/internal.h"
+#include "table/layout.h"
 
 static silt_batch *rows_with_value(const silt_batch *batch, size_t column, silt_slice value) {
     SILT_AUTO_VEC SILT_VEC(uint32_t) rows = {0};
@@ -140,8 +141,12 @@ silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_
         loses_values |=
             self.origins.items[i].stored != (ssize_t)i && was_given(inlet, row->fields[i].name);
     }
-    if (!is_needed || !sink->has_rows) return SILT_OK;
+    if (!is_needed || !sink->has_rows || silt_inlet_appends(inlet)) return SILT_OK;
     silt_scope scope = silt_inlet_scope(inlet);
+    /* This deletes nothing, so it is safe for the rows of a table that was taken over. */
+    if (scope.kind == SILT_NO_ROWS && sink->state.streams.count == 1 &&
+        silt_layout_can_mirror(silt_table_layout(sink->table)))
+        scope.kind = SILT_ALL_ROWS;
     if (scope.kind == SILT_NO_ROWS) {
         silt_inlet_give_up(inlet, "a new column has a value in the existing rows", false);
         return SILT_OK;

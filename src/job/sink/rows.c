@@ -76,9 +76,14 @@ static silt_status number_rows(silt_inlet *inlet, silt_batch *batch, silt_error 
     return SILT_OK;
 }
 
-silt_status silt_inlet_write(silt_inlet *inlet, const silt_batch *rows, silt_error *err) {
+silt_status silt_inlet_write(silt_inlet *inlet, const silt_event *event, silt_error *err) {
     SILT_AUTO(silt_batch) projected = NULL;
-    SILT_TRY(silt_projection_apply(&inlet->projection, rows, &projected, err));
+    SILT_TRY(silt_projection_apply(&inlet->projection, event->rows, event->times, &projected, err));
+    if (projected->changes && silt_inlet_appends(inlet)) {
+        SILT_AUTO(silt_batch) changes = projected;
+        projected = silt_sink_appended_rows(changes);
+        if (!projected->rows) return SILT_OK;
+    }
     SILT_TRY(admit_nulls(inlet, projected, err));
     const silt_type *row = schema_of(inlet)->row;
     SILT_AUTO(silt_batch) batch = silt_batch_shell(row, projected->rows);

@@ -1,7 +1,9 @@
 #include "source/mysql/config.h"
 
 #include <ctype.h>
+#include <fnmatch.h>
 
+#include "base/log.h"
 #include "base/random.h"
 #include "base/suggest.h"
 #include "base/thread.h"
@@ -19,6 +21,8 @@ void silt_mysql_config_clear(silt_mysql_config *config) {
     free(config->database);
     free(config->tables);
     free(config->excluded_tables);
+    free(config->included_databases);
+    free(config->excluded_databases);
     *config = (silt_mysql_config){0};
 }
 
@@ -154,6 +158,52 @@ static silt_status set_host(silt_mysql_login *login, const char *value, silt_err
                           "it holds more than a host's name or address");
 }
 
+/* They tune Flink, Debezium or the JDBC driver, or ask for what Silt does anyway. */
+static const char *const idle_options[] = {
+    "chunk-key.even-distribution.factor.lower-bound",
+    "chunk-key.even-distribution.factor.upper-bound",
+    "chunk-meta.group.size",
+    "connect.max-retries",
+    "connection.pool.size",
+    "debezium.binlog.buffer.size",
+    "debezium.connect.*",
+    "debezium.database.history*",
+    "debezium.heartbeat.interval.ms",
+    "debezium.include.schema.*",
+    "debezium.max.*",
+    "debezium.min.row.count.to.stream.results",
+    "debezium.poll.interval.ms",
+    "debezium.snapshot.fetch.size",
+    "debezium.snapshot.lock*",
+    "heartbeat.interval",
+    "jdbc.properties.*Timeout",
+    "jdbc.properties.allowPublicKeyRetrieval",
+    "jdbc.properties.autoReconnect",
+    "jdbc.properties.characterEncoding",
+    "jdbc.properties.characterSetResults",
+    "jdbc.properties.tcpKeepAlive",
+    "jdbc.properties.useCompression",
+    "jdbc.properties.useInformationSchema",
+    "jdbc.properties.useUnicode",
+    "jdbc.properties.zeroDateTimeBehavior",
+    "scan.incremental.close-idle-reader.enabled",
+    "scan.incremental.snapshot.backfill.skip",
+    "scan.incremental.snapshot.chunk.key-column",
+    "scan.incremental.snapshot.enabled",
+    "scan.incremental.snapshot.unbounded-chunk-first.enabled",
+    "scan.newly-added-table.enabled",
+    "scan.parse.online.schema.changes.enabled",
+    "scan.snapshot.fetch.size",
+    "use.legacy.json.format",
+};
+
+static bool is_idle(const char *key) {
+    for (size_t i = 0; i < SILT_COUNT(idle_options); i++) {
+        if (fnmatch(idle_options[i], key, 0) == 0) return true;
+    }
+    return false;
+}
+
 static silt_status refuse_option(const char *key, silt_error *err) {
     static const char *const known[] = {
         "hostname",          "port",
@@ -166,6 +216,9 @@ static silt_status refuse_option(const char *key, silt_error *err) {
         "scan.startup.mode", "scan.incremental.snapshot.chunk.size"};
     silt_suggestion near = {.typed = key};
     for (size_t i = 0; i < SILT_COUNT(known); i++) silt_suggestion_offer(&near, known[i]);
+    for (size_t i = 0; i < SILT_COUNT(idle_options); i++) {
+        if (!strchr(idle_options[i], '*')) silt_suggestion_offer(&near, idle_options[i]);
+    }
     silt_error_format(err, SILT_EUSAGE, "Silt does not support this option");
     if (near.best) {
         silt_error_cure(err, "did you mean %s?", near.best);
@@ -208,7 +261,15 @@ static silt_status set_option(silt_mysql_config *config, const char *key, const 
         return silt_fail_cure(err, SILT_EUSAGE, "leave it out: a sync resumes by itself",
                               "Silt supports only 'initial', not '%s'", value);
     }
-    return refuse_option(key, err);
+    if (strcmp(key, "jdbc.properties.tinyInt1isBit") == 0) {
+        bool is_boolean = true;
+        SILT_TRY(silt_parse_bool(value, &is_boolean, err));
+        if (!is_boolean) config->mapping.flags |= SILT_MAP_TINYINT1_NOT_BOOL;
+        return SILT_OK;
+    }
+    if (!is_idle(key)) return refuse_option(key, err);
+    silt_log(SILT_LOG_WARN, "the MySQL option %s has no effect in Silt", key);
+    return SILT_OK;
 }
 
 silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql_config *out,
@@ -220,7 +281,7 @@ silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql
         silt_error_wrap(err, "MySQL option %s", option->key);
         return err->status = SILT_EUSAGE;
     }
-    static const char *const required[] = {"hostname", "username", "database-name", "table-name"};
+    static const char *const required[] = {"hostname", "username", "database-name"};
     for (size_t i = 0; i < SILT_COUNT(required); i++) {
         const char *value = silt_options_get(options, required[i]);
         if (value && *value) continue;
@@ -229,34 +290,4 @@ silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql
         return SILT_EUSAGE;
     }
     return silt_mysql_login_finish(&out->login, err);
-}
-
-silt_status silt_mysql_parse_mapping(const char *list, silt_mysql_mapping *mapping,
-                                     silt_error *err) {
-    static const struct {
-        const char *name;
-        silt_mysql_map_flag flag;
-    } known[] = {
-        {"tinyint1-not-bool", SILT_MAP_TINYINT1_NOT_BOOL},
-        {"to-nullable", SILT_MAP_TO_NULLABLE},
-        {"char-to-string", SILT_MAP_CHAR_TO_STRING},
-        {"longtext-to-bytes", SILT_MAP_LONGTEXT_TO_BYTES},
-        {"bigint-unsigned-to-bigint", SILT_MAP_BIGINT_UNSIGNED_TO_BIGINT},
-        {"time-to-string", SILT_MAP_TIME_TO_STRING},
-    };
-    SILT_LOCAL(silt_strings) names = {0};
-    silt_strings_split(&names, list, ',');
-    SILT_EACH(name, &names) {
-        SILT_LOCAL(silt_buf) choices = {0};
-        size_t i = 0;
-        for (; i < SILT_COUNT(known) && strcasecmp(*name, known[i].name) != 0; i++) {
-            silt_buf_printf(&choices, "%s%s", i ? ", " : "choose among ", known[i].name);
-        }
-        if (i == SILT_COUNT(known)) {
-            return silt_fail_cure(err, SILT_EUSAGE, silt_buf_text(&choices),
-                                  "Silt does not support the type mapping '%s'", *name);
-        }
-        mapping->flags |= known[i].flag;
-    }
-    return SILT_OK;
 }

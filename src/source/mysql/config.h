@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/zone.h"
 #include "source/mysql/login.h"
+#include "source/source.h"
 
 /* How MySQL's types become Paimon's. With no flag, it is as Paimon's actions do it. */
 typedef enum {
@@ -14,6 +15,7 @@ typedef enum {
     SILT_MAP_LONGTEXT_TO_BYTES = 1 << 4,
     SILT_MAP_BIGINT_UNSIGNED_TO_BIGINT = 1 << 5,
     SILT_MAP_TIME_TO_STRING = 1 << 6,
+    SILT_MAP_TO_STRING = 1 << 7,
 } silt_mysql_map_flag;
 
 typedef struct {
@@ -29,10 +31,17 @@ typedef struct {
     char *excluded_tables;    /* likewise, or NULL for none */
     bool awaits_tables;       /* it is no error if none matches yet */
     bool skips_shadow_tables; /* those that gh-ost and pt-osc work in */
+    /* Further patterns, or NULL. */
+    char *included_databases, *excluded_databases;
     silt_mysql_mapping mapping;
     bool has_zone; /* otherwise the mapping takes the server's */
     bool allows_keyless;
-    bool copies_exactly; /* no row of a copy may come again from the binlog */
+    bool needs_primary_key;  /* a table without one is left out, with a warning */
+    bool ignores_new_tables; /* those that appear after the source is opened */
+    /* Or NULL. Asked of each table when the source is opened: a failure leaves it out. */
+    silt_status (*admit)(const void *context, const silt_stream *stream, silt_error *err);
+    const void *admit_context;
+    bool stamps_rows; /* with the times of their changes */
     uint32_t server_id;
     int64_t chunk_rows, copy_threads;
     int64_t copy_rate; /* rows a second, or 0 for no limit */
@@ -47,10 +56,7 @@ void silt_mysql_config_clear(silt_mysql_config *config);
 SILT_CHECKED silt_status silt_mysql_config_of_url(const char *url, silt_mysql_config *out,
                                                   silt_error *err);
 
-/* The options of Flink's mysql-cdc connector. Those that Silt cannot honour are refused. */
+/* The options of Flink's mysql-cdc connector. Those that only tune Flink get a warning, and others
+ * that Silt cannot honour are refused. */
 SILT_CHECKED silt_status silt_mysql_config_of_options(const silt_options *options,
                                                       silt_mysql_config *out, silt_error *err);
-
-/* Adds the flags that a list such as "tinyint1-not-bool,to-nullable" names. */
-SILT_CHECKED silt_status silt_mysql_parse_mapping(const char *list, silt_mysql_mapping *mapping,
-                                                  silt_error *err);

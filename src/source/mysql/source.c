@@ -53,6 +53,10 @@ static silt_status add_stream(mysql_source *self, silt_tracked *table, silt_erro
     SILT_LOCAL(silt_ddl_description) description = {0};
     SILT_LOCAL(silt_stream) stream = {0};
     silt_status status = silt_capture_describe(&self->capture, table, &description, &stream, err);
+    if (table->is_unwanted) {
+        silt_capture_leave_out_last(&self->capture, err->message);
+        return SILT_OK;
+    }
     if (status == SILT_ENOTFOUND) { /* dropped since it was listed */
         silt_capture_untrack_last(&self->capture);
         return SILT_OK;
@@ -101,6 +105,15 @@ static silt_status find_tables(mysql_source *self, silt_error *err) {
     }
     const char *cure = "check the name against SHOW TABLES, and that the account has the SELECT "
                        "privilege on the table";
+    if (capture->left_out.entries.count) {
+        return silt_fail_cure(err, SILT_ENOTFOUND, "the warnings above say why",
+                              "every table that matches is left out");
+    }
+    if (config->included_databases || config->excluded_databases || config->excluded_tables) {
+        return silt_fail_cure(err, SILT_ENOTFOUND, cure,
+                              "the MySQL database '%s' has no table that the patterns let through",
+                              config->database);
+    }
     if (!config->tables) {
         return silt_fail_cure(err, SILT_ENOTFOUND, "create a table first, or grant SELECT on one",
                               "the MySQL database '%s' has no tables", config->database);

@@ -1,9 +1,6 @@
 /* Adding intervals to dates and times, and formatting them by Java's patterns. */
-#include <ctype.h>
-#include <inttypes.h>
-
 #include "base/calendar.h"
-#include "column/text.h"
+#include "column/date_pattern.h"
 #include "sql/function/kernels.h"
 
 #define DAY_MILLIS (SILT_DAY_SECONDS * 1000)
@@ -80,65 +77,14 @@ silt_status silt_kernel_to_timestamp_ltz(const silt_call *call, size_t row, silt
     return SILT_OK;
 }
 
-/* A run of `width` equal letters. False if it is not supported. */
-static bool format_field(char letter, int width, silt_moment moment, silt_buf *out) {
-    static const char *const months[] = {"January",   "February", "March",    "April",
-                                         "May",       "June",     "July",     "August",
-                                         "September", "October",  "November", "December"};
-    static const char *const weekdays[] = {"Thursday", "Friday",  "Saturday", "Sunday",
-                                           "Monday",   "Tuesday", "Wednesday"};
-    int64_t days = silt_floor_div(moment.seconds, SILT_DAY_SECONDS);
-    int64_t second = moment.seconds - days * SILT_DAY_SECONDS, number = 0;
-    silt_date date = silt_date_of_days(days);
-    const char *name = NULL;
-    switch (letter) {
-    case 'y': number = width == 2 ? date.year % 100 : date.year; break;
-    case 'M':
-        number = date.month;
-        if (width > 2) name = months[date.month - 1];
-        break;
-    case 'd': number = date.day; break;
-    case 'D': number = days - silt_date_to_days((silt_date){date.year, 1, 1}) + 1; break;
-    case 'H': number = second / 3600; break;
-    case 'h': number = (second / 3600 + 11) % 12 + 1; break;
-    case 'm': number = second / 60 % 60; break;
-    case 's': number = second % 60; break;
-    case 'S':
-        if (width > 6) return false;
-        number = moment.nanos / (int64_t)silt_pow10(9 - width);
-        break;
-    case 'E': name = weekdays[silt_floor_mod(days, 7)]; break;
-    case 'a': name = second < SILT_DAY_SECONDS / 2 ? "AM" : "PM"; break;
-    default: return false;
-    }
-    if (name) {
-        silt_buf_printf(out, "%.*s", width == 4 ? 9 : 3, name);
-    } else {
-        silt_buf_printf(out, "%0*" PRId64, width, number);
-    }
-    return !name || width <= 4;
-}
-
+/* The letters that mean the same to both of the formatters that Flink uses. */
 static silt_status format(silt_moment moment, silt_slice pattern, silt_column *out,
                           silt_error *err) {
-    bool quoted = false;
-    for (size_t i = 0, width = 1; i < pattern.size; i += width, width = 1) {
-        char c = pattern.data[i];
-        if (c == '\'' && (i + 1 == pattern.size || pattern.data[i + 1] != c)) {
-            quoted = !quoted;
-        } else if (quoted || !isalpha((unsigned char)c)) {
-            silt_buf_add_char(&out->bytes, c);
-            width += c == '\'';
-        } else {
-            while (width < 20 && i + width < pattern.size && pattern.data[i + width] == c) width++;
-            if (format_field(c, (int)width, moment, &out->bytes)) continue;
-            return silt_fail_cure(err, SILT_EUNSUPPORTED,
-                                  "use y, M, d, D, E, H, h, a, m, s and up to six S, and put other "
-                                  "letters in quotes",
-                                  "%.*s is not supported in a date format", (int)width,
-                                  pattern.data + i);
-        }
+    if (memmem(pattern.data, pattern.size, "SSSSSSS", 7)) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "use up to six S",
+                              "digits past microseconds are not supported in a date format");
     }
+    SILT_TRY(silt_date_pattern_print(pattern, "yMdDEHhamsS", moment, &out->bytes, err));
     silt_column_end_value(out);
     return SILT_OK;
 }

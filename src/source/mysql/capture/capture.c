@@ -26,6 +26,14 @@ static silt_status compile_patterns(silt_capture *capture, silt_error *err) {
         SILT_TRY(silt_pattern_compile(config->excluded_tables, any_case, &capture->excluded_pattern,
                                       err));
     }
+    if (config->included_databases) {
+        SILT_TRY(silt_pattern_compile(config->included_databases, any_case,
+                                      &capture->included_databases, err));
+    }
+    if (config->excluded_databases) {
+        SILT_TRY(silt_pattern_compile(config->excluded_databases, any_case,
+                                      &capture->excluded_databases, err));
+    }
     if (config->skips_shadow_tables)
         SILT_TRY(silt_pattern_compile(SHADOW_TABLES, false, &capture->shadow_pattern, err));
     if (!config->tables) return SILT_OK;
@@ -81,6 +89,9 @@ void silt_capture_clear(silt_capture *capture) {
     silt_arena_clear(&capture->arena);
     silt_map_clear(&capture->by_name);
     silt_map_clear(&capture->shadows);
+    silt_map_clear(&capture->left_out);
+    silt_pattern_free(capture->included_databases);
+    silt_pattern_free(capture->excluded_databases);
     silt_pattern_free(capture->excluded_pattern);
     silt_pattern_free(capture->shadow_pattern);
     silt_pattern_free(capture->database_pattern);
@@ -93,9 +104,21 @@ void silt_capture_clear(silt_capture *capture) {
 
 /* Which tables */
 
+/* The server's own databases are only covered by name. */
+static bool matches_database(const silt_capture *capture, const char *name) {
+    static const char *const own[] = {"information_schema", "mysql", "performance_schema", "sys"};
+    for (size_t i = 0; i < SILT_COUNT(own); i++) {
+        if (strcmp(name, own[i]) == 0) return strcmp(name, capture->config->database) == 0;
+    }
+    silt_pattern *included = capture->included_databases, *excluded = capture->excluded_databases;
+    return silt_pattern_matches(capture->database_pattern, name) &&
+           (!included || silt_pattern_matches(included, name)) &&
+           !(excluded && silt_pattern_matches(excluded, name));
+}
+
 bool silt_capture_covers(const silt_capture *capture, const char *database, const char *table) {
     bool in_database = capture->database_pattern
-                           ? silt_pattern_matches(capture->database_pattern, database)
+                           ? matches_database(capture, database)
                            : (capture->server.folds_names ? strcasecmp : strcmp)(
                                  database, capture->config->database) == 0;
     if (!in_database || !table) return in_database;
@@ -133,6 +156,15 @@ silt_tracked *silt_capture_track(silt_capture *capture, const char *database, co
     if (tracked || !silt_capture_covers(capture, database, table) ||
         is_shadow(capture, database, table))
         return tracked;
+    if (silt_map_get(&capture->left_out, silt_buf_slice(&key))) return NULL;
+    if (capture->feed && capture->config->ignores_new_tables) {
+        silt_log(SILT_LOG_WARN,
+                 "%s.%s is not among this run's tables; if it exists, a restart or --mode combined "
+                 "takes it in",
+                 database, table);
+        silt_map_put(&capture->left_out, silt_buf_slice(&key), capture);
+        return NULL;
+    }
 
     tracked = SILT_NEW(silt_tracked);
     tracked->stream = capture->tables.count;
@@ -152,6 +184,15 @@ void silt_capture_untrack_last(silt_capture *capture) {
                  NULL);
     capture->in_phase[table->phase]--;
     free_table(capture, table);
+}
+
+void silt_capture_leave_out_last(silt_capture *capture, const char *why) {
+    const silt_tracked *table = capture->tables.items[capture->tables.count - 1];
+    silt_log(SILT_LOG_WARN, "%s is left out: %s", table->name, why);
+    SILT_LOCAL(silt_buf) key = {0};
+    silt_map_put(&capture->left_out, silt_capture_key(capture, table->database, table->table, &key),
+                 capture);
+    silt_capture_untrack_last(capture);
 }
 
 /* Phases */
@@ -272,12 +313,21 @@ silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
         silt_error_cure(err, "choose the other tables with a pattern");
     }
     SILT_TRY(status);
+    const silt_mysql_config *config = capture->config;
+    if (config->needs_primary_key && !silt_same_text(description->table->key_name, "PRIMARY")) {
+        table->is_unwanted = true;
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "give it one, or use 'silt sync'",
+                              "it has no primary key");
+    }
     if (!description->table->key.count && !capture->config->allows_keyless) {
         return silt_fail_cure(err, SILT_EUNSUPPORTED,
                               "give it a primary key, or choose the other tables with a pattern",
                               "it has no primary key, nor a unique key of NOT NULL columns");
     }
     fill_stream(capture, table, description->table, stream);
+    table->is_unwanted = config->admit && !capture->feed &&
+                         config->admit(config->admit_context, stream, err) != SILT_OK;
+    if (table->is_unwanted) return err->status = SILT_EUNSUPPORTED;
     SILT_TRY(silt_mysql_estimate_size(connection, table->database, table->table,
                                       &stream->row_estimate, &stream->byte_estimate, err));
     table->row_estimate = stream->row_estimate;
@@ -325,10 +375,12 @@ silt_status silt_capture_reshape(silt_capture *capture, silt_tracked *table, sil
 
 static silt_status deliver(silt_capture *capture, const silt_tracked *table, silt_error *err) {
     silt_batch *rows = NULL;
+    SILT_AUTO(silt_column) times = silt_decoder_take_times(table->decoder);
     SILT_TRY(silt_decoder_take(table->decoder, &rows, err));
     if (!rows) return SILT_OK;
     silt_event *event = silt_event_new(SILT_EVENT_ROWS, table->stream);
     event->rows = rows;
+    event->times = SILT_TAKE(times);
     return silt_feed_put(capture->feed, event, err);
 }
 
@@ -352,6 +404,7 @@ silt_status silt_capture_add_rows(silt_capture *capture, silt_tracked *table, si
     silt_status status = silt_decoder_add_logged(table->decoder, change, rows, err);
     capture->held_bytes += silt_decoder_held_bytes(table->decoder) - held;
     if (status != SILT_OK) return silt_capture_repair(capture, table, status, err);
+    if (capture->config->stamps_rows) silt_decoder_stamp(table->decoder, capture->rows_time);
     if (silt_decoder_is_full(table->decoder)) return flush_table(capture, table, err);
     return capture->held_bytes > MAX_HELD_BYTES ? silt_capture_flush(capture, err) : SILT_OK;
 }

@@ -41,6 +41,7 @@ typedef struct {
     char *name; /* both, for messages */
     silt_phase phase;
     bool is_announced; /* the consumer knows the stream */
+    bool is_unwanted;  /* when it was last described, the configuration left it out */
     silt_mysql_position from;
     silt_mysql_position
         replay_from; /* early enough for the XA transactions that commit after that */
@@ -88,12 +89,13 @@ typedef struct {
     silt_mysql_mapping mapping;
     silt_mysql_json_style json_style;
     silt_charsets charsets;
-    silt_pattern *database_pattern, *table_pattern, *excluded_pattern,
-        *shadow_pattern; /* or NULL */
+    silt_pattern *database_pattern, *table_pattern, *excluded_pattern, *shadow_pattern,
+        *included_databases, *excluded_databases; /* or NULL */
     silt_feed *feed;
 
     SILT_VEC(silt_tracked *) tables; /* by stream */
     silt_map by_name, shadows;
+    silt_map left_out; /* like `by_name`: the tables that this run does without */
     size_t in_phase[SILT_PHASES];
     SILT_VEC(silt_tracked *) catching_up;
     size_t held_bytes; /* in all decoders */
@@ -111,6 +113,7 @@ typedef struct {
     silt_mysql_position first_prepared; /* of the XA transactions that are undecided there */
     bool has_prepared;
     silt_lineage lineage;
+    uint32_t rows_time; /* of the event that is being read */
     bool has_news;      /* since the last checkpoint */
     bool has_new_shape; /* from the transaction that is being read */
     bool warned_of_statements;
@@ -131,6 +134,7 @@ silt_slice silt_capture_key(const silt_capture *capture, const char *database, c
 /* NULL if the table is not covered. One that is new is STALE. */
 silt_tracked *silt_capture_track(silt_capture *capture, const char *database, const char *table);
 void silt_capture_untrack_last(silt_capture *capture); /* before anything refers to it */
+void silt_capture_leave_out_last(silt_capture *capture, const char *why); /* likewise, for good */
 void silt_capture_set_phase(silt_capture *capture, silt_tracked *table, silt_phase phase);
 
 static inline bool silt_tracked_takes_rows(const silt_tracked *table) {
@@ -169,7 +173,8 @@ SILT_CHECKED silt_status silt_capture_repair(silt_capture *capture, silt_tracked
 SILT_CHECKED silt_status silt_capture_lose_history(silt_capture *capture,
                                                    const silt_mysql_position *end, silt_error *err);
 
-/* Asks the server. SILT_ENOTFOUND: no such table. SILT_EUNSUPPORTED: it cannot be synced. */
+/* Asks the server. SILT_ENOTFOUND: no such table. SILT_EUNSUPPORTED: it cannot be synced, or is not
+ * admitted. */
 SILT_CHECKED silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
                                                silt_ddl_description *description,
                                                silt_stream *stream, silt_error *err);

@@ -59,7 +59,8 @@ static silt_status start_copier(silt_capture *capture, silt_tracked *table,
                                       .rows = chunk_rows(config, stream),
                                       .row_estimate = stream->row_estimate},
                            .after = &after,
-                           .is_exact = config->copies_exactly || !description->table->key.count,
+                           .is_exact = silt_feed_settings(capture->feed)->exact_copies ||
+                                       !description->table->key.count,
                            .has_snapshots = description->has_snapshots,
                            .connections = capture->copy_connections.items +
                                           slot * (size_t)config->copy_threads,

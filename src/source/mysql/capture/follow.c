@@ -132,6 +132,7 @@ static silt_status on_rows(silt_follower *follower, const silt_binlog_event *eve
     }
     if (!mapped || wire.failed) return silt_fail(err, SILT_ECORRUPT, "rows have no table map");
     silt_tracked *table = mapped->table;
+    follower->capture->rows_time = event->time;
     if (flags & ROWS_END_STATEMENT) follower->mapped.count = 0;
     const silt_mysql_table *kept_key = NULL;
     silt_change change = change_of(event->type);

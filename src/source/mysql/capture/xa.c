@@ -56,6 +56,7 @@ bool silt_xa_hold(silt_xa_log *log, const silt_binlog_event *event) {
     }
     size_t before = branch->events.size;
     silt_wire_add_int(&branch->events, event->type, 1);
+    silt_wire_add_int(&branch->events, event->time, 4);
     silt_wire_add_int(&branch->events, event->body.size, 4);
     silt_buf_add_slice(&branch->events, event->body);
     log->held_bytes += branch->events.size - before;
@@ -81,6 +82,7 @@ bool silt_xa_take(silt_xa_log *log, silt_slice xid, silt_buf *out) {
 
 bool silt_xa_next(silt_wire *events, silt_binlog_event *out) {
     *out = (silt_binlog_event){.type = (silt_binlog_type)silt_wire_int(events, 1)};
+    out->time = (uint32_t)silt_wire_int(events, 4);
     out->body = silt_wire_bytes(events, silt_wire_int(events, 4));
     return !events->failed;
 }

@@ -1,6 +1,8 @@
 #include "source/mysql/decode/decoder.h"
 
+#include "column/text.h"
 #include "source/mysql/decode/layout.h"
+#include "source/mysql/decode/respell.h"
 #include "source/mysql/schema/mapping.h"
 #include "source/mysql/wire.h"
 
@@ -24,6 +26,7 @@ struct silt_decoder {
     SILT_VEC(silt_cell) cells; /* row by row */
     SILT_VEC(int8_t) changes;
     bool has_other_than_inserts;
+    silt_column *times;
 };
 
 silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder **out,
@@ -36,9 +39,15 @@ silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder *
     decoder->codecs = SILT_NEW_ARRAY(silt_codec, decoder->width);
     decoder->layouts = SILT_NEW_ARRAY(silt_layout, decoder->width);
     for (size_t i = 0; i < decoder->width; i++) {
+        const silt_mysql_column *column = &options->table->columns.items[i];
         const silt_type *type = decoder->row->fields[i].type;
+        unsigned flags = options->mapping->flags;
+        bool is_respelt = silt_type_is_text(type) && silt_mysql_needs_respelling(column, flags);
+        if (is_respelt) type = silt_mysql_decoded_type(column, options->mapping);
         silt_codec *codec = &decoder->codecs[i];
-        *codec = (silt_codec){.column = &options->table->columns.items[i],
+        *codec = (silt_codec){.column = column,
+                              .as_paimon = !(flags & SILT_MAP_LOSSLESS),
+                              .decoded_type = is_respelt ? type : NULL,
                               .table = options->name,
                               .is_key = silt_mysql_table_is_key(options->table, i),
                               .from_binlog = options->from_binlog,
@@ -65,6 +74,7 @@ static void drop_rows(silt_decoder *decoder) {
 void silt_decoder_free(silt_decoder *decoder) {
     if (!decoder) return;
     drop_rows(decoder);
+    silt_column_free(decoder->times);
     silt_buf_clear(&decoder->expected);
     free(decoder->codecs);
     free(decoder->layouts);
@@ -194,6 +204,17 @@ silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_change change, s
     return silt_fail(err, SILT_ECORRUPT, "a rows event does not match its table map");
 }
 
+void silt_decoder_stamp(silt_decoder *decoder, uint32_t seconds) {
+    if (!decoder->times)
+        decoder->times = silt_column_new(silt_type_sized(SILT_TIMESTAMP_LTZ, 3), 0);
+    while (decoder->times->length < decoder->changes.count)
+        silt_column_add_moment(decoder->times, (silt_moment){seconds, 0});
+}
+
+silt_column *silt_decoder_take_times(silt_decoder *decoder) {
+    return SILT_TAKE(decoder->times);
+}
+
 size_t silt_decoder_held_bytes(const silt_decoder *decoder) {
     return decoder->bytes.size + decoder->cells.count * sizeof(silt_cell);
 }
@@ -219,6 +240,11 @@ static void reserve_bytes(silt_cells cells, silt_column *column) {
 
 static silt_status decode_column(silt_codec *codec, silt_cells cells, silt_column *out,
                                  silt_error *err) {
+    if (codec->decoded_type) {
+        SILT_AUTO(silt_column) values = silt_column_new(codec->decoded_type, cells.count);
+        SILT_TRY(codec->decode(codec, cells, values, err));
+        return silt_mysql_respell(codec, values, out, err);
+    }
     if (out->type->storage == SILT_BYTES) reserve_bytes(cells, out);
     SILT_TRY(codec->decode(codec, cells, out, err));
     return silt_type_is_text(out->type) ? silt_codec_mend_text(codec, out, err) : SILT_OK;

@@ -42,6 +42,10 @@ void silt_decoder_add_values(silt_decoder *decoder, const silt_slice *values);
 SILT_CHECKED silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_change change,
                                                  silt_slice rows, silt_error *err);
 
+/* Gives this time to the rows that have none yet. The times are taken just before the rows. */
+void silt_decoder_stamp(silt_decoder *decoder, uint32_t seconds);
+silt_column *silt_decoder_take_times(silt_decoder *decoder);
+
 size_t silt_decoder_held_bytes(const silt_decoder *decoder);
 bool silt_decoder_is_full(const silt_decoder *decoder);
 

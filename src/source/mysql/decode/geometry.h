@@ -4,5 +4,6 @@
 
 #include "base/buf.h"
 
-/* `value` is as MySQL stores it: the SRID, then well-known binary. False if it is damaged. */
-bool silt_mysql_geometry_print(silt_slice value, silt_buf *out);
+/* `value` is as MySQL stores it: the SRID, then well-known binary. False if it is damaged.
+ * `as_paimon`: the SRID is 0, outer rings run anticlockwise and holes clockwise. */
+bool silt_mysql_geometry_print(silt_slice value, bool as_paimon, silt_buf *out);

@@ -47,7 +47,7 @@ static inline silt_status end_value(silt_column *out) {
     return SILT_OK;
 }
 
-static void warn_once(silt_codec *codec, const char *what) {
+void silt_codec_warn_once(silt_codec *codec, const char *what) {
     if (codec->has_warned) return;
     codec->has_warned = true;
     silt_log(SILT_LOG_WARN, "%s: the column '%s' holds %s", codec->table, codec->column->name,
@@ -89,8 +89,8 @@ DECODER(boolean) {
                                   "it is in the key and holds numbers other than 0 and 1, so as a "
                                   "BOOLEAN it would merge rows");
         }
-        warn_once(codec, "numbers other than 0 and 1, which are stored as TRUE; "
-                         "--type_mapping tinyint1-not-bool keeps them");
+        silt_codec_warn_once(codec, "numbers other than 0 and 1, which are stored as TRUE; "
+                                    "--type_mapping tinyint1-not-bool keeps them");
     }
     return put_int(out, value.data[0] != 0);
 }
@@ -140,8 +140,9 @@ DECODER(selected_decimal_text) {
 /* Dates and times */
 
 static silt_status put_bad_date(silt_codec *codec, silt_column *out) {
-    warn_once(codec, "dates that are not on the calendar, such as 0000-00-00, which are stored as "
-                     "NULL");
+    silt_codec_warn_once(
+        codec, "dates that are not on the calendar, such as 0000-00-00, which are stored as "
+               "NULL");
     silt_column_add_null(out);
     return SILT_OK;
 }
@@ -183,7 +184,7 @@ DECODER(timestamp) {
     if (!codec->zone) return put_int(out, micros);
     int64_t seconds = micros / SILT_SECOND_MICROS, offset = silt_zone_offset(codec->zone, seconds);
     if (codec->is_key && silt_zone_instant(codec->zone, seconds + offset) != seconds) {
-        warn_once(
+        silt_codec_warn_once(
             codec,
             "times in an hour that the clocks repeat, so two rows may share a key in the lake; "
             "--mysql_conf server-time-zone=UTC keeps them apart");
@@ -259,7 +260,8 @@ DECODER(logged_json) {
 
 /* A NOT NULL column that is added to a table with rows is empty in them. */
 DECODER(geometry) {
-    if (!value.size || silt_mysql_geometry_print(value, &out->bytes)) return end_value(out);
+    if (!value.size || silt_mysql_geometry_print(value, codec->as_paimon, &out->bytes))
+        return end_value(out);
     return silt_fail(err, SILT_ECORRUPT, "a spatial value is damaged");
 }
 
@@ -286,7 +288,8 @@ silt_status silt_codec_mend_text(silt_codec *codec, silt_column *text, silt_erro
                 "it anew",
                 "it is in the key and holds a UTF-16 surrogate, which is not UTF-8");
         }
-        warn_once(codec, "UTF-16 surrogates, which are not UTF-8 and are stored as U+FFFD");
+        silt_codec_warn_once(codec,
+                             "UTF-16 surrogates, which are not UTF-8 and are stored as U+FFFD");
         memcpy(at, replacement, sizeof replacement);
     }
     return SILT_OK;

@@ -31,12 +31,17 @@ struct silt_codec {
     const silt_mysql_column *column;
     const char *table; /* for messages */
     bool from_binlog, is_key;
-    bool is_old_format;          /* of a date or time, by the last table map */
-    const silt_charset *charset; /* for a string */
-    const silt_zone *zone;       /* for a TIMESTAMP that becomes a wall-clock reading */
+    bool is_old_format;            /* of a date or time, by the last table map */
+    bool as_paimon;                /* the mapping is that of Paimon's actions */
+    const silt_type *decoded_type; /* if the values are respelt afterwards; else NULL */
+    const silt_charset *charset;   /* for a string */
+    const silt_zone *zone;         /* for a TIMESTAMP that becomes a wall-clock reading */
     silt_mysql_json_style json_style;
     bool has_warned;
 };
+
+/* `what` completes "the column holds ". */
+void silt_codec_warn_once(silt_codec *codec, const char *what);
 
 /* For a codec whose other members are set. */
 silt_decode_fn *silt_codec_choose(const silt_codec *codec, const silt_type *type);

@@ -40,6 +40,7 @@ static const silt_type *string_type(const silt_mysql_column *column, unsigned fl
 static const silt_type *column_type(const silt_mysql_column *column, unsigned flags) {
     const silt_type *string = silt_type_of(SILT_VARCHAR);
     bool lossless = flags & SILT_MAP_LOSSLESS;
+    if (flags & SILT_MAP_TO_STRING) return string;
     switch (column->kind) {
     case SILT_MYSQL_INTEGER: return integer_type(column, flags);
     case SILT_MYSQL_FLOAT: return silt_type_of(SILT_FLOAT);
@@ -68,6 +69,12 @@ static const silt_type *column_type(const silt_mysql_column *column, unsigned fl
     }
 }
 
+const silt_type *silt_mysql_decoded_type(const silt_mysql_column *column,
+                                         const silt_mysql_mapping *mapping) {
+    if (!(mapping->flags & SILT_MAP_TO_STRING)) return column_type(column, mapping->flags);
+    return column_type(column, SILT_MAP_TINYINT1_NOT_BOOL | SILT_MAP_TIME_TO_STRING);
+}
+
 static bool can_be_zero_date(const silt_mysql_column *column) {
     return column->kind == SILT_MYSQL_DATE || column->kind == SILT_MYSQL_DATETIME ||
            column->kind == SILT_MYSQL_TIMESTAMP;
@@ -91,8 +98,11 @@ const silt_type *silt_mysql_row_type(const silt_mysql_table *table,
 
 bool silt_mysql_maps_alike(const silt_mysql_column *from, const silt_mysql_column *to,
                            const silt_mysql_mapping *mapping) {
-    const silt_type *old = column_type(from, mapping->flags),
-                    *new = column_type(to, mapping->flags);
+    const silt_type *old = silt_mysql_decoded_type(from, mapping),
+                    *new = silt_mysql_decoded_type(to, mapping);
+    if (mapping->flags & SILT_MAP_TO_STRING && !silt_mysql_is_string(from) &&
+        (from->kind != to->kind || from->scale != to->scale))
+        return false;
     if (old->storage == SILT_BYTES && from->scale != to->scale) return false;
     if (from->kind == SILT_MYSQL_BIT && old->storage == SILT_BYTES) return old == new;
     return old == new || silt_stream_type_grows_to(old, new);
