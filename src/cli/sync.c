@@ -134,6 +134,8 @@ silt_status silt_cli_sync(int argc, char **argv, silt_error *err) {
          "Partition new tables by those of these columns that they have", .value = &partition_keys},
         {"table-conf", 0, "KEY=VALUE", "A Paimon option for every table; may repeat",
          .pairs = &command.target.options},
+        {"take-over", 0, NULL, "Replace the rows of tables that something else wrote",
+         .is_on = &command.target.takes_over},
         SILT_SYNC_FLAGS(command),
     };
     silt_usage usage = {
@@ -149,6 +151,10 @@ silt_status silt_cli_sync(int argc, char **argv, silt_error *err) {
     SILT_TRY(silt_cli_parse(&usage, argc, argv, err));
     SILT_TRY(silt_mirror_flags_apply(&mirror, &command, err));
     silt_strings_split(&command.target.partition_keys, partition_keys, ',');
+    if (mirror.into && command.target.takes_over) {
+        return silt_fail_cure(err, SILT_EUSAGE, "merge into a new table",
+                              "--into cannot take a table over");
+    }
     command.mysql.awaits_tables = !command.once && !mirror.tables && !mirror.databases;
     return silt_sync_command_run(&command, err);
 }

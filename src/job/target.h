@@ -30,7 +30,8 @@ typedef struct {
     /* A mirror has exactly its source's columns and rows, and so is no one else's table. Otherwise
      * columns are only added and widened, by name, as by Paimon's actions. */
     bool mirrors;
-    bool merges; /* several streams may go to one table */
+    bool merges;     /* several streams may go to one table */
+    bool takes_over; /* a mirror that does not merge may replace rows that no sync wrote */
 
     silt_strings primary_keys; /* empty for the stream's */
     silt_strings partition_keys;

@@ -123,6 +123,21 @@ def test_someone_elses_rows_are_refused(source84):
     assert sorted(source84.lake.path.rglob("*")) == files
 
 
+@pytest.mark.parametrize("key", ["id", "other"])
+def test_a_table_is_taken_over_on_request(source84, key):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT)", "INSERT INTO t VALUES (1, 1)")
+    source84.lake.sql(
+        f"CREATE DATABASE {source84.name}; USE {source84.name};"
+        f"CREATE TABLE t (id INT, other INT, n DATE, PRIMARY KEY ({key}) NOT ENFORCED);"
+        "INSERT INTO t VALUES (9, 9, NULL)"
+    )
+    tag = re.search(r"the tag (\S+) keeps", source84.sync("--take-over"))[1]
+    source84.assert_equal()
+    before = f"SELECT * FROM {source84.lake_name('t')} /*+ OPTIONS('scan.tag-name' = '{tag}') */"
+    assert source84.lake.values(before) == [(9, 9, None)]
+    assert "copying" not in source84.sync()
+
+
 def test_another_server_is_refused(mysql57, mysql84, lake):
     with Source(mysql57, lake, "twin") as first, Source(mysql84, lake, "twin") as second:
         first.execute(TABLE)

@@ -188,6 +188,12 @@ static void announce(const silt_inlet *inlet, const silt_event *event) {
     }
 }
 
+/* Whether a copy takes the place of rows in the table. */
+static bool replaces(const silt_inlet *inlet) {
+    const silt_target *target = inlet->sink->target;
+    return inlet->state->has_rows || (target->mirrors && !target->merges);
+}
+
 static silt_status prepare_to_replace(silt_inlet *inlet, silt_error *err) {
     silt_sink *sink = inlet->sink;
     bool is_mixed = silt_inlet_scope(inlet).kind == SILT_NO_ROWS;
@@ -205,7 +211,7 @@ static silt_status prepare_to_replace(silt_inlet *inlet, silt_error *err) {
             "%s %s, so the copy only adds and updates: rows that the source no longer has stay",
             sink->name, why);
     }
-    return inlet->state->has_rows && !inlet->is_routine ? silt_sink_tag(sink, err) : SILT_OK;
+    return replaces(inlet) && !inlet->is_routine ? silt_sink_tag(sink, err) : SILT_OK;
 }
 
 static silt_status restart(silt_inlet *inlet, const silt_event *event, silt_error *err) {
@@ -281,7 +287,7 @@ static silt_status save_draft(silt_inlet *inlet, const silt_stream_mark *mark, b
 static silt_status publish(silt_inlet *inlet, silt_error *err) {
     silt_sink *sink = inlet->sink;
     silt_scope scope =
-        inlet->state->has_rows ? silt_inlet_scope(inlet) : (silt_scope){.kind = SILT_NO_ROWS};
+        replaces(inlet) ? silt_inlet_scope(inlet) : (silt_scope){.kind = SILT_NO_ROWS};
     silt_stream_state_void(inlet->state);
     SILT_TRY(silt_sink_apply(sink, SILT_TAKE(inlet->draft), scope, err));
     inlet->state->has_rows = sink->has_rows = sink->must_commit = true;

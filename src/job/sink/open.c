@@ -200,8 +200,16 @@ static silt_status adopt(silt_sink *sink, const char *state, bool has_rows, silt
     sink->has_rows = has_rows;
     if (!has_rows) sink->state.owns_rows = true;
     if (sink->state.owns_rows || !sink->target->mirrors) return SILT_OK;
+    if (sink->target->takes_over) {
+        sink->state.owns_rows = true;
+        SILT_EACH(stream, &sink->state.streams) silt_stream_state_void(*stream);
+        return SILT_OK;
+    }
     return silt_fail_cure(
-        err, SILT_EEXISTS, "sync into another warehouse, leave this table out, or remove it",
+        err, SILT_EEXISTS,
+        sink->target->merges ? "choose another name, or remove it"
+                             : "sync into another warehouse, leave this table out, or have them "
+                               "replaced with --take-over",
         "it holds rows that this sync did not write, and a mirror would delete them");
 }
 
