@@ -258,6 +258,18 @@ def test_a_cascade_is_a_difference_once_the_sync_has_let_it_pass(source84):
     source84.verify("--repair")
 
 
+@pytest.mark.parametrize("flags", [["--tables", "t"], ["--into", "t"]], ids=["table", "shards"])
+def test_a_running_sync_repairs_columns_that_were_altered_in_the_lake(source84, flags):
+    for table in "tu":
+        source84.execute(f"CREATE TABLE {table} (id INT PRIMARY KEY, v INT) SELECT 1 id, 2 v")
+    running = source84.start(*flags)
+    on_lake(source84, "ALTER TABLE t DROP v; ALTER TABLE t ADD w INT; UPDATE t SET w = 1")
+    lines = source84.verify(*flags, "--repair")
+    assert any(line.endswith("column v: missing from the lake") for line in lines)
+    source84.assert_equal(shards="--into" in flags and "t|u")
+    running.stop()
+
+
 def test_a_repair_allows_a_reread_that_waits(source84):
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY) SELECT 1 id")
     running = source84.start("--approve-rereads")

@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "job/sink/internal.h"
+#include "table/layout.h"
 
 static void log_step(const silt_sink *sink, const silt_alteration *step) {
     if (step->kind == SILT_ADD_COLUMN || step->kind == SILT_RETYPE_COLUMN) {
@@ -152,6 +153,20 @@ static silt_status fit_table(silt_inlet *inlet, bool restarts, silt_error *err) 
     return inlet->is_void ? SILT_OK : fit_table(inlet, restarts, err);
 }
 
+/* A re-read also undoes what someone else has done to a mirror's columns, in all of its shards. */
+static silt_status notice_alterations(silt_inlet *inlet, silt_error *err) {
+    silt_sink *sink = inlet->sink;
+    const silt_layout *newest = NULL;
+    SILT_TRY(silt_table_newest_layout(sink->table, &newest, err));
+    if (newest->schema->row == silt_table_schema(sink->table)->row) return SILT_OK;
+    SILT_TRY(silt_writer_check_claim(sink->writer, err));
+    SILT_EACH(other, &sink->inlets) {
+        if (*other != inlet && (*other)->phase != SILT_STREAM_GONE)
+            silt_inlet_give_up(*other, "the lake's columns were altered", (*other)->draft != NULL);
+    }
+    return silt_writer_alter(sink->writer, NULL, 0, err);
+}
+
 silt_status silt_inlet_reshape(silt_inlet *inlet, bool restarts, silt_error *err) {
     silt_sink *sink = inlet->sink;
     const silt_target *target = sink->target;
@@ -161,6 +176,7 @@ silt_status silt_inlet_reshape(silt_inlet *inlet, bool restarts, silt_error *err
         return SILT_OK;
     }
     if (!target->mirrors) warn_of_leftovers(inlet);
+    if (target->mirrors && restarts) SILT_TRY(notice_alterations(inlet, err));
     const silt_type *before = silt_table_schema(sink->table)->row;
     SILT_TRY(fit_table(inlet, restarts, err));
     if (inlet->is_void || (inlet->draft && silt_draft_rebuilds(inlet->draft))) return SILT_OK;
