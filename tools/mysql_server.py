@@ -5,6 +5,7 @@ with MySQLServer("8.4") as server:
     print(server.url("shop"))
 """
 
+import contextlib
 import ctypes
 import os
 import shutil
@@ -191,7 +192,20 @@ class MySQLServer:
         return self._process
 
     def _initialize(self) -> None:
+        """Making a data directory takes seconds, so the environment keeps one to copy."""
         fixed = [flag for flag in self.options if flag.startswith("--lower-case-table-names")]
+        template = self._prefix / "".join(["empty-data", *fixed])
+        if template.exists():
+            shutil.copytree(template, self.data_directory)
+            return
+        self._create_data(fixed)
+        (self.data_directory / "auto.cnf").unlink(missing_ok=True)  # holds the server's UUID
+        with tempfile.TemporaryDirectory(dir=self._prefix) as staging:
+            copy = shutil.copytree(self.data_directory, Path(staging, "data"))
+            with contextlib.suppress(OSError):  # another process was faster
+                copy.rename(template)
+
+    def _create_data(self, fixed: Sequence[str]) -> None:
         if self.is_mariadb:
             self.data_directory.mkdir()
             parts = ["system_tables", "performance_tables", "system_tables_data"]

@@ -8,7 +8,7 @@
 #include "source/mysql/capture/statement.h"
 #include "source/mysql/wire.h"
 
-enum { HEARTBEAT_MS = 10, CATCH_UP_MS = 500, TABLE_MAP_HEADER_BYTES = 8 };
+enum { HEARTBEAT_MS = 10, POLL_MS = 50, PATIENCE_MS = 10000, TABLE_MAP_HEADER_BYTES = 8 };
 
 #define PURGED "the new server has purged transactions that the lake needs"
 
@@ -84,27 +84,43 @@ static silt_status add_table(search *self, silt_tracked *table, silt_error *err)
 
 /* What the server has */
 
+static bool lacks(const silt_gtids *executed, const place *each) {
+    return !each->obstacle && silt_gtids_count_missing(executed, &each->proof);
+}
+
 /* A replica may still be applying what it has received: waits for as long as it comes closer. */
-static silt_status check_executed(search *self, silt_error *err) {
-    for (uint64_t before = UINT64_MAX;; silt_sleep_ms(CATCH_UP_MS)) {
-        SILT_LOCAL(silt_gtids) executed = {0};
-        SILT_TRY(silt_mysql_executed_gtids(self->capture->connection, &executed, err));
+static silt_status await_executed(search *self, silt_gtids *executed, silt_error *err) {
+    silt_mysql_connection *connection = self->capture->connection;
+    uint64_t least_missing = UINT64_MAX;
+    for (int64_t until_ms = INT64_MAX;; silt_sleep_ms(POLL_MS)) {
+        bool is_replicating = false;
+        SILT_TRY(silt_mysql_is_replicating(connection, &is_replicating, err));
+        SILT_TRY(silt_mysql_executed_gtids(connection, executed, err));
         uint64_t missing = 0;
         SILT_EACH(each, &self->places) {
-            if (!each->obstacle)
-                missing += silt_gtids_count_missing(&executed, &each->has.executed);
+            if (lacks(executed, each))
+                missing += silt_gtids_count_missing(executed, &each->has.executed);
         }
-        bool is_final = missing >= before, is_lacking = false;
-        SILT_EACH(each, &self->places) {
-            if (each->obstacle || !silt_gtids_count_missing(&executed, &each->proof)) continue;
-            is_lacking = true;
-            if (is_final) each->obstacle = "the new server lacks transactions that the lake has";
-        }
-        if (is_final || !is_lacking) return SILT_OK;
+        if (!missing || !is_replicating) return SILT_OK;
+        if (until_ms == INT64_MAX)
+            silt_log(SILT_LOG_INFO,
+                     "the new server is a replica that is behind the lake; waiting for it");
+        if (missing < least_missing) until_ms = silt_steady_ms() + PATIENCE_MS;
+        least_missing = missing;
+        if (silt_steady_ms() > until_ms) return SILT_OK;
         if (silt_feed_wants_stop(self->capture->feed))
-            return silt_fail(err, SILT_EUNAVAILABLE, "the new server is still catching up");
-        before = missing;
+            return silt_fail(err, SILT_EUNAVAILABLE, "the new server has not caught up");
     }
+}
+
+static silt_status check_executed(search *self, silt_error *err) {
+    SILT_LOCAL(silt_gtids) executed = {0};
+    SILT_TRY(await_executed(self, &executed, err));
+    SILT_EACH(each, &self->places) {
+        if (lacks(&executed, each))
+            each->obstacle = "the new server lacks transactions that the lake has";
+    }
+    return SILT_OK;
 }
 
 /* Leaves the reader before the file's first transaction. */

@@ -119,16 +119,34 @@ static silt_status check_privileges(silt_mysql_connection *connection, silt_mysq
                    err);
 }
 
+/* A row for each source. MariaDB would need one more privilege to list those that are stopped. */
+static silt_status list_channels(silt_mysql_connection *connection, silt_mysql_result *out,
+                                 silt_error *err) {
+    bool renamed = strverscmp(silt_mysql_version(connection), "8.0.22") >= 0;
+    const char *sql = renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
+    if (silt_mysql_is_mariadb(connection))
+        sql = "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running' AND Value > 0";
+    return silt_mysql_query(connection, sql, out, err);
+}
+
+silt_status silt_mysql_is_replicating(silt_mysql_connection *connection, bool *out,
+                                      silt_error *err) {
+    enum { APPLIER_RUNS_AT = 11 };
+    SILT_LOCAL(silt_mysql_result) channels = {0};
+    SILT_TRY(list_channels(connection, &channels, err));
+    *out = false;
+    for (size_t row = 0; row < channels.rows; row++)
+        *out |= strcmp(silt_mysql_text(&channels, row, APPLIER_RUNS_AT), "No") != 0;
+    return SILT_OK;
+}
+
 static silt_status check_replica(silt_mysql_connection *connection,
                                  const silt_mysql_result *variables, silt_error *err) {
     bool renamed = *variable(variables, "log_replica_updates");
     const char *setting = renamed ? "log_replica_updates" : "log_slave_updates";
     if (strcmp(variable(variables, setting), "OFF") != 0) return SILT_OK;
     SILT_LOCAL(silt_mysql_result) channels = {0};
-    const char *sql = renamed ? "SHOW REPLICA STATUS" : "SHOW SLAVE STATUS";
-    if (silt_mysql_is_mariadb(connection)) /* where that needs one more privilege */
-        sql = "SHOW GLOBAL STATUS WHERE Variable_name = 'Slaves_running' AND Value > 0";
-    SILT_TRY(silt_mysql_query(connection, sql, &channels, err));
+    SILT_TRY(list_channels(connection, &channels, err));
     if (!channels.rows) return SILT_OK;
     return silt_fail_cure(err, SILT_ESOURCE, "restart it with that setting on, or sync its source",
                           "the server is a replica that does not log what it applies: %s is OFF",

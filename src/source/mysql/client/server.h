@@ -26,6 +26,10 @@ SILT_CHECKED silt_status silt_mysql_check_server(silt_mysql_connection *connecti
 SILT_CHECKED silt_status silt_mysql_executed_gtids(silt_mysql_connection *connection,
                                                    silt_gtids *out, silt_error *err);
 
+/* Whether it is a replica that applies what it receives. */
+SILT_CHECKED silt_status silt_mysql_is_replicating(silt_mysql_connection *connection, bool *out,
+                                                   silt_error *err);
+
 /* Fails unless the database exists, the account may read in it, and its changes are logged. */
 SILT_CHECKED silt_status silt_mysql_list_tables(silt_mysql_connection *connection,
                                                 const silt_mysql_server *server,

@@ -76,17 +76,20 @@ static const char *skip_statement(alteration *self) {
     return NULL;
 }
 
-/* MariaDB's IF EXISTS and IF NOT EXISTS: whether the clause comes to nothing. */
-static bool is_called_off(alteration *self, bool if_exists) {
-    if (!silt_ddl_accept_condition(&self->lexer)) return false;
+static bool names_old_column(const alteration *self) {
     silt_ddl_lexer ahead = self->lexer;
     const char *name = silt_ddl_take_name(&ahead);
-    return name && (silt_mysql_table_find(self->old, name) >= 0) != if_exists;
+    return name && silt_mysql_table_find(self->old, name) >= 0;
 }
 
-static const char *add_item(alteration *self) {
+/* MariaDB's IF EXISTS: whether the clause comes to nothing. It looks only at the old columns. */
+static bool is_called_off(alteration *self) {
+    return silt_ddl_accept_condition(&self->lexer) && !names_old_column(self);
+}
+
+static const char *add_item(alteration *self, bool unless_present) {
     silt_ddl_lexer *lexer = &self->lexer;
-    if (is_called_off(self, false)) return skip_clause(self);
+    if (unless_present && names_old_column(self)) return skip_clause(self);
     if (!silt_ddl_at_constraint(lexer)) return define_column(self, -1);
     silt_ddl_take_constraint_name(lexer);
     if (silt_ddl_is(lexer, "PRIMARY")) return CHANGES_KEY;
@@ -97,9 +100,10 @@ static const char *parse_add(alteration *self) {
     silt_ddl_lexer *lexer = &self->lexer;
     if (silt_ddl_is(lexer, "PARTITION")) return skip_statement(self);
     silt_ddl_accept(lexer, "COLUMN");
-    if (!silt_ddl_accept(lexer, "(")) return add_item(self);
+    bool unless_present = silt_ddl_accept_condition(lexer);
+    if (!silt_ddl_accept(lexer, "(")) return add_item(self, unless_present);
     do {
-        const char *obstacle = add_item(self);
+        const char *obstacle = add_item(self, unless_present);
         if (obstacle) return obstacle;
     } while (silt_ddl_accept(lexer, ","));
     return silt_ddl_accept(lexer, ")") ? NULL : NOT_UNDERSTOOD;
@@ -118,7 +122,7 @@ static const char *parse_drop(alteration *self) {
     if (silt_ddl_is(lexer, "FOREIGN CHECK")) return skip_clause(self);
     if (silt_ddl_accept(lexer, "INDEX KEY CONSTRAINT")) return touch_index(self);
     silt_ddl_accept(lexer, "COLUMN");
-    if (is_called_off(self, true)) return skip_clause(self);
+    if (is_called_off(self)) return skip_clause(self);
     ssize_t origin = take_old_column(self);
     if (origin < 0) return NOT_UNDERSTOOD;
     if (silt_mysql_table_is_key(self->old, (size_t)origin)) return CHANGES_KEY;
@@ -129,7 +133,7 @@ static const char *parse_drop(alteration *self) {
 
 static const char *parse_change(alteration *self, bool repeats_name) {
     silt_ddl_accept(&self->lexer, "COLUMN");
-    if (is_called_off(self, true)) return skip_clause(self);
+    if (is_called_off(self)) return skip_clause(self);
     silt_ddl_lexer at_name = self->lexer;
     ssize_t origin = take_old_column(self);
     if (!repeats_name) self->lexer = at_name;
@@ -140,7 +144,7 @@ static const char *parse_rename(alteration *self) {
     silt_ddl_lexer *lexer = &self->lexer;
     if (silt_ddl_accept(lexer, "INDEX KEY")) return touch_index(self);
     if (!silt_ddl_accept(lexer, "COLUMN")) return "renames the table";
-    if (is_called_off(self, true)) return skip_clause(self);
+    if (is_called_off(self)) return skip_clause(self);
     ssize_t origin = take_old_column(self);
     if (origin < 0 || !silt_ddl_accept(lexer, "TO")) return NOT_UNDERSTOOD;
     column_edit edit = {.column = self->old->columns.items[origin], .origin = origin};
@@ -153,7 +157,7 @@ static const char *parse_rename(alteration *self) {
 static const char *parse_alter(alteration *self) {
     if (silt_ddl_is(&self->lexer, "INDEX CHECK CONSTRAINT")) return skip_clause(self);
     silt_ddl_accept(&self->lexer, "COLUMN");
-    if (is_called_off(self, true)) return skip_clause(self);
+    if (is_called_off(self)) return skip_clause(self);
     return take_old_column(self) < 0 ? NOT_UNDERSTOOD : skip_clause(self);
 }
 
