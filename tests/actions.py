@@ -36,7 +36,7 @@ def tables(source):
 
 def binlog_end(source):
     """The options that start an action at this moment."""
-    status = "MASTER" if source.execute("SELECT @@version < '8.2'")[0][0] else "BINARY LOG"
+    status = "BINARY LOG" if source.server.version in ("8.4", "9") else "MASTER"
     file, offset, *_ = source.execute(f"SHOW {status} STATUS")[0]
     return {
         "scan.startup.mode": "specific-offset",

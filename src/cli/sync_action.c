@@ -162,6 +162,7 @@ static silt_status take_shared_flags(action *self, silt_error *err) {
     trim_values(&self->mysql);
     trim_values(&target->options);
     SILT_TRY(silt_mysql_config_of_options(&self->mysql, &command->mysql, err));
+    command->once |= command->mysql.startup.mode == SILT_START_SNAPSHOT;
     if (self->primary_keys) silt_strings_split(&target->primary_keys, self->primary_keys, ',');
     if (self->partition_keys)
         silt_strings_split(&target->partition_keys, self->partition_keys, ',');

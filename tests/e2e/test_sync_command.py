@@ -196,7 +196,6 @@ WHOLE_ACTION = f"{ACTION} --mysql_conf table-name=t"
         (f"sync {URL} w --interval 0s", "--interval"),
         (f"sync {URL} w --tables *", "not a regular expression"),
         (ACTION, "table-name is missing"),
-        (f"{WHOLE_ACTION} --mysql_conf scan.startup.mode=latest-offset", "scan.startup.mode"),
         (f"{WHOLE_ACTION} --mysql_conf hostname={URL}", "more than a host's name"),
         (f"{WHOLE_ACTION} --mysql_conf pasword=hunter2", "did you mean password?"),
         (f"{WHOLE_ACTION} --mysql_conf server-time-zone=Mars", "server-time-zone"),

@@ -2,7 +2,7 @@
 
 import pytest
 
-from actions import command, repeated, run
+from actions import binlog_end, command, repeated, run
 from harness import Lake, wait_for
 from peers import JavaActions
 from sync_harness import Source
@@ -159,3 +159,48 @@ def test_types_values_and_computed_columns_are_javas(mysql57, java_actions, lake
         ours.execute("UPDATE t SET id = 7 WHERE id = 4", "DELETE FROM t WHERE id = 2")
         compare()
         java_actions.cancel()
+
+
+def test_silt_takes_over_what_javas_action_wrote(mysql57, java_actions, current_java, lake):
+    flags = ["--table_prefix", "ods_", "--metadata_column", "database_name"]
+    flags += ["--primary_keys", "database_name,region,id", "--partition_keys", "region"]
+    table = "(id INT PRIMARY KEY, region CHAR(1) NOT NULL, price DECIMAL(8, 2), at DATETIME(3))"
+    with Source(mysql57, lake) as first, Source(mysql57, lake, f"{first.name}_2") as second:
+        conf = {"database-name": f"{first.name}(_2)?", **NO_TLS}
+
+        def everywhere(*statements):
+            for shard in (first, second):
+                shard.execute(*statements)
+
+        def expected():
+            query = "SELECT DATABASE(), id, region, CAST(price AS CHAR) FROM orders"
+            return sorted(first.execute(query) + second.execute(query))
+
+        def stored():
+            return sorted(first.lake_values("ods_orders", "database_name, id, region, price"))
+
+        everywhere(f"CREATE TABLE orders {table}")
+        for shard in (first, second):
+            shard.fill("orders", 100, "n, n % 3, n / 4, NOW(3)")
+        java_actions.start(*command(first, *flags, conf=conf))
+        until(java_actions, lambda: stored() == expected(), "Java's copy")
+        offset = binlog_end(first)  # Java goes past it, so Silt applies some changes again
+        everywhere(
+            "UPDATE orders SET region = 'x' WHERE id < 10", "DELETE FROM orders WHERE id > 89"
+        )
+        until(java_actions, lambda: stored() == expected(), "Java's changes")
+        java_actions.cancel()
+        schema = first.lake_schema("ods_orders")
+
+        everywhere(
+            "UPDATE orders SET region = 'y', price = 1 WHERE id BETWEEN 5 AND 20",
+            "DELETE FROM orders WHERE id = 50",
+            "INSERT INTO orders VALUES (95, 'x', 2, NULL)",
+        )
+        log = run(first, *flags, conf=conf | offset)
+        assert "without a copy" in log and "copying" not in log
+        assert first.lake_schema("ods_orders") == schema
+        assert stored() == expected()
+        read = current_java.read(lake, f"{first.name}.ods_orders")
+        columns = ("database_name", "id", "region", "price")
+        assert sorted(tuple(row[name] for name in columns) for row in read) == expected()

@@ -21,6 +21,7 @@ void silt_mysql_config_clear(silt_mysql_config *config) {
     free(config->database);
     free(config->tables);
     free(config->excluded_tables);
+    silt_mysql_startup_clear(&config->startup);
     free(config->included_databases);
     free(config->excluded_databases);
     *config = (silt_mysql_config){0};
@@ -177,7 +178,6 @@ static const char *const idle_options[] = {
     "debezium.snapshot.lock*",
     "heartbeat.interval",
     "jdbc.properties.*Timeout",
-    "jdbc.properties.allowPublicKeyRetrieval",
     "jdbc.properties.autoReconnect",
     "jdbc.properties.characterEncoding",
     "jdbc.properties.characterSetResults",
@@ -205,17 +205,25 @@ static bool is_idle(const char *key) {
 }
 
 static silt_status refuse_option(const char *key, silt_error *err) {
-    static const char *const known[] = {
-        "hostname",          "port",
-        "username",          "password",
-        "database-name",     "table-name",
-        "server-id",         "server-time-zone",
-        "connect.timeout",   "read-timeout",
-        "ssl-mode",          "ssl-ca",
-        "ssl-cert",          "ssl-key",
-        "scan.startup.mode", "scan.incremental.snapshot.chunk.size"};
+    static const char *const known[] = {"hostname",
+                                        "port",
+                                        "username",
+                                        "password",
+                                        "database-name",
+                                        "table-name",
+                                        "server-id",
+                                        "server-time-zone",
+                                        "connect.timeout",
+                                        "read-timeout",
+                                        "ssl-mode",
+                                        "ssl-ca",
+                                        "ssl-cert",
+                                        "ssl-key",
+                                        "scan.incremental.snapshot.chunk.size"};
     silt_suggestion near = {.typed = key};
     for (size_t i = 0; i < SILT_COUNT(known); i++) silt_suggestion_offer(&near, known[i]);
+    for (const char *const *name = silt_mysql_startup_keys; *name; name++)
+        silt_suggestion_offer(&near, *name);
     for (size_t i = 0; i < SILT_COUNT(idle_options); i++) {
         if (!strchr(idle_options[i], '*')) silt_suggestion_offer(&near, idle_options[i]);
     }
@@ -256,10 +264,8 @@ static silt_status set_option(silt_mysql_config *config, const char *key, const 
     if (strcmp(key, "scan.incremental.snapshot.chunk.size") == 0) {
         return parse_option_count(value, INT32_MAX, &config->chunk_rows, err);
     }
-    if (strcmp(key, "scan.startup.mode") == 0) {
-        if (strcasecmp(value, "initial") == 0) return SILT_OK;
-        return silt_fail_cure(err, SILT_EUSAGE, "leave it out: a sync resumes by itself",
-                              "Silt supports only 'initial', not '%s'", value);
+    for (const char *const *known = silt_mysql_startup_keys; *known; known++) {
+        if (strcmp(key, *known) == 0) return SILT_OK;
     }
     if (strcmp(key, "jdbc.properties.tinyInt1isBit") == 0) {
         bool is_boolean = true;
@@ -289,5 +295,6 @@ silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql
         silt_error_cure(err, "add %s=VALUE to the MySQL options", required[i]);
         return SILT_EUSAGE;
     }
+    SILT_TRY(silt_mysql_startup_of_options(options, &out->startup, err));
     return silt_mysql_login_finish(&out->login, err);
 }

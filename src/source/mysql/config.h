@@ -4,6 +4,7 @@
 #include "base/options.h"
 #include "base/zone.h"
 #include "source/mysql/login.h"
+#include "source/mysql/startup.h"
 #include "source/source.h"
 
 /* How MySQL's types become Paimon's. With no flag, it is as Paimon's actions do it. */
@@ -42,6 +43,7 @@ typedef struct {
     silt_status (*admit)(const void *context, const silt_stream *stream, silt_error *err);
     const void *admit_context;
     bool stamps_rows; /* with the times of their changes */
+    silt_mysql_startup startup;
     uint32_t server_id;
     int64_t chunk_rows, copy_threads;
     int64_t copy_rate; /* rows a second, or 0 for no limit */

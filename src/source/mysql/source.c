@@ -10,6 +10,7 @@
 #include "source/mysql/capture/failover.h"
 #include "source/mysql/capture/follow.h"
 #include "source/mysql/capture/state.h"
+#include "source/mysql/capture/uncopied.h"
 #include "source/mysql/schema/describe.h"
 
 enum {
@@ -164,6 +165,9 @@ static silt_status start(mysql_source *self, silt_error *err) {
     silt_mysql_position end;
     SILT_TRY(silt_mysql_connect(capture->connection, err));
     SILT_TRY(silt_capture_find_positions(capture, self->follower.binlog, err));
+    bool has_skipped = false;
+    SILT_TRY(silt_capture_skip_copies(capture, self->follower.binlog, &self->opened_at,
+                                      &has_skipped, err));
     SILT_TRY(silt_mysql_binlog_end(capture->connection, &end, err));
     capture->position = self->opened_at;
     size_t resumed = 0;
@@ -187,7 +191,9 @@ static silt_status start(mysql_source *self, silt_error *err) {
                  resumed == 1 ? "" : "s", capture->position.file, capture->position.offset);
     }
     SILT_TRY(silt_capture_restore_lineage(capture, err));
-    return open_binlog(self, err);
+    SILT_TRY(open_binlog(self, err));
+    /* Until that is committed, another run would take a later offset for the latest. */
+    return has_skipped ? silt_capture_checkpoint(capture, false, err) : SILT_OK;
 }
 
 static silt_status end_copies(mysql_source *self, silt_error *err) {

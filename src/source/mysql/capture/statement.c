@@ -181,21 +181,28 @@ static silt_status apply(application *self, silt_error *err) {
     return SILT_OK;
 }
 
-silt_status silt_capture_statement(silt_capture *capture, const silt_logged_statement *statement,
-                                   bool stands_alone, silt_error *err) {
+silt_status silt_capture_read_ddl(silt_capture *capture, const silt_logged_statement *statement,
+                                  silt_buf *recoded, silt_ddl_statement *out, silt_error *err) {
     silt_slice text = statement->text;
     bool is_ascii = true;
     for (size_t i = 0; i < text.size; i++) is_ascii &= (uint8_t)text.data[i] < 0x80;
-    SILT_LOCAL(silt_buf) recoded = {0};
     if (!is_ascii && statement->client_collation) {
         const silt_charset *charset = NULL;
         SILT_TRY(silt_charsets_of_collation(&capture->charsets, statement->client_collation,
                                             &charset, err));
-        silt_charset_decode(charset, text, &recoded);
-        text = silt_buf_slice(&recoded);
+        silt_charset_decode(charset, text, recoded);
+        text = silt_buf_slice(recoded);
     }
+    uint64_t dialect = capture->server.is_mariadb ? SILT_MODE_MARIADB : 0;
+    silt_ddl_parse(text, statement->sql_mode | dialect, statement->database, out);
+    return SILT_OK;
+}
+
+silt_status silt_capture_statement(silt_capture *capture, const silt_logged_statement *statement,
+                                   bool stands_alone, silt_error *err) {
+    SILT_LOCAL(silt_buf) recoded = {0};
     application self = {.capture = capture, .logged = statement, .stands_alone = stands_alone};
-    silt_ddl_parse(text, statement->sql_mode, statement->database, &self.ddl);
+    SILT_TRY(silt_capture_read_ddl(capture, statement, &recoded, &self.ddl, err));
     silt_status status = apply(&self, err);
     silt_ddl_statement_clear(&self.ddl);
     return status;

@@ -15,6 +15,12 @@ typedef struct {
 SILT_CHECKED silt_status silt_logged_statement_parse(const silt_binlog_event *event,
                                                      silt_logged_statement *out, silt_error *err);
 
+/* `recoded` is empty, and outlives the result. */
+SILT_CHECKED silt_status silt_capture_read_ddl(silt_capture *capture,
+                                               const silt_logged_statement *statement,
+                                               silt_buf *recoded, silt_ddl_statement *out,
+                                               silt_error *err);
+
 /* `stands_alone`: it is a transaction by itself, so the point before it is a boundary. */
 SILT_CHECKED silt_status silt_capture_statement(silt_capture *capture,
                                                 const silt_logged_statement *statement,

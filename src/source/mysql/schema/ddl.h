@@ -27,6 +27,7 @@ typedef struct {
     SILT_VEC(silt_ddl_name) names;
     const char *verb;    /* for messages: "TRUNCATE", "DROP TABLE" */
     const char *index;   /* DROP_INDEX */
+    bool is_conditional; /* CREATE TABLE IF NOT EXISTS */
     bool ignores_errors; /* ALTER IGNORE, which deletes duplicates */
     silt_ddl_lexer rest; /* ALTER_TABLE: after the name; UNKNOWN: the start */
     silt_arena arena;

@@ -73,6 +73,7 @@ static silt_ddl_kind parse_create(parser *self) {
     if (silt_ddl_accept_both(&self->lexer, "OR", "REPLACE")) return parse_replace(self);
     if (!silt_ddl_accept(&self->lexer, "TABLE")) return other_object(self);
     self->statement->verb = "CREATE TABLE";
+    self->statement->is_conditional = silt_ddl_is(&self->lexer, "IF");
     silt_ddl_accept_condition(&self->lexer);
     return add_table(self) ? SILT_DDL_CREATE_TABLE : SILT_DDL_UNKNOWN;
 }
