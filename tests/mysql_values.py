@@ -97,7 +97,7 @@ KEYS = {
         "CONCAT(ELT(n % 3 + 1, 'é', 'E', '_'), n)",
     ),
     "gbk": ("k CHAR(9) CHARSET gbk", "k", "CONCAT(ELT(n % 3 + 1, '镜', 'a', '仓'), n)"),
-    "binary": ("k BINARY(17)", "k", "UNHEX(MD5(n))"),
+    "binary": ("k BINARY(17)", "k", "UNHEX(MD5(CONCAT(n)))"),
     "date": ("k DATE", "k", "DATE '2024-01-01' + INTERVAL n DAY"),
     "timestamp": (
         "k TIMESTAMP(6)",
@@ -107,5 +107,5 @@ KEYS = {
     "time": ("k TIME(1)", "k", "SEC_TO_TIME((n - 50) * 3600.5)"),
     "composite": ("a INT, b CHAR(1), c INT", "b, a, c", "n % 5, ELT(n % 2 + 1, 'x', 'Y'), n"),
     "enum": ("a ENUM('z', 'a'), b INT", "a, b", "n % 2 + 1, n"),
-    "prefix": ("k TEXT", "k(8)", "MD5(n)"),
+    "prefix": ("k TEXT", "k(8)", "MD5(CONCAT(n))"),
 }

@@ -4,7 +4,10 @@ import json
 import random
 import struct
 
+import pytest
+
 from mysql_values import COLUMNS, KEYS, double
+from sync_harness import Source
 
 ROWS = 60
 
@@ -115,7 +118,9 @@ def test_values_that_the_lake_spells_otherwise(source):
         ("DATE", "'0000-00-00'", "'0000-01-01'"),
         ("DATETIME", "'2023-02-29 01:02:03'", "'2024-02-29 01:02:03'"),
         ("TIMESTAMP NULL", "0", "FROM_UNIXTIME(1)"),
-        ("DOUBLE", "-1 * 0e0", "0"),
+        ("FLOAT", "-1e-300", "1e-45" if source.server.is_mariadb else "0"),
+        ("POINT", "POINT(-1 * 0e0, 1)", "POINT(5e-324, 1)"),
+        ("TEXT CHARSET ucs2", "_ucs2 x'd83dde00dc00'", "_ucs2 x'd83dde01dc00'"),
         ("FLOAT(7,2)", "1.1", "1.11"),
         ("INT ZEROFILL", "7", "6"),
         ("VARCHAR(9)", "'a'", "'a '"),
@@ -125,8 +130,10 @@ def test_values_that_the_lake_spells_otherwise(source):
     columns = ", ".join(f"c{i} {sql}" for i, (sql, _, _) in enumerate(cases))
     source.execute(f"CREATE TABLE t (id INT PRIMARY KEY, {columns})")
     values = ", ".join(value for _, value, _ in cases)
-    write(source, [(f"INSERT INTO t VALUES ({-i - 1}, {values})",) for i in range(len(cases))])
-    source.sync()
+    rows = [(f"INSERT INTO t VALUES ({-i - 1}, {values})",) for i in range(len(cases))]
+    for half in (rows[::2], rows[1::2]):
+        write(source, half)
+        source.sync()
     source.verify()
     changes = [(f"UPDATE t SET c{i} = {b} WHERE id = {-i - 1}",) for i, (*_, b) in enumerate(cases)]
     write(source, changes, logged=False)
@@ -146,3 +153,27 @@ def test_every_kind_of_key_in_several_chunks(source):
     lines = source.verify(status=1)
     assert lines[:-1:3] == [f"{k}: different, 60 rows in MySQL: 1 different" for k in sorted(KEYS)]
     assert '  b="x", a=0, c=0: differs in wide' in lines
+
+
+def test_what_mariadb_spells_otherwise(servers, lake):
+    with Source(servers("mariadb"), lake) as source:
+        test_values_that_the_lake_spells_otherwise(source)
+
+
+@pytest.mark.parametrize(
+    ("version", "sql", "before", "after"),
+    [
+        ("mariadb", "UUID", f"'{'1' * 32}'", f"'{'1' * 31}0'"),
+        ("mariadb", "INET6", "'::1'", "'::'"),
+        ("mariadb", "TEXT COMPRESSED", "REPEAT('a', 999)", "REPEAT('a', 998)"),
+        ("9", "VECTOR", "x'0000803f0000803f'", "x'0000803f0100803f'"),
+    ],
+)
+def test_types_of_other_servers(servers, lake, version, sql, before, after):
+    with Source(servers(version), lake) as source:
+        source.execute(f"CREATE TABLE t (id INT PRIMARY KEY, c {sql})")
+        for number in (-1, 0):
+            source.execute(f"INSERT INTO t VALUES ({number}, {before})")
+            source.sync()
+        write(source, [(f"UPDATE t SET c = {after} WHERE id = -1",)], logged=False)
+        assert_each_is_found(source, ["c"])

@@ -40,7 +40,7 @@ static void match_field(const silt_target *target, silt_shard *shard, size_t fie
     size_t origin = projection->kept.items[column];
     SILT_PUSH(&shard->plan.columns,
               (silt_compared_column){field, (ssize_t)origin,
-                                     silt_audited_is_loose_json(&shard->table, origin)});
+                                     silt_audited_is_loose(&shard->table, origin)});
 }
 
 static bool match_key(silt_shard *shard) {

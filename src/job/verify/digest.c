@@ -49,9 +49,18 @@ static void hash(silt_digester *self, const silt_buf *bytes, uint64_t out[2]) {
     memcpy(out, sum, 2 * sizeof *out);
 }
 
+static void drop_zero_signs(json_t *json) {
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach(json, key, member) drop_zero_signs(member);
+    for (size_t i = 0; i < json_array_size(json); i++) drop_zero_signs(json_array_get(json, i));
+    if (json_is_real(json) && json_real_value(json) == 0) json_real_set(json, 0);
+}
+
 static void add_loose_json(silt_slice text, silt_buf *out) {
     SILT_AUTO(json_t) json = json_loadb(text.data, text.size, JSON_DECODE_INT_AS_REAL, NULL);
     if (json) {
+        drop_zero_signs(json);
         silt_json_print(json, JSON_COMPACT | JSON_SORT_KEYS, out);
     } else {
         silt_buf_add_slice(out, text);
@@ -59,16 +68,18 @@ static void add_loose_json(silt_slice text, silt_buf *out) {
 }
 
 /* Read from its end, a series of these has only one meaning. */
-static void add_value(const silt_column *column, size_t row, bool is_loose_json, silt_buf *out) {
+static void add_value(const silt_column *column, size_t row, bool is_loose, silt_buf *out) {
     bool is_null = !column || silt_column_is_null(column, row);
     if (!is_null && column->type->storage < SILT_BYTES) {
         size_t width = silt_storage_width(column->type->storage);
         silt_buf_add(out, (const char *)column->values + row * width, width);
+        if (is_loose && silt_type_is_float(column->type) && silt_column_float(column, row) == 0)
+            memset(out->data + out->size - width, 0, width);
     } else if (!is_null) {
         size_t start = out->size;
         if (column->type->storage != SILT_BYTES) {
             silt_value_print_json(column, row, NULL, out);
-        } else if (is_loose_json) {
+        } else if (is_loose) {
             add_loose_json(silt_column_bytes(column, row), out);
         } else {
             silt_buf_add_slice(out, silt_column_bytes(column, row));
@@ -91,7 +102,7 @@ void silt_digest_row(silt_digester *digester, const silt_row_plan *plan, silt_co
     silt_buf_add(values, &plan->stream, sizeof plan->stream);
     SILT_PUSH(&digester->ends, values->size);
     SILT_EACH(column, &plan->columns) {
-        add_value(fields[column->field], row, column->is_loose_json, values);
+        add_value(fields[column->field], row, column->is_loose, values);
         SILT_PUSH(&digester->ends, values->size);
     }
     hash(digester, values, out->identity);

@@ -6,9 +6,9 @@
 #include "job/verify/ledger.h"
 
 typedef struct {
-    size_t field;       /* in the lake's row */
-    ssize_t origin;     /* in the stream's; or -1, and then it is to be NULL */
-    bool is_loose_json; /* equal whatever its spacing, order of members and spelling of numbers */
+    size_t field;   /* in the lake's row */
+    ssize_t origin; /* in the stream's; or -1, and then it is to be NULL */
+    bool is_loose;  /* see silt_audited_is_loose */
 } silt_compared_column;
 
 /* How one stream's rows are compared. */

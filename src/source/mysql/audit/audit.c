@@ -62,7 +62,8 @@ bool silt_audit_is_passed(const silt_audit *audit, const json_t *position) {
     uint64_t offset = (uint64_t)silt_json_int(position, "offset", 0);
     silt_mysql_position at;
     silt_error ignored;
-    return file && silt_mysql_position_at(silt_slice_of(file), offset, &at, &ignored) == SILT_OK &&
+    return file && silt_same_text(silt_json_text(position, "server"), audit->capture.server.name) &&
+           silt_mysql_position_at(silt_slice_of(file), offset, &at, &ignored) == SILT_OK &&
            !silt_mysql_is_before(&at, &audit->opened_at);
 }
 
@@ -82,6 +83,7 @@ silt_status silt_audit_describe(silt_audit *audit, const char *database, const c
     SILT_TRY(silt_mysql_describe(connection, database, table, &out->description, err));
     const silt_mysql_table *definition = out->description.table;
     silt_stream *shape = &out->shape;
+    out->hides_negative_zero = silt_mysql_is_mariadb(connection);
     shape->database = silt_strdup(database);
     shape->table = silt_strdup(table);
     shape->row = silt_mysql_row_type(definition, &audit->capture.mapping);
@@ -91,8 +93,10 @@ silt_status silt_audit_describe(silt_audit *audit, const char *database, const c
                                     &shape->byte_estimate, err);
 }
 
-bool silt_audited_is_loose_json(const silt_audited *table, size_t column) {
-    return table->description.table->columns.items[column].kind == SILT_MYSQL_GEOMETRY;
+bool silt_audited_is_loose(const silt_audited *table, size_t column) {
+    return table->description.table->columns.items[column].kind == SILT_MYSQL_GEOMETRY ||
+           (table->hides_negative_zero &&
+            silt_type_is_float(table->shape.row->fields[column].type));
 }
 
 silt_status silt_audit_read(silt_audit *audit, const silt_audited *table, const size_t *columns,

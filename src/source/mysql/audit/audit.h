@@ -32,6 +32,7 @@ bool silt_audit_maps_alike(const silt_audit *audit, const json_t *detail);
 typedef struct {
     silt_stream shape;
     silt_ddl_description description;
+    bool hides_negative_zero;
 } silt_audited;
 
 void silt_audited_clear(silt_audited *table);
@@ -40,8 +41,9 @@ void silt_audited_clear(silt_audited *table);
 SILT_CHECKED silt_status silt_audit_describe(silt_audit *audit, const char *database,
                                              const char *table, silt_audited *out, silt_error *err);
 
-/* Whether the column's texts are JSON that the server spells otherwise than the lake does. */
-bool silt_audited_is_loose_json(const silt_audited *table, size_t column);
+/* Whether the server cannot spell the column's values exactly as the lake has them. A text is then
+ * JSON of the same meaning, and the sign of a zero is unknown. */
+bool silt_audited_is_loose(const silt_audited *table, size_t column);
 
 /* Calls `take` with every row, a chunk to a statement. Batches have the stream's row, with NULLs in
  * all but the chosen columns. SILT_ECONFLICT: the table is no longer as it was described. */

@@ -2,6 +2,7 @@
 
 #include <mysqld_error.h>
 
+#include "base/utf8.h"
 #include "column/text.h"
 #include "source/mysql/capture/chunks.h"
 #include "source/mysql/wire.h"
@@ -9,6 +10,11 @@
 #define CHUNK_BYTES (4 * (int64_t)SILT_MIB)
 
 enum { COMMAND_QUERY = 3, NULL_MARK = 0xfb, MAX_CHUNK_ROWS = 50000 };
+
+/* UCS-2 may hold surrogates, which each server converts in its own way and none to UTF-8. */
+static bool is_ucs2(const silt_mysql_column *column) {
+    return silt_mysql_is_string(column) && strcmp(column->charset, "ucs2") == 0;
+}
 
 /* Each # stands for the column. Arithmetic drops ZEROFILL's padding, and makes a FLOAT a DOUBLE,
  * which is printed with every digit; a product keeps the sign of -0. */
@@ -22,7 +28,7 @@ static const char *spelling_of(const silt_mysql_column *column) {
     case SILT_MYSQL_GEOMETRY:
         return "IF(LENGTH(#) = 0, '', JSON_SET(ST_AsGeoJSON(#), '$.srid', ST_SRID(#)))";
     default:
-        return column->charset && strcmp(column->charset, "binary") != 0
+        return column->charset && strcmp(column->charset, "binary") != 0 && !is_ucs2(column)
                    ? "CONVERT(# USING utf8mb4)"
                    : "#";
     }
@@ -59,6 +65,20 @@ static void add_text(silt_column *out, silt_slice text) {
     silt_column_add_bytes(out, text);
 }
 
+/* In the lake a pair of surrogates is its character, and one alone is ?. */
+static void add_ucs2(silt_column *out, silt_slice text) {
+    for (size_t at = 0; at + 2 <= text.size; at += 2) {
+        uint32_t unit = (uint32_t)silt_big_endian(text.data + at, 2);
+        uint32_t next = at + 4 <= text.size ? (uint32_t)silt_big_endian(text.data + at + 2, 2) : 0;
+        if (unit >= 0xd800 && unit < 0xdc00 && next >= 0xdc00 && next < 0xe000) {
+            unit = 0x10000 + (unit - 0xd800) * 0x400 + (next - 0xdc00);
+            at += 2;
+        }
+        silt_utf8_add(&out->bytes, unit >= 0xd800 && unit < 0xe000 ? '?' : unit);
+    }
+    silt_column_end_value(out);
+}
+
 static void add_vector(silt_column *out, silt_slice floats) {
     for (size_t at = 0; at + sizeof(float) <= floats.size; at += sizeof(float)) {
         float element = 0;
@@ -68,9 +88,12 @@ static void add_vector(silt_column *out, silt_slice floats) {
     silt_column_end_value(out);
 }
 
-static silt_status add_value(silt_column *out, silt_slice text, silt_error *err) {
+static silt_status add_value(const silt_mysql_column *column, silt_column *out, silt_slice text,
+                             silt_error *err) {
     const silt_type *type = out->type;
-    if (silt_type_is_text(type)) {
+    if (is_ucs2(column)) {
+        add_ucs2(out, text);
+    } else if (silt_type_is_text(type)) {
         add_text(out, text);
     } else if (type->kind == SILT_ARRAY) {
         add_vector(out, text);
@@ -95,8 +118,9 @@ static silt_status add_row(const silt_spelled_read *read, silt_slice packet, sil
             silt_column_add_null(batch->columns[column]);
             continue;
         }
-        SILT_TRY_CTX(add_value(batch->columns[column], silt_wire_string(&row), err), err,
-                     "the column '%s'", batch->schema->fields[column].name);
+        SILT_TRY_CTX(
+            add_value(chosen(read, next - 1), batch->columns[column], silt_wire_string(&row), err),
+            err, "the column '%s'", batch->schema->fields[column].name);
     }
     silt_batch_end_row(batch, SILT_INSERT);
     return row.failed ? silt_fail(err, SILT_ECORRUPT, "MySQL sent a truncated row") : SILT_OK;
