@@ -133,6 +133,7 @@ static silt_status start(job *self, silt_error *err) {
         source, (silt_feed_options){.interval_ms = options->interval_ms,
                                     .bounded = options->once,
                                     .before_images = self->before_images,
+                                    .copies_keep_rows = silt_routes_keep_rows(routes),
                                     .exact_copies = self->appends,
                                     .rereads_wait = options->rereads_wait || self->appends});
     if (!self->notice)

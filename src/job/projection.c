@@ -224,6 +224,7 @@ silt_status silt_projection_make(const silt_target *target, const silt_stream *s
     out->is_keyless = target->mirrors && !stream->key.count;
     if (out->is_keyless) SILT_TRY(add_key_column(stream, SILT_ROW_COLUMN, &fields, out, err));
     out->shape.row = silt_type_row(fields.items, fields.count);
+    out->shape.comment = silt_strdup(stream->comment);
     out->shape.byte_estimate = stream->byte_estimate;
     choose_keys(target, partition_keys, out);
     return SILT_OK;

@@ -102,6 +102,13 @@ bool silt_routes_append(const silt_routes *routes) {
     return false;
 }
 
+bool silt_routes_keep_rows(const silt_routes *routes) {
+    SILT_EACH(inlet, &routes->inlets) {
+        if (*inlet && silt_inlet_keeps_rows(*inlet)) return true;
+    }
+    return false;
+}
+
 typedef silt_map reports; /* by job */
 
 static void reports_clear(reports *all) {

@@ -28,7 +28,8 @@ void silt_routes_clear(silt_routes *routes);
 SILT_CHECKED silt_status silt_routes_attach(silt_routes *routes, silt_source *source,
                                             silt_error *err);
 bool silt_routes_need_before_images(const silt_routes *routes);
-bool silt_routes_append(const silt_routes *routes); /* to any table without a key */
+bool silt_routes_append(const silt_routes *routes);    /* to any table without a key */
+bool silt_routes_keep_rows(const silt_routes *routes); /* see silt_inlet_keeps_rows */
 
 /* With the context's feed set: claims the tables, and tells the source where to resume. */
 SILT_CHECKED silt_status silt_routes_resume(silt_routes *routes, silt_error *err);

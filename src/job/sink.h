@@ -66,7 +66,8 @@ const silt_projection *silt_inlet_projection(const silt_inlet *inlet);
 silt_stream_report silt_inlet_report(const silt_inlet *inlet);
 int64_t silt_inlet_copy_ms(const silt_inlet *inlet); /* since this run began to copy it */
 bool silt_inlet_needs_before_images(const silt_inlet *inlet);
-bool silt_inlet_appends(const silt_inlet *inlet); /* its table has no key */
+bool silt_inlet_appends(const silt_inlet *inlet);    /* its table has no key */
+bool silt_inlet_keeps_rows(const silt_inlet *inlet); /* a copy of it only adds and updates */
 
 /* How many copies of it have begun, and how many of those had begun at the last commit. */
 int64_t silt_inlet_copies(const silt_inlet *inlet, bool committed);

@@ -9,8 +9,9 @@ typedef struct {
     bool bounded;        /* end once all that the source held when it was opened is delivered */
     /* Put -U before every +U. Otherwise an update that keeps its key is a +U alone. */
     bool before_images;
-    bool rereads_wait; /* for approval */
-    bool exact_copies; /* no row of a copy may come again as a change */
+    bool rereads_wait;     /* for approval */
+    bool copies_keep_rows; /* reading a table again may not remove the rows that it has lost */
+    bool exact_copies;     /* no row of a copy may come again as a change */
 } silt_feed_options;
 
 /* Has a stream's table read again. The reason completes "reading TABLE again: ". */

@@ -5,6 +5,7 @@
 void silt_stream_clear(silt_stream *stream) {
     free(stream->database);
     free(stream->table);
+    free(stream->comment);
     silt_strings_clear(&stream->key);
     silt_strings_clear(&stream->former_names);
     silt_batch_free(stream->fills);

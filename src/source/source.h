@@ -11,6 +11,7 @@
 
 typedef struct {
     char *database, *table;
+    char *comment; /* or NULL */
     const silt_type *row;
     silt_strings key; /* empty if the rows have none */
     /* After a change of columns, what each was called before: "" for a new one. Else empty. */

@@ -3,6 +3,7 @@
 import pytest
 
 from actions import command, repeated, run, tables
+from harness import silt
 from sync_harness import Source
 
 PLAIN = "CREATE TABLE {} (id INT PRIMARY KEY, n INT)"
@@ -150,6 +151,20 @@ def test_shards_get_the_union_of_their_columns_with_the_wider_types(source84, sh
     rows = [(3, "late", 3, None, "s3"), (5000000000, "two", None, 2, "s2")]
     running.until(lambda: source84.lake_values() == rows, rows)
     running.stop()
+
+
+def test_a_default_in_one_shard_costs_no_deletes(source84):
+    for key, table in enumerate(("s1", "s2")):
+        source84.execute(PLAIN.format(table) + " COMMENT 'it''s é'")
+        source84.execute(f"INSERT INTO {table} VALUES ({key}, 0), ({key + 10}, 0)")
+    run(source84, table="s.")
+    assert source84.lake_schema()["comment"] == "it's é"
+    source84.execute("ALTER TABLE s1 ADD m INT DEFAULT 7", "DELETE FROM s1 WHERE id = 10")
+    assert "lack the default of its new column" in run(source84, table="s.")
+    assert source84.lake_values() == [(0, 0, None), (1, 0, None), (11, 0, None)]
+    silt("reread", source84.lake.path, f"{source84.name}.t")
+    run(source84, table="s.")
+    assert source84.lake_values() == [(0, 0, 7), (1, 0, None), (11, 0, None)]
 
 
 def test_shards_that_cannot_merge_are_refused_before_anything_is_written(source84):

@@ -65,6 +65,39 @@ def test_a_table_is_taken_over_from_an_offset_and_keeps_rows_that_silt_did_not_w
     assert [key for key, *_ in source.lake_values()] == [1, 3, 4, 99]
 
 
+def test_a_delete_during_a_reread_reaches_a_table_that_was_taken_over(source84):
+    conf = hand_over(source84)
+    source84.fill("t", 600, "n + 100, 0")
+    flags = ["--interval", "50ms", "--copy-rate", "400"]
+    running = source84.launch(command(source84, *flags, table="t", conf=conf))
+    running.until_logged("following")
+    source84.execute("ALTER TABLE t MODIFY n SMALLINT")
+    running.until_logged("only adds and updates")
+    source84.execute("DELETE FROM t WHERE id IN (1, 699)", "UPDATE t SET id = 3 WHERE id = 2")
+    running.until_logged("copied")
+    keys = [(key,) for key in (3, *range(99, 699))]
+    running.until(lambda: source84.lake_values(columns="id") == keys, "the deletes")
+    running.stop()
+
+
+def test_a_cascade_is_reported_where_a_copy_could_not_make_up_for_it(source84):
+    source84.execute(
+        "CREATE TABLE p (id INT PRIMARY KEY)",
+        "CREATE TABLE t (id INT PRIMARY KEY, FOREIGN KEY (id) REFERENCES p (id) ON DELETE CASCADE)",
+        "INSERT INTO p VALUES (1), (2)",
+        "INSERT INTO t VALUES (1), (2)",
+    )
+    name = source84.name
+    source84.lake.sql(
+        f"CREATE DATABASE {name}; CREATE TABLE {name}.t (id INT, PRIMARY KEY (id) NOT ENFORCED);"
+        f"INSERT INTO {name}.t VALUES (1), (2)"
+    )
+    run(source84, table="t")
+    source84.execute("DELETE FROM p WHERE id = 1", "DELETE FROM t WHERE id = 2")
+    assert "foreign keys" in run(source84, table="t", status=1)
+    assert source84.lake_values() == [(1,)]
+
+
 def test_an_offset_inside_a_transaction_means_its_start(source):
     conf = hand_over(source)
     source.execute("BEGIN", "INSERT INTO t VALUES (3, 3)", "INSERT INTO t VALUES (4, 4)", "COMMIT")
@@ -177,7 +210,8 @@ def test_timestamp_starts_with_that_second(own_server, lake):
 
 def test_a_gtid_set_names_the_offset(source):
     is_mariadb = source.server.is_mariadb
-    with contextlib.nullcontext() if is_mariadb else gtid_mode(source.server, "ON"):
+    has_gtids = is_mariadb or source.execute("SELECT @@gtid_mode") == [("ON",)]
+    with contextlib.nullcontext() if has_gtids else gtid_mode(source.server, "ON"):
         hand_over(source)
         variable = "gtid_binlog_pos" if is_mariadb else "gtid_executed"
         [(executed,)] = source.execute(f"SELECT @@global.{variable}")

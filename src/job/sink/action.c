@@ -60,6 +60,13 @@ silt_scope silt_inlet_shard_scope(const silt_inlet *inlet) {
     return (silt_scope){.kind = SILT_NO_ROWS};
 }
 
+bool silt_inlet_keeps_rows(const silt_inlet *inlet) {
+    const silt_sink *sink = inlet->sink;
+    if (sink->target->mirrors) return false;
+    if (sink->table) return silt_inlet_scope(inlet).kind == SILT_NO_ROWS;
+    return sink->inlets.count > 1 && silt_inlet_shard_scope(inlet).kind == SILT_NO_ROWS;
+}
+
 static void warn_of_shared_keys(const silt_inlet *inlet) {
     silt_sink *sink = inlet->sink;
     SILT_EACH(other, &sink->inlets) {

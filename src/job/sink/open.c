@@ -44,6 +44,7 @@ static void define_table(const silt_sink *sink, silt_schema *out) {
     const silt_target *target = sink->target;
     const silt_projection *first = &sink->inlets.items[0]->projection;
     out->row = target->mirrors ? first->shape.row : silt_sink_united_row(sink);
+    out->comment = silt_strdup(first->shape.comment);
     silt_strings_add_all(&out->primary_keys, &first->shape.key);
     silt_strings_add_all(&out->partition_keys, &first->partition_keys);
     if (target->mirrors) {

@@ -147,6 +147,14 @@ silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_
     if (scope.kind == SILT_NO_ROWS && sink->state.streams.count == 1 &&
         silt_layout_can_mirror(silt_table_layout(sink->table)))
         scope.kind = SILT_ALL_ROWS;
+    /* A copy could not delete here, so it would lose the deletes that it skips. */
+    if (scope.kind == SILT_NO_ROWS && sink->state.streams.count > 1) {
+        silt_log(SILT_LOG_WARN,
+                 "%s: the earlier rows of %s lack the default of its new column until they change, "
+                 "or you have it read again with 'silt reread'",
+                 sink->name, inlet->state->name);
+        return SILT_OK;
+    }
     if (scope.kind == SILT_NO_ROWS) {
         silt_inlet_give_up(inlet, "a new column has a value in the existing rows", false);
         return SILT_OK;

@@ -76,6 +76,13 @@ static silt_status number_rows(silt_inlet *inlet, silt_batch *batch, silt_error 
     return SILT_OK;
 }
 
+/* A draft that only adds and updates would leave the stored rows that are deleted meanwhile, so the
+ * table takes those changes itself too. */
+static bool misses_deletes(const silt_inlet *inlet) {
+    return (inlet->state->has_rows || !inlet->sink->state.owns_rows) &&
+           silt_inlet_keeps_rows(inlet) && !silt_inlet_appends(inlet);
+}
+
 silt_status silt_inlet_write(silt_inlet *inlet, const silt_event *event, silt_error *err) {
     SILT_AUTO(silt_batch) projected = NULL;
     SILT_TRY(silt_projection_apply(&inlet->projection, event->rows, event->times, &projected, err));
@@ -97,7 +104,8 @@ silt_status silt_inlet_write(silt_inlet *inlet, const silt_event *event, silt_er
     }
     if (inlet->projection.is_keyless) SILT_TRY(number_rows(inlet, batch, err));
     if (inlet->is_void) return SILT_OK;
-    if (inlet->draft) return silt_draft_write(inlet->draft, batch, err);
+    if (inlet->draft) SILT_TRY(silt_draft_write(inlet->draft, batch, err));
+    if (inlet->draft && (event->is_copied || !misses_deletes(inlet))) return SILT_OK;
     inlet->is_pending = inlet->has_loose_rows = inlet->sink->has_rows = true;
     return silt_writer_write(inlet->sink->writer, batch, err);
 }

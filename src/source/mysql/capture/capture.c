@@ -325,6 +325,7 @@ silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
                               "it has no primary key, nor a unique key of NOT NULL columns");
     }
     fill_stream(capture, table, description->table, stream);
+    stream->comment = silt_strdup(description->comment);
     table->is_unwanted = config->admit && !capture->feed &&
                          config->admit(config->admit_context, stream, err) != SILT_OK;
     if (table->is_unwanted) return err->status = SILT_EUNSUPPORTED;

@@ -67,8 +67,10 @@ static silt_status link_ancestors(silt_capture *capture, silt_tracked *child, co
 }
 
 static bool is_read_again(const silt_capture *capture, const silt_tracked *child) {
+    const silt_feed_options *settings = capture->feed ? silt_feed_settings(capture->feed) : NULL;
+    if (settings && (settings->rereads_wait || settings->copies_keep_rows)) return false;
     return child->row_estimate <= MAX_REREAD_ROWS &&
-           !(capture->feed && silt_feed_settings(capture->feed)->rereads_wait);
+           capture->config->startup.mode < SILT_START_LATEST;
 }
 
 static void join_names(const silt_tracked *child, silt_buf *out) {

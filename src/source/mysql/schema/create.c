@@ -1,4 +1,5 @@
 /* Reads the server's own spelling of a table, as SHOW CREATE TABLE gives it. */
+#include "base/utf8.h"
 #include "source/mysql/schema/ddl.h"
 #include "source/mysql/schema/definition.h"
 
@@ -116,6 +117,11 @@ static silt_status parse_options(silt_ddl_lexer *lexer, silt_ddl_description *ou
             if (silt_ddl_is(lexer, "MEMORY")) out->table->hidden_hashes = 0;
         }
         silt_ddl_lexer ahead = *lexer;
+        if (silt_ddl_accept_both(&ahead, "COMMENT", "=")) {
+            const char *comment = silt_ddl_take_string(&ahead, NULL);
+            if (comment && silt_utf8_is_valid(silt_slice_of(comment))) out->comment = comment;
+            continue;
+        }
         const char *charset = *out->table->charset ? NULL : silt_ddl_take_charset(&ahead);
         if (charset) out->table->charset = charset;
     }

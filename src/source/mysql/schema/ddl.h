@@ -66,6 +66,7 @@ typedef struct {
 /* What SHOW CREATE TABLE says. Its texts are the table's. */
 typedef struct {
     silt_mysql_table *table;
+    const char *comment;     /* or NULL */
     bool key_has_prefix;     /* its index holds only the start of some value */
     uint64_t descending_key; /* bit N: the key's part N descends */
     bool has_snapshots;      /* its engine can read it as of one moment */

@@ -1,4 +1,4 @@
-/* The lake's type for each MySQL column. docs/sync.md has the table. */
+/* The lake's type for each MySQL column. docs/sync.md and docs/actions.md have the tables. */
 #pragma once
 
 #include "column/type.h"
