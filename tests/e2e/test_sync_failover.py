@@ -178,6 +178,24 @@ def test_a_live_sync_follows_its_address_there_and_back(pair, source):
     assert log.count("1 table continues by GTID") == 3 and log.count("copying") == 1, log
 
 
+def test_the_set_stays_exact_when_the_reader_goes_back_for_a_copy(pair, source):
+    pair.pause()
+    create(source, "t", "u")
+    source.fill("u", 300, "n + 1, n")
+    source.sync("--tables", "t")
+
+    def write(cursor, r):
+        cursor.execute(f"UPDATE {r.choice('tu')} SET n = n + 1 WHERE id = 0")
+
+    with in_background(source, write):
+        running = source.start("--copy-rate", "1000")
+        running.until_logged(f"copied {source.name}.u")
+    source.execute("UPDATE t SET n = -1")
+    source.await_equal(running)
+    running.stop()
+    assert as_set(stored_position(source)["gtids"]) == as_set(pair.executed(pair.primary))
+
+
 def test_a_replica_that_was_behind(pair, source):
     create(source, "t")
     pair.catch_up()

@@ -169,7 +169,7 @@ def test_a_table_that_someone_else_altered_is_read_again(source84):
 @pytest.fixture(scope="module", params=VERSIONS)
 def own_server(request):
     """For tests that change the whole server."""
-    with MySQLServer(request.param, ["--sync-binlog=1"]) as server:
+    with MySQLServer(request.param, ["--sync-binlog=1", "--loose-gtid-mode=OFF"]) as server:
         yield server
 
 
@@ -180,6 +180,13 @@ def own(own_server, lake):
         yield source
 
 
+@pytest.fixture
+def not_mariadb(own):
+    if own.server.is_mariadb:
+        pytest.skip("MariaDB has no such setting")
+
+
+@pytest.mark.usefixtures("not_mariadb")
 @pytest.mark.parametrize("mode", ["OFF", "ON"])
 def test_a_commit_that_is_logged_but_not_yet_visible_is_not_lost(own, mode):
     with gtid_mode(own.server, mode):
@@ -196,6 +203,7 @@ def test_a_commit_that_is_logged_but_not_yet_visible_is_not_lost(own, mode):
         own.assert_equal()
 
 
+@pytest.mark.usefixtures("not_mariadb")
 def test_the_copy_starts_although_commits_are_always_in_flight(own):
     def insert(cursor, r):
         time.sleep(r.random() / 20)
@@ -266,6 +274,7 @@ def test_a_damaged_event_is_caught_by_its_checksum(own):
     own.assert_equal()
 
 
+@pytest.mark.usefixtures("not_mariadb")
 def test_a_server_without_an_id_is_refused(own):
     own.execute("SET GLOBAL server_id = 0")
     try:

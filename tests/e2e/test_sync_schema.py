@@ -224,6 +224,8 @@ def test_what_rows_do_not_tell_is_read_again(source, kind):
 
 
 def test_a_rollback_to_a_savepoint_beside_a_table_without_transactions(source):
+    if source.server.version == "9":
+        pytest.skip("with GTIDs, its default, it refuses such a transaction")
     source.execute(
         "CREATE TABLE t (id INT PRIMARY KEY, n INT)",
         "CREATE TABLE plain (id INT PRIMARY KEY) ENGINE MyISAM",
