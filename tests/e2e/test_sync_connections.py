@@ -7,7 +7,7 @@ import os
 import pytest
 from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import rsa
 
 from harness import silt, wait_for
 from proxy import Proxy
@@ -16,12 +16,13 @@ from sync_load import setting
 from tools.mysql_server import MySQLServer
 
 TABLE = "CREATE TABLE t (id INT PRIMARY KEY)"
-VERSIONS = os.environ.get("SILT_SERVERS", "8.4").split(",")
+# This build of 5.7 speaks no TLS that is still in use.
+VERSIONS = [each for each in os.environ.get("SILT_SERVERS", "8.4").split(",") if each != "5.7"]
 
 
 def certify(folder, name, issuer=None, host=None, days=30):
     """Writes NAME.pem and NAME.key. Without an issuer, it is an authority."""
-    key = ec.generate_private_key(ec.SECP256R1())
+    key = rsa.generate_private_key(65537, 2048)
     subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
     signer, signing_key = issuer or (subject, key)
     now = datetime.datetime.now(datetime.UTC)
@@ -40,7 +41,9 @@ def certify(folder, name, issuer=None, host=None, days=30):
         builder.sign(signing_key, hashes.SHA256()).public_bytes(pem)
     )
     (folder / f"{name}.key").write_bytes(
-        key.private_bytes(pem, serialization.PrivateFormat.PKCS8, serialization.NoEncryption())
+        key.private_bytes(
+            pem, serialization.PrivateFormat.TraditionalOpenSSL, serialization.NoEncryption()
+        )
     )
     return subject, key
 
@@ -134,6 +137,14 @@ def test_a_server_without_tls(servers, lake):
         attempt(source, "ssl-mode=preferred", user="cdc")
 
 
+def test_a_server_with_only_outdated_tls(files, lake):
+    options = [f"--ssl-cert={files}/server.pem", f"--ssl-key={files}/server.key"]
+    with MySQLServer("5.7", options) as server, Source(server, lake) as source:
+        source.execute(TABLE)
+        assert "no TLS from version 1.2 on" in attempt(source, "ssl-mode=required", 1, "cdc")
+        assert attempt(source, "", user="cdc").count("is not encrypted") == 1
+
+
 def test_flinks_options(secure, files):
     def run(status=0, **conf):
         conf = {key.replace("_", "."): value for key, value in conf.items()}
@@ -143,7 +154,8 @@ def test_flinks_options(secure, files):
     assert "requires TLS" in run(1, debezium_database_ssl_mode="disabled")
     assert "not trusted" in run(1, jdbc_properties_sslMode="VERIFY_IDENTITY")
     assert "name PEM files" in run(2, debezium_database_ssl_truststore_password="hush")
-    assert "jdbc.properties.autoReconnect" in run(2, jdbc_properties_autoReconnect="true")
+    assert "jdbc.properties.tlsVersions" in run(2, jdbc_properties_tlsVersions="TLSv1.3")
+    assert "debezium.database.useSSL" in run(2, debezium_database_useSSL="true")
     verify = {"jdbc_properties_useSSL": "true", "jdbc_properties_verifyServerCertificate": "true"}
     assert "needs a certificate authority" in run(2, **verify)
     assert "not trusted" in run(1, **verify, **{"ssl-ca": files / "other.pem"})
@@ -173,7 +185,7 @@ def test_wrong_parameters(lake, query, cause):
 
 @pytest.mark.parametrize("mode", ["disabled", "required"])
 def test_caching_sha2_password_that_is_not_in_the_cache(secure, mode):
-    if secure.server.version in ("5.7", "mariadb"):
+    if secure.server.is_mariadb:
         pytest.skip("it has no such plugin")
     plugin = secure.execute("SELECT plugin FROM mysql.user WHERE user = 'cdc'")
     assert plugin == [("caching_sha2_password",)]
@@ -243,8 +255,6 @@ def test_a_statement_is_waited_for_only_while_the_server_works_on_it(secure):
 
 
 def test_a_warning_when_lag_nears_the_retention(secure):
-    if secure.server.version == "5.7":
-        pytest.skip("its retention is in days")
     secure.sync()
     secure.execute("INSERT INTO t VALUES (2)")
     assert "behind" not in secure.sync()

@@ -76,7 +76,8 @@ def test_old_temporal_formats(source):
     ]
     insert = "INSERT INTO t VALUES " + ", ".join(f"({{half}}{f', {row}' * 7})" for row in rows)
     by_both_paths(source, insert)
-    source.execute(insert.format(half=2), "ALTER TABLE t FORCE", insert.format(half=3))
+    source.execute(insert.format(half=2), "OPTIMIZE TABLE t", insert.format(half=3))
+    assert "mariadb-5.3" not in source.execute("SHOW CREATE TABLE t")[0][1]
     assert "again" not in source.sync()
     source.assert_equal()
 

@@ -90,6 +90,10 @@ static silt_status on_table_map(silt_follower *follower, silt_slice body, silt_e
     if (table && silt_capture_concerns(capture, table)) {
         if (table->phase == SILT_ABSENT) silt_capture_invalidate(capture, table, "it is back");
         if (table->phase == SILT_COPYING) silt_capture_pass(capture, table);
+        /* Any rebuild, even by OPTIMIZE, moves dates and times out of an old format. */
+        if (silt_tracked_takes_rows(table) &&
+            silt_decoder_holds_other_rows(table->decoder, silt_wire_rest(&wire)))
+            SILT_TRY(silt_capture_flush(capture, err));
         if (silt_tracked_takes_rows(table) &&
             !silt_mysql_is_before(&capture->position, &table->rows_from)) {
             silt_status status = silt_decoder_expect(table->decoder, silt_wire_rest(&wire), err);

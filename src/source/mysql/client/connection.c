@@ -150,7 +150,7 @@ static const char *login_cure(unsigned code) {
                "account requires TLS or a certificate";
     case ER_TRANSPORT_NOT_SECURE: return "set ssl-mode to required, or a stricter one";
     case CR_SSL_CONNECTION_ERROR:
-        return "check that the server speaks TLS 1.2 or later and accepts ssl-cert, or set "
+        return "check the server's settings for TLS and that it accepts ssl-cert, or set "
                "ssl-mode=disabled";
     default:
         return code >= CR_MIN_ERROR && code <= CR_MAX_ERROR
@@ -248,10 +248,19 @@ static silt_status identify_server(silt_mysql_connection *connection, silt_error
                           "another server now answers at %s", connection->address);
 }
 
-static silt_status log_in(silt_mysql_connection *connection, silt_error *err) {
+static bool shake_hands(silt_mysql_connection *connection) {
     const silt_mysql_login *login = connection->login;
-    if (!mysql_real_connect(use(connection), login->host, login->user,
-                            login->password ? login->password : "", NULL, login->port, NULL, 0)) {
+    silt_mysql_disconnect(connection);
+    connection->handle = mysql_init(NULL);
+    SILT_ASSERT(connection->handle);
+    set_options(connection);
+    return mysql_real_connect(use(connection), login->host, login->user,
+                              login->password ? login->password : "", NULL, login->port, NULL, 0);
+}
+
+static silt_status log_in(silt_mysql_connection *connection, silt_error *err) {
+    if (!shake_hands(connection) &&
+        !(silt_tls_falls_back(connection->handle, &connection->tls) && shake_hands(connection))) {
         return login_failed(connection, err);
     }
     connection->is_mariadb = strstr(silt_mysql_version(connection), "MariaDB") != NULL;
@@ -264,10 +273,6 @@ static silt_status log_in(silt_mysql_connection *connection, silt_error *err) {
 
 silt_status silt_mysql_connect(silt_mysql_connection *connection, silt_error *err) {
     if (connection->is_logged_in && mysql_ping(use(connection)) == 0) return SILT_OK;
-    silt_mysql_disconnect(connection);
-    connection->handle = mysql_init(NULL);
-    SILT_ASSERT(connection->handle);
-    set_options(connection);
     SILT_TRY(log_in(connection, err));
     connection->is_logged_in = true;
     return SILT_OK;

@@ -4,6 +4,9 @@
 #include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <openssl/x509v3.h>
+#include <stdatomic.h>
+
+#include "base/log.h"
 
 #define CHECK_KEY "silt.tls"
 
@@ -53,7 +56,8 @@ void silt_tls_configure(MYSQL *handle, silt_tls_check *check) {
     check->refusal.status = SILT_OK;
     ERR_clear_error(); /* or the thread's last failure would be taken for this connection's */
     /* Only with the second does the library refuse a server that offers no TLS. */
-    my_bool offers = login->tls != SILT_TLS_DISABLED, insists = login->tls >= SILT_TLS_REQUIRED;
+    my_bool offers = login->tls != SILT_TLS_DISABLED && !check->goes_without,
+            insists = login->tls >= SILT_TLS_REQUIRED;
     mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &offers);
     mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &insists);
     if (login->tls_ca) mysql_options(handle, MYSQL_OPT_SSL_CA, login->tls_ca);
@@ -85,14 +89,35 @@ static bool are_files_usable(const silt_mysql_login *login, silt_error *err) {
     return false;
 }
 
+static bool is_outdated(MYSQL *handle) {
+    const char *reason =
+        ERR_reason_error_string(ERR_PACK(ERR_LIB_SSL, 0, SSL_R_UNSUPPORTED_PROTOCOL));
+    return mysql_errno(handle) == CR_SSL_CONNECTION_ERROR && reason &&
+           strstr(mysql_error(handle), reason);
+}
+
+bool silt_tls_falls_back(MYSQL *handle, silt_tls_check *check) {
+    const silt_mysql_login *login = check->login;
+    if (login->tls > SILT_TLS_PREFERRED || login->tls_cert || !is_outdated(handle)) return false;
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    if (!atomic_flag_test_and_set(&has_warned)) {
+        silt_log(SILT_LOG_WARN,
+                 "MySQL offers no TLS from version 1.2 on, so the connection is not encrypted");
+    }
+    return check->goes_without = true;
+}
+
 bool silt_tls_explain(MYSQL *handle, const silt_tls_check *check, silt_error *err) {
     if (check->refusal.status != SILT_OK) {
         *err = check->refusal;
         return true;
     }
     if (mysql_errno(handle) != CR_SSL_CONNECTION_ERROR) return false;
-    if (handle->server_capabilities & CLIENT_SSL) return !are_files_usable(check->login, err);
-    silt_error_format(err, SILT_ESOURCE, "it offers no TLS, which ssl-mode demands");
-    silt_error_cure(err, "give the server a certificate, or set ssl-mode=preferred");
+    bool offers_tls = handle->server_capabilities & CLIENT_SSL;
+    if (offers_tls && !is_outdated(handle)) return !are_files_usable(check->login, err);
+    silt_error_format(err, SILT_ESOURCE, "it offers no TLS%s, which is demanded",
+                      offers_tls ? " from version 1.2 on" : "");
+    silt_error_cure(err, "%s, or set ssl-mode=preferred and no certificates",
+                    offers_tls ? "upgrade the server" : "give the server a certificate");
     return true;
 }

@@ -94,6 +94,10 @@ silt_status silt_decoder_expect(silt_decoder *decoder, silt_slice columns, silt_
     return SILT_OK;
 }
 
+bool silt_decoder_holds_other_rows(const silt_decoder *decoder, silt_slice columns) {
+    return decoder->changes.count && !silt_slice_equal(columns, silt_buf_slice(&decoder->expected));
+}
+
 static silt_wire hold(silt_decoder *decoder, silt_slice bytes) {
     char *copy = silt_buf_reserve(&decoder->bytes, bytes.size + READ_SLACK_BYTES);
     silt_buf_add_slice(&decoder->bytes, bytes);

@@ -32,6 +32,9 @@ SILT_DEFINE_AUTO(silt_decoder);
 SILT_CHECKED silt_status silt_decoder_expect(silt_decoder *decoder, silt_slice columns,
                                              silt_error *err);
 
+/* Whether the rows that are held came with other columns, and so must be taken before that. */
+bool silt_decoder_holds_other_rows(const silt_decoder *decoder, silt_slice columns);
+
 SILT_CHECKED silt_status silt_decoder_add_selected(silt_decoder *decoder, silt_slice row,
                                                    silt_error *err);
 
