@@ -1,5 +1,7 @@
 """`silt mysql_sync_database`, and shards under either action."""
 
+import random
+
 import pytest
 
 from actions import command, repeated, run, tables
@@ -165,6 +167,46 @@ def test_a_default_in_one_shard_costs_no_deletes(source84):
     silt("reread", source84.lake.path, f"{source84.name}.t")
     run(source84, table="s.")
     assert source84.lake_values() == [(0, 0, 7), (1, 0, None), (11, 0, None)]
+
+
+def test_deletes_after_ddl_that_needs_a_reread_reach_merged_shards(source):
+    shards = range(4)
+    for n in shards:
+        source.execute(PLAIN.format(f"s{n}"), f"INSERT INTO s{n} VALUES ({n}, 0), (1{n}, 0)")
+    run(source, table="s.")
+    source.execute(*(f"ALTER TABLE s{n} MODIFY n SMALLINT" for n in shards))
+    source.execute("INSERT INTO s0 VALUES (20, 0)", "ALTER TABLE s0 MODIFY n SMALLINT FIRST")
+    source.execute(*(f"DELETE FROM s{n} WHERE id = {n}" for n in shards))
+    source.execute("ALTER TABLE s1 ADD INDEX (n)", "UPDATE s1 SET id = 21")
+    assert run(source, table="s.").count("again:") == len(shards)
+    assert source.lake_values() == [(10, 0), (12, 0), (13, 0), (20, 0), (21, 0)]
+
+
+def test_merged_shards_stay_equal_through_random_changes_and_rereads(source84):
+    chance, shards = random.Random(1), range(3)
+    for n in shards:
+        source84.execute(f"CREATE TABLE s{n} (id INT PRIMARY KEY, n INT, p INT NOT NULL)")
+        source84.fill(f"s{n}", 300, f"n * 3 + {n}, 0, n % 3")
+    flags = ["--computed_column", "q=truncate(p,2)", "--primary_keys", "id,q"]
+    flags += ["--partition_keys", "q", "--interval", "30ms", "--copy-rate", "3000"]
+    running = source84.launch(command(source84, *flags, table="s."))
+    running.until_logged("following")
+    statements = []
+    for turn in range(1200):
+        n = chance.choice(shards)
+        key = chance.randrange(400) * 3 + n
+        choices = [
+            f"DELETE FROM s{n} WHERE id = {key}",
+            f"REPLACE INTO s{n} VALUES ({key}, {turn}, {turn % 7})",
+            f"UPDATE s{n} SET p = p + 1, n = {turn} WHERE id = {key}",
+        ]
+        statements.append(chance.choice(choices))
+    for n, turn in zip(shards, (300, 305, 700), strict=True):
+        statements.insert(turn, f"ALTER TABLE s{n} MODIFY n SMALLINT")
+    source84.execute(*statements)
+    rows = sorted(row for n in shards for row in source84.execute(f"SELECT * FROM s{n}"))
+    running.until(lambda: source84.lake_values(columns="id, n, p") == rows, "equality")
+    running.stop()
 
 
 def test_shards_that_cannot_merge_are_refused_before_anything_is_written(source84):

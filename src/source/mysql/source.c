@@ -232,6 +232,11 @@ static silt_status start_copy(mysql_source *self, silt_tracked *table, silt_erro
     self->capture.has_news = self->has_copy_connections = true;
     SILT_TRY(silt_capture_checkpoint(&self->capture, false, err));
     SILT_TRY(silt_capture_start_copy(&self->capture, table, err));
+    if (!table->copier) return SILT_OK;
+    bool has_scanned = false;
+    SILT_TRY(
+        silt_capture_close_gap(&self->capture, self->follower.binlog, table, &has_scanned, err));
+    if (has_scanned) SILT_TRY(open_binlog(self, err));
     if (table->copier) silt_copier_has_ended(table->copier, SMALL_COPY_MS);
     return SILT_OK;
 }

@@ -57,7 +57,8 @@ typedef struct {
 
     char *stale_because; /* NULL for a first copy */
     bool needs_approval, is_routine;
-    int failed_repairs; /* since rows from the binlog were last good */
+    silt_mysql_position stopped_at; /* the DDL that ended its LIVE phase; else the offset is 0 */
+    int failed_repairs;             /* since rows from the binlog were last good */
 
     /* Of the copy. */
     silt_copier *copier;

@@ -61,6 +61,7 @@ static silt_status read_again(application *self, silt_tracked *table, const char
     silt_capture *capture = self->capture;
     if (self->stands_alone && table->phase == SILT_LIVE) {
         SILT_TRY(silt_capture_checkpoint(capture, false, err));
+        if (!capture->has_prepared) table->stopped_at = capture->position;
     }
     silt_capture_invalidate(capture, table, "%s at %s:%" PRIu64 " %s", why, capture->position.file,
                             capture->position.offset, detail);

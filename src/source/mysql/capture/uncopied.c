@@ -22,7 +22,8 @@ typedef struct {
 typedef struct {
     silt_capture *capture;
     silt_binlog *binlog;
-    history *tables; /* by stream */
+    history *tables;      /* by stream */
+    bool counts_truncate; /* as a change */
     silt_mysql_position start;
     silt_mysql_position described_at; /* the definitions have all changes before this */
 } survey;
@@ -78,8 +79,10 @@ static void note_change(const survey *self, history *table, const char *verb) {
     table->has_earlier_rows = table->has_rows;
 }
 
-static bool keeps_definition(const silt_ddl_statement *ddl, const history *table, bool is_first) {
-    if (ddl->kind == SILT_DDL_REPLACE_TABLES) return strcmp(ddl->verb, "TRUNCATE") == 0;
+static bool keeps_definition(const survey *self, const silt_ddl_statement *ddl,
+                             const history *table, bool is_first) {
+    if (ddl->kind == SILT_DDL_REPLACE_TABLES)
+        return !self->counts_truncate && strcmp(ddl->verb, "TRUNCATE") == 0;
     if (ddl->kind != SILT_DDL_ALTER_TABLE) return true;
     if (!is_first) return false;
     SILT_LOCAL(silt_ddl_change) change = {0};
@@ -106,7 +109,7 @@ static silt_status note_statement(const survey *self, const silt_binlog_event *e
         if (!table) continue;
         table->is_created |=
             ddl.kind == SILT_DDL_CREATE_TABLE && !ddl.is_conditional && !table->change;
-        if (!keeps_definition(&ddl, table, name == ddl.names.items))
+        if (!keeps_definition(self, &ddl, table, name == ddl.names.items))
             note_change(self, table, ddl.verb);
     }
     return SILT_OK;
@@ -210,5 +213,31 @@ silt_status silt_capture_skip_copies(silt_capture *capture, silt_binlog *binlog,
     if (!started) return SILT_OK;
     silt_log(SILT_LOG_INFO, "starting %zu table%s at %s:%" PRIu64 ", without a copy", started,
              started == 1 ? "" : "s", self.start.file, self.start.offset);
+    return SILT_OK;
+}
+
+silt_status silt_capture_close_gap(silt_capture *capture, silt_binlog *binlog, silt_tracked *table,
+                                   bool *out_has_scanned, silt_error *err) {
+    silt_mysql_position stopped_at = table->stopped_at;
+    table->stopped_at.offset = 0;
+    /* Opening the binlog again would lose the rows of prepared XA transactions. */
+    *out_has_scanned = stopped_at.offset && !capture->has_prepared &&
+                       silt_feed_settings(capture->feed)->copies_keep_rows;
+    if (!*out_has_scanned) return SILT_OK;
+    SILT_LOCAL(survey) self = {.capture = capture,
+                               .binlog = binlog,
+                               .tables = SILT_NEW_ARRAY(history, capture->tables.count),
+                               .counts_truncate = true,
+                               .start = stopped_at};
+    history *its = &self.tables[table->stream];
+    its->definition = table->definition;
+    silt_status status = scan(&self, err);
+    its->definition = NULL;
+    if (status == SILT_ENOTFOUND || status == SILT_ECANCELLED) return SILT_OK;
+    SILT_TRY(status);
+    if (!its->change || !silt_mysql_is_before(&its->changed_at, &table->from)) return SILT_OK;
+    table->from = its->changed_at;
+    table->replay_from = self.start;
+    table->has_passed_rows = true;
     return SILT_OK;
 }

@@ -12,3 +12,10 @@
 SILT_CHECKED silt_status silt_capture_skip_copies(silt_capture *capture, silt_binlog *binlog,
                                                   const silt_mysql_position *latest,
                                                   bool *out_has_skipped, silt_error *err);
+
+/* For a table whose copy has just begun. If the consumer cannot tell from a copy which rows are
+ * gone, has it replay the changes since its last DDL, and not only those from L on. With
+ * `out_has_scanned`, the binlog has to be opened again. */
+SILT_CHECKED silt_status silt_capture_close_gap(silt_capture *capture, silt_binlog *binlog,
+                                                silt_tracked *table, bool *out_has_scanned,
+                                                silt_error *err);
