@@ -15,10 +15,8 @@ TRANSACTION_ROWS = 5_000_000
 
 def sync(server: MySQLServer, database: str, warehouse: Path, work: str) -> None:
     cost = measure([SILT, "sync", server.url(database), warehouse, "--once"])
-    print(
-        f"  {work:<36}{cost.wall_seconds:6.1f} s{cost.cpu_seconds:8.1f} s CPU{cost.peak_mib:7.0f} MiB",
-        flush=True,
-    )
+    times = f"{cost.wall_seconds:6.1f} s{cost.cpu_seconds:8.1f} s CPU"
+    print(f"  {work:<36}{times}{cost.peak_mib:7.0f} MiB", flush=True)
     if cost.peak_mib > LIMIT_MIB:
         sys.exit(f"error: that is over {LIMIT_MIB} MiB")
 

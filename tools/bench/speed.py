@@ -75,7 +75,7 @@ class Bench:
         self.make_backlog()
         names = [name for name, *_ in self.server.execute("SHOW BINARY LOGS") if name not in older]
         decode: Command = [
-            self.server.program("mysqlbinlog"),
+            *self.server.program("mysqlbinlog"),
             *("--no-defaults", "-v", "--base64-output=decode-rows"),
             *(self.server.data_directory / name for name in names),
         ]
