@@ -73,7 +73,7 @@ void silt_action_print_column(const silt_column *column, int32_t fraction_digits
         } else if (kind == SILT_DECIMAL || silt_type_is_float(column->type)) {
             number.size = 0;
             silt_value_print(column, row, NULL, &number);
-            silt_action_print_number(silt_buf_slice(&number), &out->bytes);
+            silt_action_print_number((silt_slice){number.data, number.size}, &out->bytes);
         } else if (kind == SILT_TIME) {
             print_time(SILT_VALUES(int32_t, column)[row], &out->bytes);
         } else if (silt_type_is_timestamp(column->type)) {

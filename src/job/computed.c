@@ -8,6 +8,7 @@
 #include "column/action_text.h"
 #include "column/cast.h"
 #include "column/date_pattern.h"
+#include "column/decimal.h"
 #include "column/java_case.h"
 #include "job/projection.h"
 
@@ -269,7 +270,9 @@ static silt_status apply_truncate(const silt_computation *self, const silt_colum
         silt_i128 value = silt_column_int(input, row), unit = 1, width = self->first;
         for (; input->type->scale && value && value % 10 == 0; value /= 10) unit *= 10;
         value -= (value % width + width) % width;
-        if (__builtin_mul_overflow(value, unit, &value) || !silt_type_holds(out->type, value))
+        silt_wide result = (silt_wide)value * unit;
+        value = (silt_i128)result;
+        if (value != result || !silt_type_holds(out->type, value))
             return silt_fail(err, SILT_EINVALID, "a result is too small for %s",
                              silt_type_name(silt_type_with_nullable(out->type, true)));
         silt_column_add_int(out, value);
