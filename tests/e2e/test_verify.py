@@ -135,6 +135,32 @@ def test_shards_of_several_databases(source84):
         )
 
 
+def test_shards_whose_types_have_become_text_by_way_of_wider_ones(source84):
+    shards = {
+        "a": ("d DECIMAL(6,1), m DATETIME, f FLOAT", "100, '2024-01-01', 0.1"),
+        "b": ("d DECIMAL(9,4), m DATETIME(6), f DOUBLE", "0.5, '2024-01-01 00:00:10', 0.1"),
+        "c": ("d TEXT, m TEXT, f TEXT", "'1.0', '', ''"),
+    }
+    for name, (columns, values) in shards.items():
+        source84.execute(
+            f"CREATE TABLE {name} (id INT PRIMARY KEY, {columns})",
+            f"INSERT INTO {name} VALUES (1, {values})",
+        )
+        source84.sync("--into", "t")
+        source84.verify("--into", "t")
+    plant(
+        source84,
+        "UPDATE a SET d = 10, m = '2024-01-01 00:00:01', f = 0.10000001",
+        "UPDATE b SET f = 0.10000000149011612",
+        "UPDATE c SET d = '1'",
+    )
+    assert source84.verify("--into", "t", status=1)[1:4] == [
+        "  a, id=1: differs in d, m, f",
+        "  b, id=1: differs in f",
+        "  c, id=1: differs in d",
+    ]
+
+
 def test_excluded_columns_stay_out_of_a_repair(source84):
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY, v INT, secret INT) SELECT 1 id, 2 secret")
     flags = ["--exclude-columns", "secret"]

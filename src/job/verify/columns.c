@@ -12,6 +12,14 @@ static bool holds(const silt_type *ours, const silt_type *theirs, bool merges) {
            silt_stream_type_grows_to(theirs, ours);
 }
 
+static silt_leeway leeway_for(const silt_audited *table, size_t column, const silt_type *ours) {
+    const silt_type *theirs = table->shape.row->fields[column].type;
+    if (silt_type_is_text(ours) && !silt_type_is_text(theirs))
+        return theirs->kind == SILT_FLOAT ? SILT_ANY_PRECISION : SILT_ANY_SCALE;
+    if (silt_audited_is_spatial(table, column)) return SILT_ANY_JSON;
+    return table->hides_negative_zero && silt_type_is_float(ours) ? SILT_ANY_ZERO : SILT_NO_LEEWAY;
+}
+
 static void match_field(const silt_target *target, silt_shard *shard, size_t field) {
     const silt_projection *projection = &shard->projection;
     const silt_field *ours = &shard->plan.row->fields[field];
@@ -19,7 +27,7 @@ static void match_field(const silt_target *target, silt_shard *shard, size_t fie
     ssize_t column = silt_evolution_find(projection->shape.row, ours->name);
     if (column >= (ssize_t)projection->kept.count) return; /* Silt's own */
     if (column < 0 && target->merges) {
-        SILT_PUSH(&shard->plan.columns, (silt_compared_column){field, -1, false});
+        SILT_PUSH(&shard->plan.columns, (silt_compared_column){field, -1, SILT_NO_LEEWAY});
         return;
     }
     if (column < 0) {
@@ -40,7 +48,7 @@ static void match_field(const silt_target *target, silt_shard *shard, size_t fie
     size_t origin = projection->kept.items[column];
     SILT_PUSH(&shard->plan.columns,
               (silt_compared_column){field, (ssize_t)origin,
-                                     silt_audited_is_loose(&shard->table, origin)});
+                                     leeway_for(&shard->table, origin, our_type)});
 }
 
 static bool match_key(silt_shard *shard) {

@@ -1,5 +1,8 @@
 #include "job/verify/digest.h"
 
+#include <ctype.h>
+#include <float.h>
+#include <math.h>
 #include <openssl/evp.h>
 
 #include "base/hash.h"
@@ -67,22 +70,50 @@ static void add_loose_json(silt_slice text, silt_buf *out) {
     }
 }
 
+static void add_without_end_zeros(silt_slice text, silt_buf *out) {
+    size_t point = text.size;
+    while (point && isdigit((uint8_t)text.data[point - 1])) point--;
+    if (point && text.data[point - 1] == '.') {
+        while (text.size > point && text.data[text.size - 1] == '0') text.size--;
+        text.size -= text.size == point;
+    }
+    silt_buf_add_slice(out, text);
+}
+
+static void add_as_float(silt_slice text, silt_buf *out) {
+    SILT_AUTO_FREE char *copy = silt_strndup(text.data, text.size);
+    char *end = NULL;
+    double value = strtod(copy, &end);
+    if (text.size && end == copy + text.size && fabs(value) <= FLT_MAX && (float)value == value) {
+        silt_print_float((float)value, out);
+    } else {
+        silt_buf_add_slice(out, text);
+    }
+}
+
+static void add_text(silt_slice text, silt_leeway leeway, silt_buf *out) {
+    switch (leeway) {
+    case SILT_ANY_JSON: add_loose_json(text, out); break;
+    case SILT_ANY_SCALE: add_without_end_zeros(text, out); break;
+    case SILT_ANY_PRECISION: add_as_float(text, out); break;
+    default: silt_buf_add_slice(out, text);
+    }
+}
+
 /* Read from its end, a series of these has only one meaning. */
-static void add_value(const silt_column *column, size_t row, bool is_loose, silt_buf *out) {
+static void add_value(const silt_column *column, size_t row, silt_leeway leeway, silt_buf *out) {
     bool is_null = !column || silt_column_is_null(column, row);
     if (!is_null && column->type->storage < SILT_BYTES) {
         size_t width = silt_storage_width(column->type->storage);
         silt_buf_add(out, (const char *)column->values + row * width, width);
-        if (is_loose && silt_type_is_float(column->type) && silt_column_float(column, row) == 0)
+        if (leeway == SILT_ANY_ZERO && silt_column_float(column, row) == 0)
             memset(out->data + out->size - width, 0, width);
     } else if (!is_null) {
         size_t start = out->size;
-        if (column->type->storage != SILT_BYTES) {
-            silt_value_print_json(column, row, NULL, out);
-        } else if (is_loose) {
-            add_loose_json(silt_column_bytes(column, row), out);
+        if (column->type->storage == SILT_BYTES) {
+            add_text(silt_column_bytes(column, row), leeway, out);
         } else {
-            silt_buf_add_slice(out, silt_column_bytes(column, row));
+            silt_value_print_json(column, row, NULL, out);
         }
         uint32_t size = (uint32_t)(out->size - start);
         silt_buf_add(out, &size, sizeof size);
@@ -102,7 +133,7 @@ void silt_digest_row(silt_digester *digester, const silt_row_plan *plan, silt_co
     silt_buf_add(values, &plan->stream, sizeof plan->stream);
     SILT_PUSH(&digester->ends, values->size);
     SILT_EACH(column, &plan->columns) {
-        add_value(fields[column->field], row, column->is_loose, values);
+        add_value(fields[column->field], row, column->leeway, values);
         SILT_PUSH(&digester->ends, values->size);
     }
     hash(digester, values, out->identity);

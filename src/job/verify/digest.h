@@ -5,10 +5,20 @@
 #include "column/column.h"
 #include "job/verify/ledger.h"
 
+/* How equal values may yet have different bytes. */
+typedef enum {
+    SILT_NO_LEEWAY,
+    SILT_ANY_JSON, /* in spacing, the order of members, and the spelling of numbers */
+    SILT_ANY_ZERO, /* in the sign of a zero */
+    /* Where shards' types have become text, a value may have passed through a wider type first. */
+    SILT_ANY_SCALE,     /* in the zeros that end a fraction */
+    SILT_ANY_PRECISION, /* a FLOAT, also when spelled as a DOUBLE */
+} silt_leeway;
+
 typedef struct {
     size_t field;   /* in the lake's row */
     ssize_t origin; /* in the stream's; or -1, and then it is to be NULL */
-    bool is_loose;  /* see silt_audited_is_loose */
+    silt_leeway leeway;
 } silt_compared_column;
 
 /* How one stream's rows are compared. */

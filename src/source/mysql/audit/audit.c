@@ -93,10 +93,8 @@ silt_status silt_audit_describe(silt_audit *audit, const char *database, const c
                                     &shape->byte_estimate, err);
 }
 
-bool silt_audited_is_loose(const silt_audited *table, size_t column) {
-    return table->description.table->columns.items[column].kind == SILT_MYSQL_GEOMETRY ||
-           (table->hides_negative_zero &&
-            silt_type_is_float(table->shape.row->fields[column].type));
+bool silt_audited_is_spatial(const silt_audited *table, size_t column) {
+    return table->description.table->columns.items[column].kind == SILT_MYSQL_GEOMETRY;
 }
 
 silt_status silt_audit_read(silt_audit *audit, const silt_audited *table, const size_t *columns,

@@ -41,9 +41,8 @@ void silt_audited_clear(silt_audited *table);
 SILT_CHECKED silt_status silt_audit_describe(silt_audit *audit, const char *database,
                                              const char *table, silt_audited *out, silt_error *err);
 
-/* Whether the server cannot spell the column's values exactly as the lake has them. A text is then
- * JSON of the same meaning, and the sign of a zero is unknown. */
-bool silt_audited_is_loose(const silt_audited *table, size_t column);
+/* Such a column's texts are GeoJSON of the same meaning as the lake's, but spelled otherwise. */
+bool silt_audited_is_spatial(const silt_audited *table, size_t column);
 
 /* Calls `take` with every row, a chunk to a statement. Batches have the stream's row, with NULLs in
  * all but the chosen columns. SILT_ECONFLICT: the table is no longer as it was described. */
