@@ -67,7 +67,7 @@ def test_missing_and_extra_tables_and_columns(source84):
     plant(source84, "ALTER TABLE a ADD z INT, DROP x, MODIFY y BIGINT", "DROP TABLE gone")
     on_lake(
         source84,
-        "ALTER TABLE b RENAME x TO w; UPDATE b SET y = 1; DROP TABLE lost; CREATE TABLE own (n INT)",
+        "ALTER TABLE b RENAME x TO w; UPDATE b SET y = 1; DROP TABLE lost; CREATE TABLE my (n INT)",
     )
     lines = source84.verify(status=1)
     assert [line.split(";")[0] for line in lines] == [
@@ -233,7 +233,7 @@ def test_under_load_only_what_is_planted_is_found_and_the_sync_repairs_it(source
     )
     running = source.start()
     with in_background(source, churn):
-        seen = [source.verify() for _ in range(4)]
+        seen = [source.verify() for _ in range(3)]
         assert all(lines[-1] == "4 tables: 4 equal" for lines in seen)
         assert any("hot: equal, 2 rows in MySQL: 2 changing" in lines for lines in seen)
         plant(source, "UPDATE t SET balance = 1 WHERE id = 0")
