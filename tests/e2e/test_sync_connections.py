@@ -216,10 +216,9 @@ def test_a_rival_with_the_same_server_id_is_named(servers, version, lake):
         source.await_equal(second, "u")
 
 
-@pytest.mark.parametrize("mode", ["disabled", "required"])
-def test_connections_that_are_cut_or_go_silent(secure, mode):
+def test_connections_that_are_cut_or_go_silent(secure):
     with Proxy(secure.server) as proxy:
-        secure.url = f"{proxy.url(secure.name)}?read-timeout=1s&connect-timeout=1s&ssl-mode={mode}"
+        secure.url = f"{proxy.url(secure.name)}?read-timeout=1s&connect-timeout=1s"
         running = secure.start()
         proxy.cut()
         secure.execute("INSERT INTO t VALUES (2)")

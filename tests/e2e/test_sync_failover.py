@@ -18,9 +18,13 @@ from sync_load import (
     reset_binlog,
     transfer,
 )
-from tools.mysql_server import MySQLServer
+from tools.mysql_server import MySQLServer, free_port
 
 VERSIONS = os.environ.get("SILT_SERVERS", "8.4,mariadb").split(",")
+# For tests in which the kind of GTID plays little part.
+on_one_by_default = pytest.mark.parametrize(
+    "both", VERSIONS if "SILT_SERVERS" in os.environ else VERSIONS[:1], indirect=True
+)
 
 
 class Pair:
@@ -158,6 +162,7 @@ def test_each_table_continues_from_its_own_position(pair, source):
     assert as_set(stored_position(source)["gtids"]) == as_set(pair.executed(pair.replica))
 
 
+@on_one_by_default
 def test_a_live_sync_follows_its_address_there_and_back(pair, source):
     open_accounts(source)
     with Proxy(pair.primary) as proxy:
@@ -178,6 +183,7 @@ def test_a_live_sync_follows_its_address_there_and_back(pair, source):
     assert log.count("1 table continues by GTID") == 3 and log.count("copying") == 1, log
 
 
+@on_one_by_default
 def test_the_set_stays_exact_when_the_reader_goes_back_for_a_copy(pair, source):
     pair.pause()
     create(source, "t", "u")
@@ -269,6 +275,7 @@ def test_xa_that_is_prepared_on_one_and_committed_on_the_other(pair, source):
     assert source.lake_values() == [(0, 0), (1, 1), (2, 2)]
 
 
+@on_one_by_default
 def test_a_copy_starts_over(pair, source):
     create(source, "t")
     source.fill("t", 3000, "n + 1, n")
@@ -306,17 +313,41 @@ def test_the_same_gtids_for_other_transactions(pair, source):
     source.assert_equal()
 
 
-def test_an_unrelated_server_is_refused(pair, source, servers):
+@pytest.mark.parametrize("last", ["INSERT INTO t VALUES (1)", "CREATE TABLE u LIKE t"])
+def test_an_unrelated_server_is_refused(pair, source, last):
     create(source, "t")
     source.sync()
-    with Source(servers(pair.primary.version), source.lake, source.name) as other:
-        other.execute("CREATE TABLE t (id INT PRIMARY KEY, n INT)")
-        other.execute("SET timestamp = 1000000000", "INSERT INTO t VALUES (1, 1)")
-        error = other.sync(status=1)
+    pair.catch_up()
+    pair.promote(source)
+    source.execute(f"DROP DATABASE {source.name}")
+    reset_binlog(pair.replica)
+    # To MariaDB this makes it a twin, with the same GTIDs.
+    source.server.execute("SET GLOBAL server_id = 1")
+    try:
+        source.server.execute(f"CREATE DATABASE {source.name}")
+        source.execute("CREATE TABLE t (id INT PRIMARY KEY)", "SET timestamp = 1000000000", last)
+        error = source.sync(status=1)
+    finally:
+        source.server.execute("SET GLOBAL server_id = 2")
     assert "from another MySQL server" in error and "fix: check the address" in error
     assert source.lake_values() == [(0, 0)]
 
 
+def test_the_same_data_at_another_port(pair, source):
+    if not pair.is_mariadb:
+        pytest.skip("only MariaDB's name depends on its port")
+    source.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+    source.sync()
+    pair.pause()
+    pair.primary.port = free_port()
+    pair.primary.restart()
+    source.url = pair.primary.url(source.name)
+    source.execute("INSERT INTO t VALUES (1)")
+    assert "1 table continues by GTID" in source.sync()
+    source.assert_equal()
+
+
+@on_one_by_default
 def test_a_reset_under_a_live_sync(pair, source):
     create(source, "t")
     pair.pause()
@@ -339,6 +370,7 @@ def try_reset(server):
         return True
 
 
+@on_one_by_default
 def test_a_restore_from_a_backup(pair, source):
     create(source, "t", "u")
     pair.pause()

@@ -28,6 +28,7 @@ typedef struct {
     silt_gtid prepared; /* the first XA transaction that was undecided there */
     const char *obstacle;
     bool has_other_history;
+    bool is_confirmed; /* the server has its witness, or its very file */
 
     uint64_t unseen;  /* of the proof */
     bool has_met_new; /* a transaction that the lake lacks, with some of the proof still unseen */
@@ -42,6 +43,7 @@ typedef struct {
     /* The transaction that is being read. */
     silt_witness current;
     silt_mysql_position start;
+    bool has_statement; /* other than BEGIN and COMMIT */
     bool notes_names, may_touch_all;
     silt_map names;
 } search;
@@ -157,6 +159,9 @@ static silt_status open_early_file(search *self, const silt_mysql_result *files,
                 each->obstacle = PURGED;
             each->unseen = silt_gtids_count_missing(&before, &each->proof);
             each->from = *silt_binlog_position(self->binlog);
+            each->is_confirmed |=
+                silt_same_text(each->from.file, silt_json_text(each->stored, "file")) &&
+                each->from.file_time == silt_json_int(each->stored, "file_time", 0);
             is_early &= each->obstacle || !needs_earlier_file(each, &before);
         }
         if (is_early) break;
@@ -184,6 +189,9 @@ static void note_name(search *self, silt_slice name) {
 static silt_status note_statement(search *self, const silt_binlog_event *event, silt_error *err) {
     silt_logged_statement logged;
     SILT_TRY(silt_logged_statement_parse(event, &logged, err));
+    self->has_statement |=
+        !silt_slice_is_word(logged.text, "BEGIN") && !silt_slice_is_word(logged.text, "COMMIT");
+    if (!self->notes_names) return SILT_OK;
     if (self->capture->server.is_mariadb) logged.sql_mode |= SILT_MODE_MARIADB;
     SILT_LOCAL(silt_ddl_statement) ddl;
     silt_ddl_parse(logged.text, logged.sql_mode, logged.database, &ddl);
@@ -216,13 +224,18 @@ static bool touches(const search *self, const member *one) {
            (one->table->cascades.count && self->names.entries.count);
 }
 
+/* A replica that filters logs an empty transaction, which tells nothing. */
+static void hear_witness(const search *self, place *each) {
+    if (!self->current.time && !self->has_statement) return;
+    each->is_confirmed = self->current.time == each->has.witness.time;
+    each->has_other_history = !each->is_confirmed;
+    if (each->has_other_history)
+        each->obstacle = "the new server has other transactions under the same GTIDs";
+}
+
 static void pass_for(search *self, place *each, const silt_mysql_position *end) {
     const silt_witness *current = &self->current, *witness = &each->has.witness;
-    if (current->time && witness->time && current->time != witness->time &&
-        silt_gtid_equal(&current->gtid, &witness->gtid)) {
-        each->has_other_history = true;
-        each->obstacle = "the new server has other transactions under the same GTIDs";
-    }
+    if (witness->time && silt_gtid_equal(&current->gtid, &witness->gtid)) hear_witness(self, each);
     if (each->prepared.source[0] && silt_gtid_equal(&current->gtid, &each->prepared))
         each->replay_from = self->start;
     bool has = has_current(self, each);
@@ -250,7 +263,7 @@ static bool end_transaction(search *self, const silt_mysql_position *end) {
         goes_on |= is_sought(each);
     }
     self->start.offset = self->current.time = 0;
-    self->notes_names = self->may_touch_all = false;
+    self->has_statement = self->notes_names = self->may_touch_all = false;
     silt_map_clear(&self->names);
     return goes_on;
 }
@@ -274,7 +287,7 @@ static silt_status scan(search *self, silt_error *err) {
         } else if (event.type == SILT_BINLOG_TABLE_MAP) {
             note_table_map(self, &event);
         } else if (event.type == SILT_BINLOG_QUERY || event.type == SILT_BINLOG_EXECUTE_LOAD) {
-            if (self->notes_names) SILT_TRY(note_statement(self, &event, err));
+            SILT_TRY(note_statement(self, &event, err));
         }
     }
 }
@@ -285,13 +298,15 @@ static silt_status scan(search *self, silt_error *err) {
 static silt_status check_related(const silt_capture *capture, const place *each, silt_error *err) {
     const char *name = capture->server.name, *former = silt_json_text(each->stored, "server");
     bool has_same_id = former && strncmp(name, former, strcspn(name, "/") + 1) == 0;
-    if (!capture->server.is_mariadb || !each->obstacle || !(has_same_id || each->has_other_history))
-        return SILT_OK;
+    bool is_doubtful = has_same_id && (each->obstacle || !each->is_confirmed);
+    if (!capture->server.is_mariadb || !(is_doubtful || each->has_other_history)) return SILT_OK;
     return silt_fail_cure(err, SILT_EINVALID,
                           "check the address; if this server is meant to replace that one, have "
                           "the tables read again with 'silt reread'",
                           "the lake's copy of %s seems to be from another MySQL server: %s",
-                          each->members.items[0].table->name, each->obstacle);
+                          each->members.items[0].table->name,
+                          each->obstacle ? each->obstacle
+                                         : "this one has its server_id, but not its binlog");
 }
 
 static size_t settle(silt_capture *capture, const place *each) {
