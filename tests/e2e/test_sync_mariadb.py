@@ -86,8 +86,9 @@ def test_compressed_json_hashed_and_hidden_columns(source):
     source.execute(
         "CREATE TABLE t (id INT AUTO_INCREMENT PRIMARY KEY, j JSON, c TEXT COMPRESSED, "
         "v VARCHAR(255) COMPRESSED CHARSET latin1, b BLOB COMPRESSED, u TEXT UNIQUE, "
-        "w BLOB UNIQUE, d DECIMAL(40,38), g INT AS (id2 + 1) VIRTUAL, p INT AS (id2 * 2) PERSISTENT, "
-        "id2 INT INVISIBLE DEFAULT 3, s DATE DEFAULT '2024-01-01', e DATE DEFAULT '2025-01-01', "
+        "w BLOB UNIQUE, d DECIMAL(40,38), g INT AS (id2 + 1) VIRTUAL, "
+        "p INT AS (id2 * 2) PERSISTENT, id2 INT INVISIBLE DEFAULT 3, "
+        "s DATE DEFAULT '2024-01-01', e DATE DEFAULT '2025-01-01', "
         "PERIOD FOR valid (s, e))"
     )
     insert = (

@@ -35,13 +35,14 @@ static bool starts_by(const silt_gtids *set, size_t run, const char *source, uin
 }
 
 void silt_gtids_add_run(silt_gtids *set, const char *source, uint64_t first, uint64_t last) {
+    SILT_RESERVE(set, set->count + 1);
+    SILT_ASSERT(set->items);
     size_t start = find_run(set, source, first - (first > 0)), end = start;
     for (; starts_by(set, end, source, last + (last < UINT64_MAX)); end++) {
         first = SILT_MIN(first, set->items[end].first);
         last = SILT_MAX(last, set->items[end].last);
     }
     if (end != start + 1) {
-        SILT_RESERVE(set, set->count + 1);
         memmove(set->items + start + 1, set->items + end, (set->count - end) * sizeof *set->items);
         set->count = set->count + 1 - (end - start);
         snprintf(set->items[start].source, SILT_GTID_SOURCE_SIZE, "%s", source);
@@ -124,12 +125,19 @@ static bool take_number(const char **at, uint64_t *out) {
     return true;
 }
 
+static bool take_dash(const char **at) {
+    if (**at != '-') return false;
+    ++*at;
+    return true;
+}
+
 /* DOMAIN-SERVER-NUMBER */
 static bool parse_mariadb(const char *at, silt_gtids *out) {
     uint64_t domain = 0, server = 0;
     silt_gtid gtid;
-    if (!take_number(&at, &domain) || *at++ != '-' || !take_number(&at, &server) || *at++ != '-' ||
-        !take_number(&at, &gtid.number) || *at || (domain | server) > UINT32_MAX) {
+    if (!take_number(&at, &domain) || !take_dash(&at) || !take_number(&at, &server) ||
+        !take_dash(&at) || !take_number(&at, &gtid.number) || *at ||
+        (domain | server) > UINT32_MAX) {
         return false;
     }
     snprintf(gtid.source, sizeof gtid.source, "%" PRIu64 "-%" PRIu64, domain, server);
@@ -148,7 +156,7 @@ static bool parse_mysql(const char *text, silt_gtids *out) {
         size_t size = strcspn(++at, ":");
         if (take_number(&at, &first)) {
             last = first;
-            if (*at == '-' && (at++, !take_number(&at, &last))) return false;
+            if (take_dash(&at) && !take_number(&at, &last)) return false;
             if (last < first) return false;
             silt_gtids_add_run(out, source, first, last);
         } else {

@@ -56,8 +56,8 @@ void silt_tls_configure(MYSQL *handle, silt_tls_check *check) {
     check->refusal.status = SILT_OK;
     ERR_clear_error(); /* or the thread's last failure would be taken for this connection's */
     /* Only with the second does the library refuse a server that offers no TLS. */
-    my_bool offers = login->tls != SILT_TLS_DISABLED && !check->goes_without,
-            insists = login->tls >= SILT_TLS_REQUIRED;
+    bool offers = login->tls != SILT_TLS_DISABLED && !check->goes_without,
+         insists = login->tls >= SILT_TLS_REQUIRED;
     mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &offers);
     mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &insists);
     if (login->tls_ca) mysql_options(handle, MYSQL_OPT_SSL_CA, login->tls_ca);
