@@ -1,5 +1,8 @@
 #include "table/merge_rules.h"
 
+#include <fnmatch.h>
+
+#include "base/log.h"
 #include "base/suggest.h"
 
 #define FIELD_PREFIX "fields."
@@ -255,6 +258,39 @@ silt_status silt_merge_rules_derive(const silt_schema *schema, const silt_option
     SILT_EACH(column, &ignored) out->columns[*column].is_ignored_by_changelog = true;
     const char *contradiction = find_contradiction(&self);
     return contradiction ? silt_fail(err, SILT_EINVALID, "%s", contradiction) : SILT_OK;
+}
+
+void silt_merge_rules_warn_idle(const silt_schema *schema, const silt_config *config,
+                                const silt_options *given) {
+    static const char folding[] = "aggregation or partial-update";
+    bool is_partial = config->engine == SILT_PARTIAL_UPDATE;
+    bool folds = silt_engine_folds(config->engine);
+    const struct {
+        const char *pattern, *engines;
+        bool applies;
+    } needs[] = {
+        {"merge-engine", NULL, true},
+        {"sequence.field", NULL, true},
+        {"fields.*.sequence-group", "partial-update", is_partial},
+        {"partial-update.remove-record-on-*", "partial-update", is_partial},
+        {"aggregation.remove-record-on-delete", "aggregation", folds && !is_partial},
+        {"fields.*aggregate-function", folding, folds},
+        {"fields.*.ignore-retract", folding, folds},
+        {"fields.*.list-agg-delimiter", folding, folds},
+        {"fields.*.distinct", folding, folds},
+    };
+    SILT_EACH(option, given) {
+        for (size_t i = 0; i < SILT_COUNT(needs); i++) {
+            if (fnmatch(needs[i].pattern, option->key, FNM_NOESCAPE) != 0) continue;
+            if (!schema->primary_keys.count) {
+                silt_log(SILT_LOG_WARN, "the option '%s' has no effect without a primary key",
+                         option->key);
+            } else if (!needs[i].applies) {
+                silt_log(SILT_LOG_WARN, "the option '%s' has no effect unless 'merge-engine' is %s",
+                         option->key, needs[i].engines);
+            }
+        }
+    }
 }
 
 static silt_status check_retracting_column(const silt_column_rule *rule, const silt_field *field,

@@ -49,6 +49,10 @@ SILT_CHECKED silt_status silt_merge_rules_derive(const silt_schema *schema,
                                                  silt_error *err);
 void silt_merge_rules_clear(silt_merge_rules *rules);
 
+/* Warns of each option in `given` that the key and merge engine of this table leave idle. */
+void silt_merge_rules_warn_idle(const silt_schema *schema, const silt_config *config,
+                                const silt_options *given);
+
 /* Whether the result mixes the values of several versions. */
 static inline bool silt_engine_folds(int engine) {
     return engine == SILT_PARTIAL_UPDATE || engine == SILT_AGGREGATION;

@@ -215,7 +215,10 @@ silt_status silt_table_create(silt_store *store, const char *path, const char *n
     SILT_TRY_CTX(silt_schema_first(definition, &schema, err), err, "table %s", name);
     /* First, since a misspelt option may be why the checks fail. */
     silt_options_warn_unused(&schema.options);
-    SILT_TRY_CTX(check_schema(&schema, SILT_FOR_WRITING, err), err, "table %s", name);
+    SILT_LOCAL(silt_layout) layout = {0};
+    SILT_TRY_CTX(silt_layout_derive(&layout, &schema, &schema.options, err), err, "table %s", name);
+    SILT_TRY_CTX(silt_layout_check(&layout, SILT_FOR_WRITING, err), err, "table %s", name);
+    silt_merge_rules_warn_idle(&schema, &layout.config, &schema.options);
     silt_status status = store_schema(store, path, &schema, err);
     if (status == SILT_EEXISTS) return silt_fail(err, status, "the table %s already exists", name);
     return status;
@@ -261,5 +264,7 @@ silt_status silt_table_alter(silt_table *table, const silt_alteration *alteratio
         silt_options_set(&given, alterations[i].name, alterations[i].text);
     }
     silt_options_warn_unused(&given);
-    return silt_table_refresh(table, err);
+    SILT_TRY(silt_table_refresh(table, err));
+    silt_merge_rules_warn_idle(table->current->schema, &table->current->config, &given);
+    return SILT_OK;
 }

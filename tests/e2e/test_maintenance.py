@@ -41,6 +41,15 @@ def assert_no_orphans(lake):
     assert lake.values(ORPHANS) == [("0",), ("0",)]
 
 
+def test_retain_max_alone_lowers_the_default_minimum_but_not_the_tables_own(lake):
+    create(lake)
+    assert lake.values("CALL sys.expire_snapshots('default.t', 2)") == [("1",)]
+    assert "must not be less than retain_min (2)" in lake.error(
+        """ALTER TABLE t SET ('snapshot.num-retained.min' = '2');
+        CALL sys.expire_snapshots(`table` => 'default.t', retain_max => 1)"""
+    )
+
+
 def test_wrong_calls_name_the_fault_and_change_nothing(lake):
     create(lake)
     lake.sql("CALL sys.create_tag('default.t', 'first', 1)")
@@ -67,7 +76,10 @@ def test_wrong_calls_name_the_fault_and_change_nothing(lake):
         ("sys.create_tag('default.t', 'x', '2')", "must be an integer"),
         ("sys.create_tag('default.t', 'x', 1.5)", "must be an integer"),
         ("sys.create_tag('default.t', 'x', 1, 'long')", "argument `time_retained`"),
-        ("sys.expire_snapshots('default.t', 2)", "retain_max (2) must not be less than retain_min"),
+        (
+            "sys.expire_snapshots('default.t', 2, 3)",
+            "retain_max (2) must not be less than retain_min",
+        ),
         ("sys.expire_snapshots(`table` => 't', older_than => 'noon')", "argument `older_than`"),
         ("sys.expire_partitions('default.t', '1 d')", "is not partitioned"),
         ("sys.rollback_to('default.t')", "either `tag` or `snapshot_id`"),

@@ -30,3 +30,17 @@ def test_table_conf(source84):
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")
     assert SUGGESTION in source84.sync("--table-conf", "snapshot.time-retaind=2 h")
     assert "did you mean 'write-only'?" in source84.sync("--table-conf", "writeonly=true")
+
+
+@pytest.mark.parametrize(
+    ("script", "warning"),
+    [
+        ("CREATE TABLE t (n INT) WITH ('merge-engine' = 'aggregation')", "without a primary key"),
+        (f"{CREATE} WITH ('fields.n.aggregate-function' = 'sum')", "is aggregation or partial"),
+        (f"{CREATE}; ALTER TABLE t SET ('fields.id.sequence-group' = 'n')", "is partial-update"),
+    ],
+)
+def test_an_option_that_the_merge_engine_leaves_idle(lake, script, warning):
+    assert lake.sql(script).stderr.count(warning) == 1
+    fitting = "'merge-engine' = 'aggregation', 'fields.n.aggregate-function' = 'sum'"
+    assert lake.sql(f"DROP TABLE t; {CREATE} WITH ({fitting})").stderr == ""

@@ -207,3 +207,30 @@ def test_long_lists_are_not_deep(lake):
     conditions = " OR ".join(f"a = {i}" for i in range(0, 1000, 2))
     result = lake.sql(f"SELECT COUNT(*) AS n FROM ({union}) WHERE {conditions}", "--format=jsonl")
     assert json.loads(result.stdout) == {"n": 250}
+
+
+def test_collect_fills_a_multiset_and_unnest_empties_it(lake):
+    lake.sql("""CREATE TABLE bags (id INT, bag MULTISET<STRING>);
+        INSERT INTO TABLE bags SELECT id, COLLECT(v) FROM
+        (VALUES (1, 'b'), (1, 'a'), (1, 'b'), (1, NULL), (2, NULL)) t(id, v) GROUP BY id""")
+    assert lake.values("SELECT * FROM bags ORDER BY id") == [(1, [["a", 1], ["b", 2]]), (2, [])]
+    elements = lake.values("SELECT id, v FROM bags, UNNEST(bag) AS u(v) ORDER BY v")
+    assert elements == [(1, "a"), (1, "b"), (1, "b")]
+    assert lake.values(
+        """SELECT COLLECT(DISTINCT n), COLLECT(ROW(n, 'x')) FILTER (WHERE n = 1)
+        FROM (VALUES 1, 2, 1) t(n)"""
+    ) == [([[1, 1], [2, 1]], [[{"EXPR$0": 1, "EXPR$1": "x"}, 2]])]
+
+
+@pytest.mark.parametrize(
+    ("script", "message"),
+    [
+        ("SELECT /*+ OPTIONS('scan.snapshot-id' = '1') */ * FROM t", "behind the table's name"),
+        ("SELECT * FROM t VERSION AS OF 1", "'scan.version'"),
+        ("SELECT * FROM t TIMESTAMP AS OF '2024-01-01'", "FOR SYSTEM_TIME AS OF"),
+        ("ALTER TABLE t DROP WATERMARK", "WATERMARK is not supported"),
+        ("CREATE TABLE t (at DATETIME)", "use TIMESTAMP"),
+    ],
+)
+def test_habits_from_other_dialects_get_the_cure(lake, script, message):
+    assert message in lake.error(script)

@@ -234,3 +234,15 @@ def test_a_damaged_avro_data_file(lake, current_java, codec):
             assert parse_lines(result.stdout) == rows
     file.write_bytes(intact[: intact.index(intact[-16:]) + 16])
     assert file.name in lake.error("SELECT * FROM t")
+
+
+@pytest.mark.parametrize("name", ["parquet", "orc"])
+def test_multisets_in_both_directions(lake, current_java, name):
+    """Apart from the other types, since pypaimon lacks them and Java 0.9 misreads them."""
+    columns = {"bag": ({"type": "MULTISET", "element": "STRING"}, [[["a", 2], ["b", 1]], []])}
+    rows = rows_of(columns)
+    for table in ("theirs", "ours"):
+        create(current_java, lake, table, columns, java_options(name, "zstd"))
+    current_java.write(lake, "default.theirs", rows)
+    assert lake.rows("INSERT INTO ours SELECT * FROM theirs; TABLE theirs ORDER BY id") == rows
+    assert by_id(current_java.read(lake, "default.ours")) == rows

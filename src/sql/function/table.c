@@ -153,6 +153,12 @@ const silt_function silt_functions[] = {
     SQL("array element", NULL, 0, "CASE WHEN $2 > 0 THEN list_extract($1, $2) END"),
     KERNEL("map", NULL, 0, map),
     KERNEL("map element", NULL, 0, map_get),
+    SQL("multiset", NULL, 0,
+        "coalesce(list_transform(map_entries(list_histogram($1)), "
+        "lambda entry: {f0: entry.key, f1: entry.value}), [])"),
+    SQL("multiset elements", NULL, 0,
+        "flatten(list_transform($1, "
+        "lambda entry: list_transform(range(entry.f1), lambda n: entry.f0)))"),
     SQL("CARDINALITY", "L", 'i', "len($1)"),
     SQL("ARRAY_CONTAINS", "Ae", 'b',
         "CASE WHEN $1 IS NOT NULL THEN list_position($1, $2) IS NOT NULL END"),
@@ -176,6 +182,7 @@ const silt_function silt_functions[] = {
     AGGREGATE("LISTAGG", "s", 's', "string_agg($D$1, ',')"),
     AGGREGATE("LISTAGG", "ss", 's', "string_agg($D$1, $2)"),
     AGGREGATE("ARRAY_AGG", "a", 'A', "list($D$1)"),
+    AGGREGATE("COLLECT", "a", 'A', "list($D$1)"), /* which the binder makes a multiset */
     AGGREGATE("FIRST_VALUE", "a", '1', "first($1)", .skips_nulls = true,
               .sql_over = "first_value($1 IGNORE NULLS)"),
     AGGREGATE("LAST_VALUE", "a", '1', "last($1)", .skips_nulls = true,

@@ -230,6 +230,10 @@ static silt_expr *bind_aggregate(silt_binder *b, silt_scope *scope, const silt_a
     call->distinct = ast->distinct;
     call->filter = filter;
     call->window = window;
+    if (strcmp(ast->name, "COLLECT") == 0) {
+        const silt_type *type = silt_type_multiset(call->type->element);
+        return silt_expr_call(b, "multiset", type, ast->at, SILT_EXPRS(call));
+    }
     return is_exact_average ? exact_average(b, call) : call;
 }
 

@@ -38,6 +38,10 @@ static silt_node *bind_unnest(silt_binder *b, const silt_ast_from *from, silt_sc
     silt_scope scope = {.outer = outer, .no_aggregates = "UNNEST", .no_windows = "UNNEST"};
     silt_expr *collection = silt_bind_expr(b, &scope, from->collection);
     silt_node *node = silt_node_new(b, SILT_NODE_UNNEST, NULL);
+    if (collection->type->kind == SILT_MULTISET) {
+        const silt_type *type = silt_type_array(collection->type->element->fields[0].type);
+        collection = silt_expr_call(b, "multiset elements", type, from->at, SILT_EXPRS(collection));
+    }
     const silt_type *element = collection->type->element;
     if (collection->type->kind != SILT_ARRAY && collection->type->kind != SILT_MAP) {
         silt_bind_mismatch(b, "UNNEST", from->at, SILT_EXPRS(collection));

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "sql/procedure/procedure.h"
 #include "table/history.h"
+#include "table/layout.h"
 
 static int64_t number_or(const silt_invocation *call, const char *name, int64_t otherwise) {
     const silt_argument *argument = silt_invocation_argument(call, name);
@@ -17,6 +18,11 @@ static silt_status expire_snapshots(silt_invocation *call, silt_error *err) {
                                 .max_count = number_or(call, "retain_max", usual.max_count),
                                 .before_ms = number_or(call, "older_than", usual.before_ms),
                                 .limit = number_or(call, "max_deletes", usual.limit)};
+    /* A number that was asked for outranks one that nobody chose. */
+    if (!silt_invocation_argument(call, "retain_min")->text &&
+        !silt_options_get(&silt_table_layout(table)->options, "snapshot.num-retained.min")) {
+        retention.min_count = SILT_MAX(1, SILT_MIN(retention.min_count, retention.max_count));
+    }
     if (retention.max_count < retention.min_count) {
         return silt_fail_cure(err, SILT_EINVALID,
                               "give both; they default to 'snapshot.num-retained.max' and "

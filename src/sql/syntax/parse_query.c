@@ -52,11 +52,21 @@ static silt_name parse_alias(silt_parser *p) {
     return silt_parse_name(p, "an alias");
 }
 
+static void refuse_spark_time_travel(silt_parser *p) {
+    if ((silt_sees(p, "VERSION AS OF") || silt_sees(p, "TIMESTAMP AS OF")) &&
+        silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EUNSUPPORTED,
+                       "this is Spark's way to travel in time")) {
+        silt_error_cure(p->report.err, "write /*+ OPTIONS('scan.version' = '...') */ or "
+                                       "FOR SYSTEM_TIME AS OF TIMESTAMP '...'");
+    }
+}
+
 static silt_ast_from *parse_table_name(silt_parser *p) {
     silt_ast_from *from = new_from(p, SILT_FROM_TABLE);
     from->table = silt_parse_path(p, "a table name", 3);
     if (silt_sees(p, "(")) silt_refuse(p, from->at, "a table function");
     from->hints = silt_parse_table_hints(p);
+    refuse_spark_time_travel(p);
     if (silt_accept(p, "FOR")) {
         silt_expect(p, "SYSTEM_TIME AS OF");
         from->as_of = silt_parse_arithmetic(p);
@@ -177,6 +187,12 @@ static silt_names parse_query_hints(silt_parser *p) {
     silt_names names = {0};
     if (!silt_accept(p, "/*+")) return names;
     do {
+        /* Passing over this one would read another snapshot than the one that is meant. */
+        if (silt_sees(p, "OPTIONS") &&
+            silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
+                           "an OPTIONS hint belongs to a table, not to SELECT")) {
+            silt_error_cure(p->report.err, "move it behind the table's name");
+        }
         SILT_ARENA_PUSH(p->arena, &names, silt_parse_any_name(p, "a hint"));
         if (!silt_accept(p, "(")) continue;
         while (silt_peek(p, 0)->kind != SILT_TOKEN_END && !silt_sees(p, ")")) silt_advance(p);

@@ -150,6 +150,7 @@ static void parse_add(silt_parser *p, silt_statement *s) {
 }
 
 static void parse_drop(silt_parser *p, silt_statement *s) {
+    silt_refuse_any(p, (const char *[]){"WATERMARK", NULL});
     s->if_partition_exists = silt_accept(p, "IF EXISTS");
     if (!s->if_partition_exists && !silt_sees(p, "PARTITION (")) {
         parse_altered_columns(p, s);

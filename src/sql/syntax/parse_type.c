@@ -38,12 +38,31 @@ static const struct {
     {"TIMESTAMP_LTZ", SILT_TIMESTAMP_LTZ, 6, true},
 };
 
+/* The names that come along when a MySQL table's definition is pasted. */
+static void refuse_mysql_type(silt_parser *p) {
+    static const char *const equivalents[][2] = {
+        {"TEXT", "STRING"},     {"TINYTEXT", "STRING"},    {"MEDIUMTEXT", "STRING"},
+        {"LONGTEXT", "STRING"}, {"JSON", "STRING"},        {"ENUM", "STRING"},
+        {"BLOB", "BYTES"},      {"TINYBLOB", "BYTES"},     {"MEDIUMBLOB", "BYTES"},
+        {"LONGBLOB", "BYTES"},  {"DATETIME", "TIMESTAMP"}, {"MEDIUMINT", "INT"},
+        {"YEAR", "INT"},        {"SIGNED", "BIGINT"},      {"UNSIGNED", "DECIMAL(20, 0)"},
+    };
+    for (size_t i = 0; i < SILT_COUNT(equivalents); i++) {
+        if (silt_sees(p, equivalents[i][0]) &&
+            silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
+                           "Flink SQL has no type %s", equivalents[i][0])) {
+            silt_error_cure(p->report.err, "use %s", equivalents[i][1]);
+        }
+    }
+}
+
 static const silt_type *parse_scalar(silt_parser *p) {
     size_t at = silt_peek(p, 0)->at, i = 0;
     silt_refuse_any(p, (const char *[]){"INTERVAL", "RAW", "VARIANT", NULL});
     while (i < SILT_COUNT(scalars) && !silt_accept(p, scalars[i].name)) i++;
     const silt_type *type = silt_type_of(SILT_INT);
     if (i == SILT_COUNT(scalars)) {
+        refuse_mysql_type(p);
         silt_expected(p, "a data type");
         return type;
     }

@@ -16,6 +16,7 @@ silt_ast_items silt_parse_partition(silt_parser *p) {
 void silt_parse_insert(silt_parser *p, silt_statement *s) {
     s->overwrite = silt_accept(p, "OVERWRITE");
     if (!s->overwrite) silt_expect(p, "INTO");
+    silt_accept(p, "TABLE"); /* as in Flink's Hive dialect */
     s->name = silt_parse_path(p, "a table name", 3);
     s->options = silt_parse_table_hints(p);
     if (silt_sees(p, "(") && !silt_sees_subquery(p)) s->insert_columns = silt_parse_name_list(p);

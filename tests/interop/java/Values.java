@@ -41,6 +41,10 @@ final class Values {
                                                           : ""));
     }
 
+    static MapType counts(DataType multiset) {
+        return new MapType(((MultisetType)multiset).getElementType(), new IntType(false));
+    }
+
     static Object toJson(Object value, DataType type) {
         if (value == null) return null;
         switch (type.getTypeRoot()) {
@@ -57,6 +61,7 @@ final class Values {
             return ((Timestamp)value).toLocalDateTime().format(clock("uuuu-MM-dd ", type));
         case ARRAY: return arrayToJson((InternalArray)value, ((ArrayType)type).getElementType());
         case ROW: return rowToJson((InternalRow)value, (RowType)type);
+        case MULTISET: return toJson(value, counts(type));
         case MAP:
             InternalMap map = (InternalMap)value;
             List<Object> keys = arrayToJson(map.keyArray(), ((MapType)type).getKeyType());
@@ -104,6 +109,7 @@ final class Values {
             List<Object> items = new ArrayList<>();
             for (JsonNode item : json) items.add(ofJson(item, ((ArrayType)type).getElementType()));
             return new GenericArray(items.toArray());
+        case MULTISET: return ofJson(json, counts(type));
         case MAP:
             MapType mapType = (MapType)type;
             Map<Object, Object> map = new LinkedHashMap<>();
