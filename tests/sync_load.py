@@ -73,8 +73,11 @@ def gtid_mode(server, mode):
     steps = ["OFF", "OFF_PERMISSIVE", "ON_PERMISSIVE", "ON"] if mode == "ON" else ["OFF"]
     server.execute("SET GLOBAL enforce_gtid_consistency = ON")
     server.execute(*(f"SET GLOBAL gtid_mode = {step}" for step in steps))
-    yield
-    server.execute(*(f"SET GLOBAL gtid_mode = {step}" for step in reversed(steps)))
+    try:
+        yield
+    finally:
+        server.execute(*(f"SET GLOBAL gtid_mode = {step}" for step in reversed(steps)))
+        server.execute("SET GLOBAL enforce_gtid_consistency = OFF")
 
 
 @contextlib.contextmanager
