@@ -3,6 +3,7 @@
 #include "base/thread.h"
 #include "table/layout.h"
 #include "table/meta/snapshot.h"
+#include "table/portable.h"
 
 struct silt_table {
     silt_store *store;
@@ -189,10 +190,22 @@ const silt_layout *silt_table_layout(const silt_table *table) {
     return table->current;
 }
 
-static silt_status check_schema(const silt_schema *schema, silt_purpose purpose, silt_error *err) {
+/* A new table must be one that Silt can write and Java can open. */
+static silt_status derive_first(silt_layout *layout, const silt_schema *schema, silt_error *err) {
+    SILT_TRY(silt_layout_derive(layout, schema, &schema->options, err));
+    SILT_TRY(silt_layout_check(layout, SILT_FOR_WRITING, err));
+    return silt_layout_check_portable(layout, err);
+}
+
+/* A table that was either must stay so. */
+static silt_status check_next(const silt_layout *current, const silt_schema *next,
+                              silt_error *err) {
+    bool was_writable = silt_layout_check(current, SILT_FOR_WRITING, err) == SILT_OK;
+    bool was_portable = silt_layout_check_portable(current, err) == SILT_OK;
     SILT_LOCAL(silt_layout) layout = {0};
-    SILT_TRY(silt_layout_derive(&layout, schema, &schema->options, err));
-    return silt_layout_check(&layout, purpose, err);
+    SILT_TRY(silt_layout_derive(&layout, next, &next->options, err));
+    SILT_TRY(silt_layout_check(&layout, was_writable ? SILT_FOR_WRITING : SILT_FOR_READING, err));
+    return was_portable ? silt_layout_check_portable(&layout, err) : SILT_OK;
 }
 
 static silt_status store_schema(silt_store *store, const char *table_path,
@@ -206,7 +219,8 @@ static silt_status store_schema(silt_store *store, const char *table_path,
 silt_status silt_table_check_definition(const silt_schema *definition, silt_error *err) {
     SILT_LOCAL(silt_schema) schema = {0};
     SILT_TRY(silt_schema_first(definition, &schema, err));
-    return check_schema(&schema, SILT_FOR_WRITING, err);
+    SILT_LOCAL(silt_layout) layout = {0};
+    return derive_first(&layout, &schema, err);
 }
 
 silt_status silt_table_create(silt_store *store, const char *path, const char *name,
@@ -216,8 +230,7 @@ silt_status silt_table_create(silt_store *store, const char *path, const char *n
     /* First, since a misspelt option may be why the checks fail. */
     silt_options_warn_unused(&schema.options);
     SILT_LOCAL(silt_layout) layout = {0};
-    SILT_TRY_CTX(silt_layout_derive(&layout, &schema, &schema.options, err), err, "table %s", name);
-    SILT_TRY_CTX(silt_layout_check(&layout, SILT_FOR_WRITING, err), err, "table %s", name);
+    SILT_TRY_CTX(derive_first(&layout, &schema, err), err, "table %s", name);
     silt_merge_rules_warn_idle(&schema, &layout.config, &schema.options);
     silt_status status = store_schema(store, path, &schema, err);
     if (status == SILT_EEXISTS) return silt_fail(err, status, "the table %s already exists", name);
@@ -244,9 +257,7 @@ static silt_status try_alter(silt_table *table, const silt_alteration *alteratio
     SILT_LOCAL(silt_schema) next = {0};
     SILT_TRY(
         silt_schema_next(table->current->schema, alterations, count, latest.id > 0, &next, err));
-    /* A table that Silt could write must stay so. */
-    bool was_writable = silt_layout_check(table->current, SILT_FOR_WRITING, err) == SILT_OK;
-    SILT_TRY(check_schema(&next, was_writable ? SILT_FOR_WRITING : SILT_FOR_READING, err));
+    SILT_TRY(check_next(table->current, &next, err));
     return store_schema(table->store, table->path, &next, err);
 }
 
