@@ -22,7 +22,7 @@ KEYS = {
     ),
     "float": ("k FLOAT", "k", "n / 7 + 1"),
     "labels and bits": ("a SET('z', 'a'), k BIT(13)", "a, k", "n % 4, n"),
-    "prefix": ("k BLOB", "k(9)", "UNHEX(MD5(n))"),
+    "prefix": ("k BLOB", "k(9)", "UNHEX(MD5(CONCAT(n)))"),
 }
 
 
