@@ -203,3 +203,13 @@ def test_flinks_computed_columns_and_watermark_stay_usable(lake):
         options = schemas(lake)[-1]["options"]
         assert [options[f"schema.{place}.name"] for place in places] == ["twice", "seen"]
         assert sorted(options.values()) == sorted(stored.values())
+
+
+@pytest.mark.parametrize(
+    "option", ["'sequence.field' = 'n'", "'orc.timestamp-ltz.legacy.type' = 'false'"]
+)
+def test_an_option_that_reaches_stored_rows_gets_a_warning(lake, option):
+    create, alter = "(id INT PRIMARY KEY NOT ENFORCED, n INT)", f"SET ({option})"
+    assert lake.sql(f"CREATE TABLE fresh {create}; ALTER TABLE fresh {alter}").stderr == ""
+    script = f"CREATE TABLE t {create}; INSERT INTO t VALUES (1, 1); ALTER TABLE t {alter}"
+    assert "stored" in lake.sql(script).stderr

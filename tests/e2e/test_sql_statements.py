@@ -242,3 +242,10 @@ def test_a_system_table_that_cannot_be_read_says_why(lake):
     assert "cannot be read incrementally" in lake.error(f"SELECT * FROM `t$files` {hint}")
     (lake.table_path("t") / "snapshot" / "snapshot-1").write_text("{")
     assert "snapshot-1" in lake.error("SELECT * FROM `t$snapshots`")
+
+
+def test_a_missing_table_is_sought_in_the_whole_warehouse(lake):
+    for name in ("orders", "shop.orders"):
+        assert f"{lake.path} holds no NAME.db" in lake.error(f"SELECT * FROM {name}")
+    lake.sql("CREATE DATABASE shop; CREATE TABLE shop.orders (id INT)")
+    assert "did you mean `shop`.`orders`?" in lake.error("SELECT * FROM orders")

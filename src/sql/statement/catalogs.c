@@ -53,6 +53,28 @@ silt_status silt_named_catalog_tables(const silt_named_catalog *catalog, const c
     return exists ? silt_catalog_list_tables(catalog->paimon, database, out, err) : SILT_OK;
 }
 
+/* Gives a better cure if the warehouse is empty, or has `table` (or NULL) in another database. */
+static silt_status look_elsewhere(silt_catalog *catalog, const char *table, silt_error *err) {
+    SILT_LOCAL(silt_strings) databases = {0};
+    silt_error ignored;
+    if (!catalog || silt_catalog_list_databases(catalog, &databases, &ignored) != SILT_OK) {
+        return SILT_ENOTFOUND;
+    }
+    if (!databases.count) {
+        silt_error_cure(err, "check the warehouse's path: %s holds no NAME.db directory",
+                        silt_catalog_store(catalog)->root);
+    }
+    bool found = false;
+    for (size_t i = 0; table && !found && i < databases.count; i++) {
+        const char *database = databases.items[i];
+        if (silt_catalog_has_table(catalog, database, table, &found, &ignored) == SILT_OK &&
+            found) {
+            silt_error_cure(err, "did you mean `%s`.`%s`?", database, table);
+        }
+    }
+    return SILT_ENOTFOUND;
+}
+
 silt_status silt_session_find_database(silt_session *session, const char *catalog,
                                        const char *database, const silt_named_catalog **out,
                                        silt_error *err) {
@@ -62,7 +84,8 @@ silt_status silt_session_find_database(silt_session *session, const char *catalo
     if (silt_strings_find(&names, database) >= 0) return SILT_OK;
     silt_error_format(err, SILT_ENOTFOUND, "there is no database `%s` in the catalog `%s`",
                       database, catalog);
-    return missing(nearest(database, &names), "SHOW DATABASES lists those that exist", err);
+    missing(nearest(database, &names), "SHOW DATABASES lists those that exist", err);
+    return look_elsewhere((*out)->paimon, NULL, err);
 }
 
 silt_status silt_session_find_table(silt_session *session, silt_table_path path, silt_catalog **out,
@@ -86,10 +109,11 @@ silt_status silt_session_find_table(silt_session *session, silt_table_path path,
     SILT_TRY(silt_named_catalog_tables(catalog, path.database, &names, err));
     silt_error_format(err, SILT_ENOTFOUND, "there is no table `%s` in `%s`.`%s`", path.table,
                       path.catalog, path.database);
-    return missing(nearest(path.table, &names),
-                   catalog->paimon ? "SHOW TABLES and SHOW DATABASES list what exists"
-                                   : "start with --warehouse, or CREATE CATALOG and USE CATALOG",
-                   err);
+    missing(nearest(path.table, &names),
+            catalog->paimon ? "SHOW TABLES and SHOW DATABASES list what exists"
+                            : "start with --warehouse, or CREATE CATALOG and USE CATALOG",
+            err);
+    return look_elsewhere(catalog->paimon, path.table, err);
 }
 
 silt_status silt_session_open_table(silt_session *session, silt_table_path path, silt_table **out,

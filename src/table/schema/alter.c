@@ -1,5 +1,6 @@
 /* From one schema to the next. */
 #include "base/clock.h"
+#include "base/log.h"
 #include "table/schema/internal.h"
 
 typedef struct {
@@ -147,6 +148,20 @@ static silt_status alter_column(editor *self, const silt_alteration *change, sil
     }
 }
 
+/* Paimon lets these change, although stored files then read differently. */
+static void warn_of_stored_rows(const char *key) {
+    if (silt_starts_with(key, "sequence.field")) {
+        silt_log(SILT_LOG_WARN,
+                 "the option '%s' also reorders the stored versions that are not compacted yet",
+                 key);
+    } else if (strcmp(key, "orc.timestamp-ltz.legacy.type") == 0) {
+        silt_log(SILT_LOG_WARN,
+                 "the option '%s' also applies to stored ORC files: their TIMESTAMP_LTZ values "
+                 "shift unless they were written, and are read, in UTC",
+                 key);
+    }
+}
+
 static silt_status alter_option(silt_schema *schema, const silt_alteration *change, bool has_data,
                                 silt_error *err) {
     const char *key = change->name, *value = change->kind == SILT_SET_OPTION ? change->text : NULL;
@@ -158,6 +173,9 @@ static silt_status alter_option(silt_schema *schema, const silt_alteration *chan
                            strcmp(key, "type") == 0;
     if (has_data || is_always_fixed) {
         SILT_TRY(silt_option_check_change(&schema->options, key, value, err));
+    }
+    if (has_data && !silt_same_text(silt_options_get(&schema->options, key), value)) {
+        warn_of_stored_rows(key);
     }
     if (!value) {
         silt_options_remove(&schema->options, key);
