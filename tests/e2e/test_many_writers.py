@@ -37,7 +37,8 @@ def test_appends_all_land_once(lake):
     ],
 )
 def test_writers_of_the_same_keys_lose_nothing_and_double_nothing(lake, options):
-    lake.sql(f"""CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, n BIGINT) WITH ({options}, {SMALL},
+    lake.sql(f"""CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, n BIGINT)
+        WITH ({options}, {SMALL},
         'merge-engine' = 'aggregation', 'fields.n.aggregate-function' = 'sum')""")
     race(lake, lambda writer, n, key: {"id": key, "n": 1 << (writer * COMMITS + n)})
     every_bit = (1 << WRITERS * COMMITS) - 1

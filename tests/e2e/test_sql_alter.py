@@ -105,7 +105,8 @@ def filled(tmp_path_factory):
         ) PARTITIONED BY (p) WITH ('bucket' = '2', 'sequence.field' = 'seq',
             'ignore-delete' = 'true', 'fields.n.stats-mode' = 'full');
         INSERT INTO t (p, id, v, r) VALUES (1, 1, 'too long', ('too long', 1));
-        CREATE TABLE log (k INT, p INT) PARTITIONED BY (p) WITH ('bucket' = '2', 'bucket-key' = 'k');
+        CREATE TABLE log (k INT, p INT) PARTITIONED BY (p)
+            WITH ('bucket' = '2', 'bucket-key' = 'k');
         INSERT INTO log VALUES (1, 1);
         CREATE TABLE one (a INT); INSERT INTO one VALUES (1)""")
     return lake

@@ -74,7 +74,8 @@ def test_partitions_are_shown_as_they_can_be_dropped(lake):
 
 
 def test_a_hint_holds_for_one_insert(lake):
-    lake.sql("""CREATE TABLE t (id INT); INSERT INTO t /*+ OPTIONS('file.format' = 'orc') */ VALUES 1;
+    lake.sql("""CREATE TABLE t (id INT);
+        INSERT INTO t /*+ OPTIONS('file.format' = 'orc') */ VALUES 1;
         INSERT INTO t VALUES 2""")
     assert sorted(file.suffix for file in lake.path.rglob("data-*")) == [".orc", ".parquet"]
 

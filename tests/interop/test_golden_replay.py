@@ -39,7 +39,7 @@ def replayed(request, golden, tmp_path_factory):
 
 
 def assert_filters_lose_no_row(java, lake, table):
-    """Java prunes by Silt's statistics, partitions and buckets, and leaves the rest to its caller."""
+    """Java prunes by Silt's statistics, partitions and buckets, and returns all the rest."""
 
     def having(rows, column, value):
         wanted = table.canonical([{column: value}])

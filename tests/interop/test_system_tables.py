@@ -7,9 +7,17 @@ import pytest
 
 from harness import Lake, parse_lines
 
-SYSTEM_TABLES = (
-    "snapshots schemas options files partitions buckets manifests tags consumers".split()
-)
+SYSTEM_TABLES = [
+    "snapshots",
+    "schemas",
+    "options",
+    "files",
+    "partitions",
+    "buckets",
+    "manifests",
+    "tags",
+    "consumers",
+]
 
 
 def comparable(row):
