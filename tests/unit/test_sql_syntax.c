@@ -110,7 +110,7 @@ TEST(errors_give_the_place_and_the_cause) {
         {"CALL sys.p(a => 1, 2)", "column 20: give the arguments either all by name or all by"},
         {"CALL sys.p(1, a => 2)", "column 15: give the arguments either all by name or all by"},
         {"CREATE TABLE t LIKE u (EXCLUDING ALL INCLUDING ALL)", "ALL has a rule already"},
-        {"CREATE TABLE t (a TEXT)", "expected a data type, but found 'TEXT'"},
+        {"CREATE TABLE t (a TEXT)", "Flink SQL has no type TEXT"},
     };
     for (size_t i = 0; i < SILT_COUNT(cases); i++) {
         silt_statement *statement = NULL;
