@@ -1,12 +1,13 @@
 /* Computes constant expressions without the engine: casts, Silt's kernels and exact arithmetic. */
 #include "column/cast.h"
+#include "column/decimal.h"
 #include "sql/plan/binder.h"
 
-static bool compute_exact(const char *name, silt_i128 x, silt_i128 y, silt_i128 *out) {
-    if (strcmp(name, "add") == 0) return !__builtin_add_overflow(x, y, out);
-    if (strcmp(name, "subtract") == 0) return !__builtin_sub_overflow(x, y, out);
-    if (strcmp(name, "multiply") == 0) return !__builtin_mul_overflow(x, y, out);
-    if (strcmp(name, "unary -") == 0) return !__builtin_sub_overflow(0, x, out);
+static bool compute_exact(const char *name, silt_wide x, silt_wide y, silt_i128 *out) {
+    if (strcmp(name, "add") == 0) return silt_wide_narrow(x + y, out);
+    if (strcmp(name, "subtract") == 0) return silt_wide_narrow(x - y, out);
+    if (strcmp(name, "multiply") == 0) return silt_wide_narrow(x * y, out);
+    if (strcmp(name, "unary -") == 0) return silt_wide_narrow(-x, out);
     return false;
 }
 

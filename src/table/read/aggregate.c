@@ -72,7 +72,7 @@ static silt_status compute(accumulator *self, silt_row_ref input, bool retracts,
     if (!is_sum && retracts && b == 0) {
         return silt_fail(err, SILT_EINVALID, "a product cannot take back the factor 0");
     }
-    bool fits = is_sum ? !__builtin_add_overflow(a, retracts ? -b : b, &result)
+    bool fits = is_sum ? silt_wide_narrow((silt_wide)a + (retracts ? -b : b), &result)
                        : scale_exactly(type, retracts, a, b, &result);
     if (!fits || !silt_type_holds(type, result)) {
         return silt_fail_cure(err, SILT_EINVALID, "widen the column with ALTER TABLE ... MODIFY",
