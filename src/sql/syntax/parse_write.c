@@ -47,6 +47,7 @@ static void parse_target(silt_parser *p, silt_statement *s) {
 void silt_parse_update(silt_parser *p, silt_statement *s) {
     parse_target(p, s);
     silt_expect(p, "SET");
+    SILT_ASSERT(s->name.items);
     const char *table =
         s->target->alias.text ? s->target->alias.text : s->name.items[s->name.count - 1].text;
     do {
