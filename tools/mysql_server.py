@@ -8,12 +8,14 @@ with MySQLServer("8.4") as server:
 import contextlib
 import ctypes
 import os
+import platform
 import shutil
 import signal
 import socket
 import subprocess
 import tempfile
 import time
+import unittest
 from collections.abc import Sequence
 from pathlib import Path
 from typing import IO, Any, Self
@@ -62,6 +64,11 @@ class MySQLServer:
         self.options = list(options)
         self.port = 0
         self.is_mariadb = version == "mariadb"
+        if (
+            self.is_mariadb
+            and platform.freedesktop_os_release().get("VERSION_CODENAME") != "bookworm"
+        ):
+            raise unittest.SkipTest("MariaDB comes from Debian 12's packages")
         self._prefix = prefix(ENVIRONMENTS[version]) / ("usr" if self.is_mariadb else "")
         self._directory: Path | None = None
         self._process: subprocess.Popen[bytes] | None = None

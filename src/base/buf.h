@@ -82,7 +82,7 @@ static inline void silt_buf_add_slice(silt_buf *buf, silt_slice slice) {
 }
 
 static inline silt_slice silt_buf_slice(const silt_buf *buf) {
-    return (silt_slice){buf->data ? buf->data : "", buf->size};
+    return buf->data ? (silt_slice){buf->data, buf->size} : (silt_slice){"", 0};
 }
 
 void silt_buf_printf(silt_buf *buf, const char *format, ...) SILT_PRINTF(2, 3);

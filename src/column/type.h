@@ -107,6 +107,7 @@ SILT_CHECKED silt_status silt_type_parse(const char *text, const silt_type **out
 /* Bytes per value; for SILT_BYTES and SILT_LIST, per offset. */
 static inline size_t silt_storage_width(silt_storage storage) {
     static const uint8_t widths[] = {1, 2, 4, 8, 16, 4, 8, 8, 8, 0};
+    SILT_ASSERT((size_t)storage < sizeof widths);
     return widths[storage];
 }
 

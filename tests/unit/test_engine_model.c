@@ -19,8 +19,8 @@ static const char *const engine_options[] = {
     [PARTIAL] = "merge-engine=partial-update",
     [PARTIAL_REMOVING] = "merge-engine=partial-update; partial-update.remove-record-on-delete=true",
     [GROUPED] = "merge-engine=partial-update; fields.s.sequence-group=a",
-    [SUMS] = "merge-engine=aggregation; fields.a.aggregate-function=sum; "
-             "fields.s.aggregate-function=max; fields.s.ignore-retract=true",
+    [SUMS] = ("merge-engine=aggregation; fields.a.aggregate-function=sum; "
+              "fields.s.aggregate-function=max; fields.s.ignore-retract=true"),
 };
 
 typedef struct {
@@ -284,8 +284,9 @@ TEST(every_engine_and_producer_equals_its_model) {
         "changelog-producer=input",
         "changelog-producer=full-compaction",
         "deletion-vectors.enabled=true",
-        "deletion-vectors.enabled=true; changelog-producer=lookup; deletion-vectors.bitmap64=true; "
-        "changelog-producer.row-deduplicate=true",
+        ("deletion-vectors.enabled=true; changelog-producer=lookup; "
+         "deletion-vectors.bitmap64=true; "
+         "changelog-producer.row-deduplicate=true"),
     };
     const char *first = getenv("SILT_FIRST_SEED");
     uint64_t seed = first ? strtoull(first, NULL, 10) : 0;

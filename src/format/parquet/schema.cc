@@ -75,7 +75,7 @@ NodePtr node(const std::string &name, const silt_type *type, bool nullable, Fiel
                                LogicalType::Map(), place.id);
     }
     return leaf(name, type, repetition, place.id);
-}
+} // NOLINT(clang-analyzer-cplusplus.NewDeleteLeaks): it loses count of shared pointers
 
 NodeVector field_nodes(const silt_type *row) {
     NodeVector nodes;

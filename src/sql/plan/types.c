@@ -8,7 +8,8 @@ static const silt_type *nullable(const silt_type *type) {
 const silt_type *silt_type_as_decimal(const silt_type *exact) {
     static const int32_t digits[] = {
         [SILT_TINYINT] = 3, [SILT_SMALLINT] = 5, [SILT_INT] = 10, [SILT_BIGINT] = 19};
-    return silt_type_is_integer(exact) ? silt_type_decimal(digits[exact->kind], 0) : exact;
+    size_t kind = exact->kind;
+    return kind < SILT_COUNT(digits) && digits[kind] ? silt_type_decimal(digits[kind], 0) : exact;
 }
 
 static const silt_type *common_number(const silt_type *x, const silt_type *y) {

@@ -80,6 +80,7 @@ static silt_status divide_merge(const silt_layout *layout, const silt_files *fil
     SILT_LOCAL(silt_file_groups) runs = {0};
     silt_split_into_runs(files, &runs);
     const silt_files *largest = runs.items;
+    SILT_ASSERT(largest);
     SILT_EACH(run, &runs) {
         if (count_rows(run) > count_rows(largest)) largest = run;
     }

@@ -152,8 +152,8 @@ silt_status silt_run_writer_add(silt_run_writer *writer, const silt_batch *batch
 
 silt_status silt_run_writer_pause(silt_run_writer *writer, silt_error *err) {
     silt_file_writer *encoder = writer->encoder;
-    return encoder && encoder->end_block ? encoder->end_block(encoder, err)
-                                         : close_file(writer, err);
+    if (!encoder) return SILT_OK;
+    return encoder->end_block ? encoder->end_block(encoder, err) : close_file(writer, err);
 }
 
 silt_status silt_run_writer_finish(silt_run_writer *writer, silt_files *out, silt_error *err) {

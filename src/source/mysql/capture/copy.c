@@ -47,7 +47,7 @@ static silt_status start_copier(silt_capture *capture, silt_tracked *table,
     SILT_TRY(silt_mysql_confirm_labels(capture->connection, table->database, table->table,
                                        description->table, err));
     size_t slot = 0;
-    while (capture->copies[slot]) slot++;
+    while (slot + 1 < SILT_MAX_COPIES && capture->copies[slot]) slot++;
     SILT_LOCAL(silt_strings) after = {0};
     silt_copy_task task = {.feed = capture->feed,
                            .stream = table->stream,

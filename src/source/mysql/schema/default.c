@@ -96,14 +96,14 @@ static bool add_field(const char **text, size_t digits, char separator, size_t b
 }
 
 static bool add_clock(const char *text, int32_t scale, silt_buf *out) {
-    if (!add_field(&text, 2, ':', 1, out) || !add_field(&text, 2, ':', 1, out) ||
-        !add_field(&text, 2, '.', 1, out))
-        return false;
+    for (const char *separator = "::."; *separator; separator++) {
+        if (!add_field(&text, 2, *separator, 1, out)) return false;
+    }
     size_t digits = strspn(text, DIGITS);
     uint64_t micros = strtoull(text, NULL, 10);
     for (size_t i = digits; i < MICRO_DIGITS; i++) micros *= 10;
     silt_wire_add_int(out, micros, 4);
-    return !text[digits] && digits <= (size_t)scale;
+    return digits == strlen(text) && digits <= (size_t)scale;
 }
 
 static bool add_temporal(const silt_mysql_column *column, const char *text, silt_buf *out) {
