@@ -64,7 +64,9 @@ static silt_status conclude(const size_t tables[SILT_VERDICTS], bool has_repaire
     if (tables[SILT_EQUAL] == total) return SILT_OK;
     if (tables[SILT_DIFFERENT]) {
         return silt_fail_cure(err, SILT_EINVALID,
-                              has_repaired ? "" : "--repair has the tables read again",
+                              has_repaired ? ""
+                                           : "check that the flags choose the sync's tables; "
+                                             "--repair has the tables read again",
                               "the lake %sdiffers from MySQL", has_repaired ? "still " : "");
     }
     return silt_fail_cure(

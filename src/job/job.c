@@ -156,8 +156,8 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
         self->lost_at_ms = self->back_off_ms = 0;
     } else {
         self->has_news = true;
-        self->must_reopen = !self->before_images && silt_inlet_needs_before_images(
-                                                        self->routes.inlets.items[event->stream]);
+        /* One shard's new key is the table's, so the other shards may need them now. */
+        self->must_reopen = !self->before_images && silt_routes_need_before_images(&self->routes);
         self->before_images |= self->must_reopen;
         self->must_reopen |=
             !self->appends && silt_inlet_appends(self->routes.inlets.items[event->stream]);

@@ -1,6 +1,7 @@
 #include "job/routes.h"
 
 #include "base/log.h"
+#include "job/evolve.h"
 
 static void drop_source(silt_routes *routes) {
     silt_source_free(SILT_TAKE(routes->source));
@@ -78,11 +79,25 @@ static silt_status check_exclusions(const silt_routes *routes, silt_error *err) 
     return SILT_OK;
 }
 
+static void warn_of_idle_partition_keys(const silt_routes *routes) {
+    const silt_target *target = routes->context.target;
+    SILT_EACH(name, &target->partition_keys) {
+        bool is_found = !target->mirrors;
+        SILT_EACH(inlet, &routes->inlets)
+            is_found |= silt_evolution_find(silt_inlet_projection(*inlet)->shape.row, *name) >= 0;
+        if (!is_found)
+            silt_log(SILT_LOG_WARN, "no table has a column '%s', so none is partitioned by it",
+                     *name);
+    }
+}
+
 silt_status silt_routes_attach(silt_routes *routes, silt_source *source, silt_error *err) {
     routes->source = source;
     for (size_t i = 0; i < source->streams.count; i++)
         SILT_TRY(attach(routes, i, &source->streams.items[i], err));
-    return source->streams.count ? check_exclusions(routes, err) : SILT_OK;
+    if (!source->streams.count) return SILT_OK;
+    warn_of_idle_partition_keys(routes);
+    return check_exclusions(routes, err);
 }
 
 /* A stream resumes in the shape that it had then, which may have another key. */

@@ -134,6 +134,26 @@ def test_cascades_through_tables_that_are_not_synced(family):
     assert "reading" not in family.sync("--tables", "t")
 
 
+@pytest.mark.parametrize(
+    "script",
+    [
+        "SET binlog_format = STATEMENT; DELETE FROM top WHERE id = 1",
+        "RENAME TABLE top TO a; DELETE FROM a WHERE id = 1; ALTER TABLE a RENAME b",
+        "CREATE TABLE p (id INT PRIMARY KEY); INSERT INTO p VALUES (1), (2);"
+        "ALTER TABLE t ADD CONSTRAINT brief FOREIGN KEY (id) REFERENCES p (id) ON DELETE CASCADE;"
+        "DELETE FROM p WHERE id = 1; ALTER TABLE t DROP FOREIGN KEY brief",
+        "SET binlog_format = STATEMENT; CREATE TEMPORARY TABLE t (id INT);"
+        "ALTER TABLE t ADD n INT DEFAULT 3; DROP TEMPORARY TABLE t",
+    ],
+    ids=["as-text", "renamed-twice", "key-dropped", "temporary"],
+)
+def test_changes_of_which_the_present_definitions_show_nothing(family, script):
+    family.sync("--tables", "t")
+    family.script(script)
+    family.sync("--tables", "t")
+    family.assert_equal()
+
+
 def test_a_cascade_that_awaits_approval_is_remembered(family):
     flags = ["--tables", "t", "--approve-rereads"]
     family.sync(*flags)

@@ -160,6 +160,26 @@ def test_shards_change_one_after_the_other(shards, statement):
         shards.assert_equal(shards=SHARDS)
 
 
+def test_one_shards_wider_key_leaves_no_old_rows_of_another(shards):
+    running = shards.start(*INTO)
+    shards.execute("ALTER TABLE s2 DROP PRIMARY KEY, ADD PRIMARY KEY (id, n)")
+    running.until_logged("copied")
+    shards.execute("UPDATE s1 SET n = n + 10")
+    shards.await_equal(running, shards=SHARDS)
+
+
+def test_warnings_of_keys_that_merge_and_partition_keys_that_match_nothing(source):
+    source.execute(
+        "CREATE TABLE t (k VARCHAR(2) CHARSET cp932 PRIMARY KEY)",
+        "INSERT INTO t VALUES (x'81E0'), ('?')",
+    )
+    log = source.sync("--partition-keys", "dya")
+    assert "no table has a column 'dya'" in log
+    assert "Unicode" not in log
+    source.execute("INSERT INTO t VALUES (x'8790')")
+    assert "'k' holds characters that Unicode does not tell from others" in source.sync()
+
+
 def test_shards_that_disagree_on_bytes_and_numbers(shards):
     shards.execute("ALTER TABLE s2 MODIFY n BLOB", "UPDATE s2 SET n = x'ff' WHERE id = 2")
     shards.sync(*INTO)

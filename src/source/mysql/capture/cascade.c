@@ -1,5 +1,7 @@
 #include "source/mysql/capture/cascade.h"
 
+#include <ctype.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "source/mysql/capture/state.h"
@@ -156,27 +158,79 @@ void silt_cascades_note_rows(silt_capture *capture, const silt_parent *parent, b
     }
 }
 
-static silt_status link_again(silt_capture *capture, silt_tracked *child, silt_error *err) {
+void silt_cascades_note_mentions(silt_capture *capture, const silt_map *mentions) {
+    SILT_EACH(entry, &capture->parents.entries) {
+        const silt_parent *parent = entry->value;
+        SILT_AUTO_FREE char *name = silt_strdup(parent->links.items[0].cascade.parent.table);
+        for (char *c = name; *c; c++) *c = (char)tolower((uint8_t)*c);
+        if (!silt_map_has(mentions, name)) continue;
+        SILT_EACH(link, &parent->links) miss(capture, link->child);
+    }
+}
+
+static bool is_watched(const silt_capture *capture, const silt_tracked *child,
+                       const silt_ddl_cascade *cascade) {
+    const silt_parent *parent =
+        silt_cascades_find(capture, cascade->parent.database, cascade->parent.table);
+    for (size_t i = 0; parent && i < parent->links.count; i++) {
+        const silt_link *link = &parent->links.items[i];
+        if (link->child == child && strcasecmp(link->cascade.columns, cascade->columns) == 0 &&
+            link->cascade.on_delete >= cascade->on_delete &&
+            link->cascade.on_update >= cascade->on_update)
+            return true;
+    }
+    return false;
+}
+
+/* The server tells only of its present keys, and the reader may be far behind. So the child also
+ * gets those of the statement, `told`, even if they have been dropped or renamed since. */
+static silt_status link_again(silt_capture *capture, silt_tracked *child,
+                              const silt_ddl_description *told, silt_error *err) {
     if (!child->definition || !silt_capture_concerns(capture, child)) return SILT_OK;
-    SILT_LOCAL(silt_ddl_description) description = {0};
+    SILT_LOCAL(silt_ddl_description) present = {0};
     SILT_TRY(silt_mysql_connect(capture->connection, err));
     silt_status status =
-        silt_mysql_describe(capture->connection, child->database, child->table, &description, err);
+        silt_mysql_describe(capture->connection, child->database, child->table, &present, err);
     if (status == SILT_ENOTFOUND || status == SILT_EUNSUPPORTED)
         return SILT_OK; /* later DDL tells */
     SILT_TRY(status);
-    SILT_TRY(silt_cascades_link(capture, child, &description, err));
+    SILT_TRY(silt_cascades_link(capture, child, &present, err));
+    SILT_LOCAL(silt_ddl_description) past = {0};
+    SILT_EACH(cascade, &told->cascades) {
+        if (!is_watched(capture, child, cascade)) SILT_PUSH(&past.cascades, *cascade);
+    }
+    SILT_TRY(silt_cascades_link(capture, child, &past, err));
     json_decref(child->detail);
     child->detail = silt_capture_save_detail(capture, child);
     return SILT_OK;
 }
 
-silt_status silt_cascades_note_ddl(silt_capture *capture, silt_ddl_name name, silt_error *err) {
-    silt_tracked *table = silt_capture_track(capture, name.database, name.table);
-    if (table) SILT_TRY(link_again(capture, table, err));
-    const silt_parent *parent = silt_cascades_find(capture, name.database, name.table);
+/* NULL unless the statement renames the table. */
+static const silt_ddl_name *new_name(const silt_ddl_statement *ddl, const silt_ddl_name *name) {
+    size_t at = (size_t)(name - ddl->names.items);
+    bool renames = ddl->kind == SILT_DDL_ALTER_TABLE || strcmp(ddl->verb, "RENAME TABLE") == 0;
+    return renames && at % 2 == 0 && at + 1 < ddl->names.count ? name + 1 : NULL;
+}
+
+silt_status silt_cascades_note_ddl(silt_capture *capture, const silt_ddl_statement *ddl,
+                                   const silt_ddl_name *name, silt_error *err) {
+    SILT_LOCAL(silt_ddl_description) told = {0};
+    if (ddl->kind == SILT_DDL_ALTER_TABLE) silt_ddl_added_cascades(ddl, &told);
+    SILT_EACH(cascade, &told.cascades) {
+        if (!cascade->parent.database) cascade->parent.database = name->database;
+    }
+    silt_tracked *table = silt_capture_track(capture, name->database, name->table);
+    if (table) SILT_TRY(link_again(capture, table, &told, err));
+    const silt_parent *parent = silt_cascades_find(capture, name->database, name->table);
+    const silt_ddl_name *renamed = new_name(ddl, name);
     for (size_t i = 0, count = parent ? parent->links.count : 0; i < count; i++) {
-        SILT_TRY(link_again(capture, parent->links.items[i].child, err));
+        silt_link link = parent->links.items[i];
+        if (renamed) {
+            link.cascade.parent = *renamed;
+            SILT_PUSH(&told.cascades, link.cascade);
+        }
+        SILT_TRY(link_again(capture, link.child, &told, err));
+        if (renamed) told.cascades.count--;
     }
     return SILT_OK;
 }

@@ -24,9 +24,13 @@ silt_parent *silt_cascades_find(const silt_capture *capture, const char *databas
 void silt_cascades_note_rows(silt_capture *capture, const silt_parent *parent, bool deletes,
                              const silt_mysql_table *kept_key);
 
-/* DDL has named the table, so foreign keys may have come or may name it otherwise. */
-SILT_CHECKED silt_status silt_cascades_note_ddl(silt_capture *capture, silt_ddl_name name,
-                                                silt_error *err);
+/* A statement that was logged as text holds these names: see silt_ddl_mentions. */
+void silt_cascades_note_mentions(silt_capture *capture, const silt_map *mentions);
+
+/* For each of the statement's `names`: foreign keys may have come, or may name it otherwise. */
+SILT_CHECKED silt_status silt_cascades_note_ddl(silt_capture *capture,
+                                                const silt_ddl_statement *ddl,
+                                                const silt_ddl_name *name, silt_error *err);
 void silt_cascades_note_copy(silt_tracked *table);
 
 /* Makes the children STALE that are due, or reports them. At a transaction boundary. */

@@ -148,10 +148,23 @@ static silt_status drop_database(application *self, const char *database, silt_e
     return SILT_OK;
 }
 
+/* DDL on a temporary table reads just like DDL on the table that it hides. */
+static silt_status drop_temporary(application *self, silt_ddl_name name, silt_error *err) {
+    silt_capture *capture = self->capture;
+    SILT_LOCAL(silt_buf) key = {0};
+    silt_tracked *table =
+        silt_map_get(&capture->by_name, silt_capture_key(capture, name.database, name.table, &key));
+    if (!table || table->phase > SILT_LIVE || !silt_capture_concerns(capture, table))
+        return SILT_OK;
+    return read_again(self, table, self->ddl.verb, "shows that a temporary table had its name",
+                      err);
+}
+
 static silt_status apply_unknown(application *self, silt_error *err) {
     silt_capture *capture = self->capture;
     SILT_LOCAL(silt_map) mentions = {0};
     silt_ddl_mentions(&self->ddl, &mentions);
+    silt_cascades_note_mentions(capture, &mentions);
     SILT_EACH(table, &capture->tables) {
         SILT_AUTO_FREE char *name = silt_strdup((*table)->table);
         for (char *c = name; *c; c++) *c = (char)tolower((uint8_t)*c);
@@ -175,9 +188,13 @@ static silt_status apply(application *self, silt_error *err) {
     if (ddl->kind == SILT_DDL_UNKNOWN) return apply_unknown(self, err);
     SILT_EACH(name, &ddl->names) {
         if (!name->table) return drop_database(self, name->database, err);
+        if (ddl->kind == SILT_DDL_DROP_TEMPORARY) {
+            SILT_TRY(drop_temporary(self, *name, err));
+            continue;
+        }
         silt_tracked *table = silt_capture_track(self->capture, name->database, name->table);
         if (table) SILT_TRY(apply_to(self, table, name == ddl->names.items, err));
-        SILT_TRY(silt_cascades_note_ddl(self->capture, *name, err));
+        SILT_TRY(silt_cascades_note_ddl(self->capture, ddl, name, err));
     }
     return SILT_OK;
 }

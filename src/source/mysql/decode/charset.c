@@ -14,7 +14,9 @@ enum {
     GB18030_SUPPLEMENTARY_AT = 189000 /* from here on they follow U+10000 in order */
 };
 
-/* The tables hold code points, or 0 for a sequence that is no character. */
+#define ONE_WAY 0x80000000U /* the server turns the code point back into other bytes */
+
+/* The tables hold code points, some with ONE_WAY, or 0 for a sequence that is no character. */
 struct silt_charset {
     encoding encoding;
     int32_t max_bytes;
@@ -44,12 +46,14 @@ static silt_status load_table(silt_mysql_connection *connection, const char *nam
     SILT_LOCAL(silt_buf) bytes = {0};
     for (int i = 0; i < 256; i++)
         silt_buf_printf(&bytes, "%sSELECT %d b", i ? " UNION ALL " : "", i);
-    SILT_AUTO_FREE char *sql = silt_sprintf(
-        "SELECT n, CONVERT(CONVERT(%s USING %s) USING utf8mb4), "
-        "LENGTH(CONVERT(%s USING %s)) = LENGTH(%s) FROM (SELECT high.b * 256 + low.b n "
-        "FROM (%s) high, (%s) low WHERE high.b * 256 + low.b < %zu) numbers",
-        bytes_of_n, name, bytes_of_n, name, bytes_of_n, silt_buf_text(&bytes),
-        silt_buf_text(&bytes), count);
+    SILT_AUTO_FREE char *sql =
+        silt_sprintf("SELECT n, CONVERT(CONVERT(%s USING %s) USING utf8mb4), "
+                     "LENGTH(CONVERT(%s USING %s)) = LENGTH(%s), "
+                     "HEX(CONVERT(CONVERT(CONVERT(%s USING %s) USING utf8mb4) USING %s)) = HEX(%s) "
+                     "FROM (SELECT high.b * 256 + low.b n "
+                     "FROM (%s) high, (%s) low WHERE high.b * 256 + low.b < %zu) numbers",
+                     bytes_of_n, name, bytes_of_n, name, bytes_of_n, bytes_of_n, name, name,
+                     bytes_of_n, silt_buf_text(&bytes), silt_buf_text(&bytes), count);
     SILT_LOCAL(silt_mysql_result) rows = {0};
     SILT_TRY(silt_mysql_query(connection, sql, &rows, err));
     for (size_t row = 0; row < rows.rows; row++) {
@@ -57,7 +61,8 @@ static silt_status load_table(silt_mysql_connection *connection, const char *nam
         silt_slice text = silt_mysql_cell(&rows, row, 1);
         if (n >= count || !text.size || !silt_mysql_int(&rows, row, 2)) continue;
         int32_t code_point = silt_utf8_next(text, &at);
-        if (code_point > 0 && at == text.size) table[n] = (uint32_t)code_point;
+        if (code_point > 0 && at == text.size)
+            table[n] = (uint32_t)code_point | (silt_mysql_int(&rows, row, 3) ? 0 : ONE_WAY);
     }
     return SILT_OK;
 }
@@ -73,7 +78,8 @@ static silt_status load_tables(silt_mysql_connection *connection, const char *na
     charset->max_bytes = (int32_t)silt_mysql_int(&found, 0, 0);
     SILT_TRY(load_table(connection, name, "CHAR(n)", 256, charset->singles, err));
     charset->keeps_ascii = true;
-    for (uint32_t c = 0; c < 0x80; c++) charset->keeps_ascii &= charset->singles[c] == c;
+    for (uint32_t c = 0; c < 0x80; c++)
+        charset->keeps_ascii &= (charset->singles[c] & ~ONE_WAY) == c;
     if (charset->max_bytes < 2) return SILT_OK;
 
     charset->pairs = SILT_NEW_ARRAY(uint32_t, HIGH_PAIRS);
@@ -197,7 +203,7 @@ static uint32_t next_by_table(const silt_charset *charset, silt_wire *text) {
         }
     }
     text->at += size;
-    return code_point || !bytes[0] ? code_point : '?';
+    return code_point || !bytes[0] ? code_point : '?' | ONE_WAY;
 }
 
 void silt_charset_decode(const silt_charset *charset, silt_slice text, silt_buf *out) {
@@ -210,7 +216,14 @@ void silt_charset_decode(const silt_charset *charset, silt_slice text, silt_buf 
         while (charset->keeps_ascii && rest.at < rest.end && (uint8_t)*rest.at < 0x80) rest.at++;
         silt_buf_add(out, start, (size_t)(rest.at - start));
         if (rest.at == rest.end) return;
-        silt_utf8_add(out, charset->encoding == TABLES ? next_by_table(charset, &rest)
+        silt_utf8_add(out, charset->encoding == TABLES ? next_by_table(charset, &rest) & ~ONE_WAY
                                                        : next_unicode(charset, &rest));
     }
+}
+
+bool silt_charset_round_trips(const silt_charset *charset, silt_slice text) {
+    for (silt_wire rest = silt_wire_of(text); charset->encoding == TABLES && rest.at < rest.end;) {
+        if (next_by_table(charset, &rest) & ONE_WAY) return false;
+    }
+    return true;
 }

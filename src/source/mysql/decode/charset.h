@@ -28,3 +28,6 @@ bool silt_charset_is_verbatim(const silt_charset *charset);  /* UTF-8 or binary 
 
 /* A character that Unicode lacks becomes ?, as it does in the server. */
 void silt_charset_decode(const silt_charset *charset, silt_slice text, silt_buf *out);
+
+/* False if the text has such a character, or one of two that are the same in Unicode. */
+bool silt_charset_round_trips(const silt_charset *charset, silt_slice text);

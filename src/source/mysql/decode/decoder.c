@@ -138,10 +138,15 @@ static inline bool split_row(silt_decoder *decoder, silt_wire *held, size_t firs
 
 silt_status silt_decoder_add_selected(silt_decoder *decoder, silt_slice row, silt_error *err) {
     silt_wire held = hold(decoder, row);
-    if (split_row(decoder, &held, RESULT_NULL_BITS_SKIPPED, SILT_INSERT) && held.at == held.end) {
-        return SILT_OK;
+    if (!split_row(decoder, &held, RESULT_NULL_BITS_SKIPPED, SILT_INSERT) || held.at != held.end)
+        return silt_fail(err, SILT_ECORRUPT, "MySQL sent a row that does not match its columns");
+    /* A copy can be ahead of the reader, which has yet to meet the ALTER TABLE. */
+    const silt_cell *cells = decoder->cells.items + decoder->cells.count - decoder->width;
+    SILT_EACH(part, &decoder->options.table->key) {
+        if (cells[*part].size == SILT_NULL_CELL)
+            return silt_fail(err, SILT_ECONFLICT, "its key changed while it was being read");
     }
-    return silt_fail(err, SILT_ECORRUPT, "MySQL sent a row that does not match its columns");
+    return SILT_OK;
 }
 
 void silt_decoder_add_values(silt_decoder *decoder, const silt_slice *values) {
@@ -242,6 +247,18 @@ static void reserve_bytes(silt_cells cells, silt_column *column) {
     silt_buf_reserve(&column->bytes, total);
 }
 
+static void warn_of_twins(silt_codec *codec, silt_cells cells) {
+    for (size_t row = 0; row < cells.count && !codec->has_warned; row++) {
+        silt_cell cell = cells.first[row * cells.stride];
+        if (cell.size == SILT_NULL_CELL ||
+            silt_charset_round_trips(codec->charset,
+                                     (silt_slice){cells.bytes + cell.offset, cell.size}))
+            continue;
+        silt_codec_warn_once(codec, "characters that Unicode does not tell from others; rows whose "
+                                    "keys differ only in those become one, as 'silt verify' shows");
+    }
+}
+
 static silt_status decode_column(silt_codec *codec, silt_cells cells, silt_column *out,
                                  silt_error *err) {
     if (codec->decoded_type) {
@@ -249,6 +266,8 @@ static silt_status decode_column(silt_codec *codec, silt_cells cells, silt_colum
         SILT_TRY(codec->decode(codec, cells, values, err));
         return silt_mysql_respell(codec, values, out, err);
     }
+    if (codec->is_key && codec->charset && !silt_charset_is_verbatim(codec->charset))
+        warn_of_twins(codec, cells);
     if (out->type->storage == SILT_BYTES) reserve_bytes(cells, out);
     SILT_TRY(codec->decode(codec, cells, out, err));
     return silt_type_is_text(out->type) ? silt_codec_mend_text(codec, out, err) : SILT_OK;

@@ -62,6 +62,26 @@ static void parse_foreign_key(silt_ddl_lexer *lexer, const char *name, silt_ddl_
         SILT_PUSH(&out->cascades, cascade);
 }
 
+void silt_ddl_added_cascades(const silt_ddl_statement *statement, silt_ddl_description *out) {
+    out->table = silt_mysql_table_new();
+    const char *name = NULL;
+    for (silt_ddl_lexer lexer = statement->rest; lexer.token != SILT_DDL_END;) {
+        if (silt_ddl_is(&lexer, "CONSTRAINT")) {
+            name = silt_ddl_take_constraint_name(&lexer);
+        } else if (silt_ddl_is(&lexer, "REFERENCES")) {
+            parse_foreign_key(&lexer, name ? name : "unnamed", out);
+        } else {
+            if (silt_ddl_is(&lexer, ",")) name = NULL;
+            if (silt_ddl_accept_both(&lexer, "FOREIGN", "KEY")) {
+                while (!silt_ddl_at_item_end(&lexer) && !silt_ddl_is(&lexer, "REFERENCES"))
+                    silt_ddl_skip(&lexer);
+            } else {
+                silt_ddl_advance(&lexer);
+            }
+        }
+    }
+}
+
 static bool is_hashed(silt_ddl_lexer lexer) {
     while (!silt_ddl_at_item_end(&lexer)) {
         if (silt_ddl_accept_both(&lexer, "USING", "HASH")) return true;

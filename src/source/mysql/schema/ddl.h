@@ -14,6 +14,7 @@ typedef enum {
     SILT_DDL_ALTER_TABLE,    /* alters its first table; see silt_ddl_alter */
     SILT_DDL_DROP_INDEX,     /* of its table */
     SILT_DDL_REPLACE_TABLES, /* drops, empties, renames or repairs its tables */
+    SILT_DDL_DROP_TEMPORARY, /* drops temporary tables, which hid any others of their names */
     SILT_DDL_DROP_DATABASE,  /* its one name has no table */
     SILT_DDL_UNKNOWN,        /* DML, or anything else: see silt_ddl_mentions */
 } silt_ddl_kind;
@@ -74,6 +75,9 @@ typedef struct {
 } silt_ddl_description;
 
 void silt_ddl_description_clear(silt_ddl_description *description);
+
+/* Describes only the foreign keys that an ALTER TABLE adds. */
+void silt_ddl_added_cascades(const silt_ddl_statement *statement, silt_ddl_description *out);
 
 /* SILT_EUNSUPPORTED names a column that Silt cannot read. */
 SILT_CHECKED silt_status silt_ddl_parse_create(silt_slice sql, uint64_t sql_mode,

@@ -81,6 +81,10 @@ static silt_ddl_kind parse_create(parser *self) {
 static silt_ddl_kind parse_drop(parser *self) {
     silt_ddl_lexer *lexer = &self->lexer;
     if (silt_ddl_is(lexer, "TABLE TABLES")) return replace_tables(self, "DROP TABLE");
+    if (silt_ddl_accept(lexer, "TEMPORARY")) {
+        replace_tables(self, "DROP TEMPORARY TABLE");
+        return SILT_DDL_DROP_TEMPORARY;
+    }
     if (silt_ddl_accept(lexer, "DATABASE SCHEMA")) return drop_database(self, "DROP DATABASE");
     return silt_ddl_accept(lexer, "INDEX") ? drop_index(self, "DROP INDEX") : other_object(self);
 }
