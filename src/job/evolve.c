@@ -79,9 +79,9 @@ static silt_status refuse_key(const planner *self, silt_error *err) {
     SILT_LOCAL(silt_buf) theirs = {0};
     silt_strings_join(&self->schema->primary_keys, ", ", &ours);
     silt_strings_join(self->own_key, ", ", &theirs);
-    const char *cure = self->target->mirrors ? "give all shards the key's columns, or leave this "
-                                               "one out; once all have the new key, " REBUILD_CURE
-                                             : REBUILD_CURE;
+    const char *cure = self->target->mirrors
+                           ? "leave this shard out; or give all shards one key, and " REBUILD_CURE
+                           : REBUILD_CURE;
     return silt_fail_cure(err, SILT_EUNSUPPORTED, cure,
                           "its primary key is (%s), which cannot change, and the source's is (%s)",
                           silt_buf_text(&ours), silt_buf_text(&theirs));

@@ -6,6 +6,7 @@
 void silt_projection_clear(silt_projection *projection) {
     silt_stream_clear(&projection->shape);
     silt_strings_clear(&projection->own_key);
+    silt_strings_clear(&projection->source_key);
     silt_strings_clear(&projection->partition_keys);
     silt_strings_clear(&projection->excluded);
     free(projection->kept.items);
@@ -223,11 +224,37 @@ silt_status silt_projection_make(const silt_target *target, const silt_stream *s
     SILT_EACH(name, &stream->key) SILT_PUSH(&out->own_key, silt_target_spell(target, *name));
     out->is_keyless = target->mirrors && !stream->key.count;
     if (out->is_keyless) SILT_TRY(add_key_column(stream, SILT_ROW_COLUMN, &fields, out, err));
+    silt_strings_add_all(&out->source_key, &out->own_key);
     out->shape.row = silt_type_row(fields.items, fields.count);
     out->shape.comment = silt_strdup(stream->comment);
     out->shape.byte_estimate = stream->byte_estimate;
     choose_keys(target, partition_keys, out);
     return SILT_OK;
+}
+
+void silt_projection_rename_key(silt_projection *projection, size_t part, const char *name) {
+    const silt_type *row = projection->shape.row;
+    SILT_AUTO_FREE char *old = projection->own_key.items[part];
+    silt_field *fields = SILT_ARENA_NEW(&projection->arena, silt_field, row->field_count);
+    memcpy(fields, row->fields, row->field_count * sizeof *fields);
+    fields[silt_type_find_field(row, old)].name = keep(projection, silt_strdup(name));
+    projection->shape.row = silt_type_row(fields, row->field_count);
+    projection->own_key.items[part] = silt_strdup(name);
+    free(projection->shape.key.items[part]);
+    projection->shape.key.items[part] = silt_strdup(name);
+}
+
+void silt_projection_adopt_key(silt_projection *projection, const silt_schema *schema) {
+    const silt_strings *key = &schema->primary_keys;
+    if (!projection->source || projection->is_keyless) return;
+    for (size_t part = 0; part < SILT_MIN(key->count, projection->own_key.count); part++) {
+        const char *name = key->items[part];
+        if (strcmp(name, SILT_ROW_COLUMN) != 0 &&
+            silt_strings_find(&schema->partition_keys, name) < 0 &&
+            silt_evolution_find(projection->shape.row, name) < 0 &&
+            silt_evolution_find(schema->row, projection->own_key.items[part]) < 0)
+            silt_projection_rename_key(projection, part, name);
+    }
 }
 
 silt_column *silt_column_repeat(const silt_column *column, size_t row, size_t count) {

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     silt_stream shape;    /* without names; its key is the one that a new table gets */
     silt_strings own_key; /* what tells the stream's rows apart; each is in that key, by default */
+    silt_strings source_key; /* `own_key` by the source's names: see silt_projection_adopt_key */
     silt_strings partition_keys;
     silt_strings excluded; /* the columns that were left out */
     bool is_keyless;       /* it has SILT_ROW_COLUMN, which is left for the caller to fill */
@@ -35,6 +36,11 @@ SILT_CHECKED silt_status silt_projection_make(const silt_target *target, const s
                                               const silt_strings *partition_keys,
                                               silt_projection *out, silt_error *err);
 void silt_projection_clear(silt_projection *projection);
+
+/* Merged shards rename a key column one by one, and the table can have only one name for it. So a
+ * key column that the table lacks takes the name of the table's in its place, if that is free. */
+void silt_projection_adopt_key(silt_projection *projection, const silt_schema *schema);
+void silt_projection_rename_key(silt_projection *projection, size_t part, const char *name);
 
 /* `times` are those of silt_event. */
 SILT_CHECKED silt_status silt_projection_apply(const silt_projection *projection,

@@ -160,6 +160,16 @@ def test_shards_change_one_after_the_other(shards, statement):
         shards.assert_equal(shards=SHARDS)
 
 
+def test_shards_rename_a_key_column_one_after_the_other(shards):
+    shards.execute("ALTER TABLE s2 RENAME COLUMN id TO k", "ALTER TABLE s2 ADD m INT DEFAULT 5")
+    shards.execute("UPDATE s2 SET k = 3 WHERE k = 1")
+    assert "'id' until all shards agree" in shards.sync(*INTO)
+    shards.verify(*INTO)
+    shards.execute("ALTER TABLE s1 RENAME COLUMN id TO k", "DELETE FROM s2 WHERE k = 2")
+    assert "again" not in shards.sync(*INTO)
+    shards.assert_equal(shards=SHARDS)
+
+
 def test_one_shards_wider_key_leaves_no_old_rows_of_another(shards):
     running = shards.start(*INTO)
     shards.execute("ALTER TABLE s2 DROP PRIMARY KEY, ADD PRIMARY KEY (id, n)")

@@ -72,6 +72,7 @@ silt_status silt_inlet_project(silt_inlet *inlet, const silt_stream *stream, sil
     SILT_LOCAL(silt_projection) next = {0};
     SILT_TRY(silt_projection_make(sink->target, stream, &inlet->state->excluded, partition_keys,
                                   &next, err));
+    if (sink->table) silt_projection_adopt_key(&next, silt_table_schema(sink->table));
     SILT_SWAP(inlet->projection, next);
     return SILT_OK;
 }

@@ -80,6 +80,39 @@ static silt_status drop_unused_columns(silt_sink *sink, silt_error *err) {
     return silt_sink_alter(sink, &plan, err);
 }
 
+static bool has_key_part(const silt_strings *key, size_t part, const char *name) {
+    return part < key->count && strcmp(key->items[part], name) == 0;
+}
+
+/* Of merged shards, a key column gets its new name with the last one. */
+static silt_status rename_key(silt_inlet *inlet, size_t part, silt_error *err) {
+    silt_sink *sink = inlet->sink;
+    const char *name = inlet->projection.source_key.items[part];
+    SILT_AUTO_FREE char *old = silt_strdup(inlet->projection.own_key.items[part]);
+    if (strcmp(old, name) == 0) return SILT_OK;
+    SILT_EACH(other, &sink->inlets) {
+        if ((*other)->phase == SILT_STREAM_GONE ||
+            has_key_part(&(*other)->projection.source_key, part, name))
+            continue;
+        silt_log(SILT_LOG_WARN, "%s: the key column '%s' of %s is '%s' until all shards agree",
+                 sink->name, name, inlet->state->name, old);
+        return SILT_OK;
+    }
+    SILT_EACH(other, &sink->inlets) {
+        if (has_key_part(&(*other)->projection.own_key, part, old))
+            silt_projection_rename_key(&(*other)->projection, part, name);
+    }
+    SILT_EACH(stream, &sink->state.streams) {
+        ssize_t at = silt_strings_find(&(*stream)->columns, old);
+        if (at < 0) continue;
+        free((*stream)->columns.items[at]);
+        (*stream)->columns.items[at] = silt_strdup(name);
+    }
+    SILT_LOCAL(silt_evolution) plan = {0};
+    SILT_PUSH(&plan.steps, (silt_alteration){SILT_RENAME_COLUMN, old, .text = name});
+    return silt_sink_alter(sink, &plan, err);
+}
+
 static bool lacks_values(const silt_inlet *inlet) {
     const silt_stream *shape = &inlet->projection.shape;
     for (size_t i = 0; !shape->former_names.count && i < shape->row->field_count; i++) {
@@ -184,5 +217,8 @@ silt_status silt_inlet_reshape(silt_inlet *inlet, bool restarts, silt_error *err
     if (!inlet->draft) SILT_TRY(silt_inlet_rewrite(inlet, before, err));
     if (inlet->is_void) return SILT_OK;
     note_columns(inlet);
-    return target->mirrors && target->merges ? drop_unused_columns(sink, err) : SILT_OK;
+    if (!target->mirrors || !target->merges) return SILT_OK;
+    for (size_t part = 0; part < inlet->projection.own_key.count; part++)
+        SILT_TRY(rename_key(inlet, part, err));
+    return drop_unused_columns(sink, err);
 }

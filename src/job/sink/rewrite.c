@@ -110,6 +110,8 @@ static origin find_origin(const silt_inlet *inlet, const silt_type *row, size_t 
         return moves && was_given(inlet, row->fields[field].name) ? (origin){-1, NULL} : same;
     if (!shape->former_names.count) return same;
     const char *former = shape->former_names.items[column];
+    bool is_key = silt_strings_find(&inlet->projection.own_key, row->fields[field].name) >= 0;
+    if (*former && is_key && silt_evolution_find(row, former) < 0) return same;
     if (*former) return moves ? (origin){silt_evolution_find(row, former), NULL} : same;
     if (shape->fills && !silt_column_is_null(shape->fills->columns[column], 0))
         return (origin){-1, shape->fills->columns[column]};

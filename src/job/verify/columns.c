@@ -72,6 +72,7 @@ silt_status silt_shard_match_columns(const silt_comparison *comparison, silt_sha
                                   shard->state ? &shard->state->excluded : &none, &none,
                                   &shard->projection, err));
     if (!comparison->look.table) return SILT_OK;
+    silt_projection_adopt_key(&shard->projection, silt_table_schema(comparison->look.table));
 
     const silt_type *ours = shard->plan.row = silt_scan_row_type(comparison->look.scan);
     const silt_type *theirs = shard->projection.shape.row;
