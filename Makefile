@@ -2,7 +2,8 @@
 
 JOBS ?= $(shell nproc)
 RUN := scripts/run.sh build
-PYTEST := $(RUN) python -m pytest -n $(JOBS) $(PYTEST_ARGS)
+# One more than the cores, since tests also wait for servers.
+PYTEST := $(RUN) python -m pytest -n $$(($(JOBS) + 1)) $(PYTEST_ARGS)
 
 .PHONY: all sanitized test test-release test-sanitized interop demo bench lint format clean
 
