@@ -154,7 +154,7 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
         if (self->lost_at_ms) silt_log(SILT_LOG_INFO, "the source is back");
         self->has_news |= self->lost_at_ms != 0;
         self->lost_at_ms = self->back_off_ms = 0;
-    } else {
+    } else if (event->kind != SILT_EVENT_MOVED) {
         self->has_news = true;
         /* One shard's new key is the table's, so the other shards may need them now. */
         self->must_reopen = !self->before_images && silt_routes_need_before_images(&self->routes);

@@ -181,8 +181,20 @@ static silt_status take_checkpoint(silt_routes *routes, const silt_event *event,
     return SILT_OK;
 }
 
+/* Among merged shards its rows would be there twice, under both names. */
+static silt_status take_move(silt_routes *routes, const silt_stream *shape, silt_error *err) {
+    const silt_target *target = routes->context.target;
+    if (!target->mirrors || !target->merges) return SILT_OK;
+    silt_sink *sink = NULL;
+    SILT_AUTO_FREE char *name = silt_stream_name(shape);
+    SILT_TRY(find_sink(routes, shape, &sink, err));
+    SILT_TRY_ON(sink, silt_sink_remove_rows(sink, name, err), err);
+    return SILT_OK;
+}
+
 silt_status silt_routes_take(silt_routes *routes, const silt_event *event, silt_error *err) {
     if (event->kind == SILT_EVENT_CHECKPOINT) return take_checkpoint(routes, event, err);
+    if (event->kind == SILT_EVENT_MOVED) return take_move(routes, &event->shape, err);
     if (event->stream >= routes->inlets.count || !routes->inlets.items[event->stream]) {
         SILT_TRY(attach(routes, event->stream, &event->shape, err));
         SILT_TRY(claim(routes, routes->inlets.items[event->stream], err));

@@ -54,6 +54,10 @@ SILT_CHECKED silt_status silt_sink_checkpoint(silt_sink *sink, silt_error *err);
 /* Between checkpoints: notices a newer run, and commits a compaction that has finished. */
 SILT_CHECKED silt_status silt_sink_tend(silt_sink *sink, silt_error *err);
 
+/* Of a mirror that merges: commits the deletion of the rows of a stream that is gone. */
+SILT_CHECKED silt_status silt_sink_remove_rows(silt_sink *sink, const char *stream,
+                                               silt_error *err);
+
 /* At a clean end. Rows past the last checkpoint are left out. */
 SILT_CHECKED silt_status silt_sink_finish(silt_sink *sink, bool finish_compaction, silt_error *err);
 

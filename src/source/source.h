@@ -34,6 +34,8 @@ typedef enum {
     SILT_EVENT_WAITING, /* it has to be read again, and that awaits silt_feed_request_reread */
     SILT_EVENT_ASTRAY,  /* it has missed changes, and goes on without them until that is called */
     SILT_EVENT_GONE,    /* the source no longer has the table */
+    /* The table that the shape names has become another stream's. It may never have started. */
+    SILT_EVENT_MOVED,
     SILT_EVENT_CHECKPOINT,
 } silt_event_kind;
 

@@ -143,7 +143,7 @@ def test_cascades_through_tables_that_are_not_synced(family):
         "ALTER TABLE t ADD CONSTRAINT brief FOREIGN KEY (id) REFERENCES p (id) ON DELETE CASCADE;"
         "DELETE FROM p WHERE id = 1; ALTER TABLE t DROP FOREIGN KEY brief",
         "SET binlog_format = STATEMENT; CREATE TEMPORARY TABLE t (id INT);"
-        "ALTER TABLE t ADD n INT DEFAULT 3; DROP TEMPORARY TABLE t",
+        "ALTER TABLE t ADD n INT DEFAULT 3",
     ],
     ids=["as-text", "renamed-twice", "key-dropped", "temporary"],
 )

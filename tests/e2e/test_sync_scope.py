@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from harness import silt
 from sync_harness import Source
 from sync_load import in_background
 
@@ -194,6 +195,22 @@ def test_shards_that_disagree_on_bytes_and_numbers(shards):
     shards.execute("ALTER TABLE s2 MODIFY n BLOB", "UPDATE s2 SET n = x'ff' WHERE id = 2")
     shards.sync(*INTO)
     assert shards.lake_values(columns="n") == [("31",), ("31",), ("32",), ("ff",)]
+
+
+@pytest.mark.parametrize("live", [True, False], ids=["live", "restarted"])
+def test_a_renamed_shard_is_not_counted_twice_and_a_dropped_one_stays(shards, live):
+    running = live and shards.start(*INTO)
+    shards.execute("INSERT INTO s2 VALUES (3, 3, NULL)", "ALTER TABLE s2 RENAME s3")
+    shards.execute("RENAME TABLE s3 TO other, other TO s4")
+    if live:
+        shards.await_equal(running, shards=SHARDS)
+        running.stop()
+    shards.sync(*INTO)
+    shards.assert_equal(shards=SHARDS)
+    silt("verify", shards.url, shards.lake.path, *INTO)
+    shards.execute("DROP TABLE s4")
+    assert "s4 is gone" in shards.sync(*INTO)
+    assert len(shards.lake_values()) == 5
 
 
 def test_shards_without_a_key(source84):

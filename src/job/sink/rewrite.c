@@ -171,3 +171,18 @@ silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_
     SILT_TRY(silt_sink_read(sink, scope, NULL, rewrite_rows, &self, err));
     return silt_sink_apply(sink, SILT_TAKE(self.draft), scope, err);
 }
+
+silt_status silt_sink_remove_rows(silt_sink *sink, const char *stream, silt_error *err) {
+    silt_stream_state *state = silt_table_state_find(&sink->state, stream);
+    if (!sink->writer || !state || !state->has_rows) return SILT_OK;
+    silt_log(SILT_LOG_INFO, "%s: %s was renamed, so its rows under that name are removed",
+             sink->name, stream);
+    SILT_TRY(silt_sink_tag(sink, err));
+    silt_draft *empty = NULL;
+    SILT_TRY(silt_draft_open(sink->writer, NULL, &empty, err));
+    SILT_TRY(silt_sink_apply(sink, empty,
+                             (silt_scope){SILT_ROWS_WITH_VALUE, SILT_SOURCE_COLUMN, stream}, err));
+    silt_stream_state_void(state);
+    state->has_rows = false;
+    return silt_sink_commit(sink, err);
+}

@@ -132,6 +132,7 @@ static silt_status take(replay *self, const silt_event *event, silt_error *err) 
         if (!is_left_astray(self->comparison, to->shard)) close_lane(self, to, "", event->reason);
         break;
     case SILT_EVENT_GONE:
+    case SILT_EVENT_MOVED:
         close_lane(self, to, "it was dropped while it was being compared", NULL);
         break;
     default: close_lane(self, to, "the sync has to read it again: ", event->reason);

@@ -93,8 +93,15 @@ static silt_status pass_over(silt_capture *capture, silt_tracked *table, silt_st
     if (status == SILT_ENOTFOUND) {
         silt_capture_set_phase(capture, table, SILT_ABSENT);
         silt_capture_define(capture, table, NULL);
-        if (!table->is_announced) return SILT_OK;
-        return silt_feed_put(capture->feed, silt_event_new(SILT_EVENT_GONE, table->stream), err);
+        if (table->is_announced) {
+            SILT_TRY(
+                silt_feed_put(capture->feed, silt_event_new(SILT_EVENT_GONE, table->stream), err));
+        }
+        if (!table->has_moved) return SILT_OK;
+        silt_event *moved = silt_event_new(SILT_EVENT_MOVED, table->stream);
+        moved->shape.database = silt_strdup(table->database);
+        moved->shape.table = silt_strdup(table->table);
+        return silt_feed_put(capture->feed, moved, err);
     }
     if (status != SILT_EUNSUPPORTED || table->is_announced) {
         return silt_capture_repair(capture, table, status, err);

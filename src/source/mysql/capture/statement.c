@@ -34,7 +34,7 @@ static void parse_settings(silt_wire wire, silt_logged_statement *out) {
 
 silt_status silt_logged_statement_parse(const silt_binlog_event *event, silt_logged_statement *out,
                                         silt_error *err) {
-    *out = (silt_logged_statement){0};
+    *out = (silt_logged_statement){.needs_session = event->needs_session};
     silt_wire wire = silt_wire_of(event->body);
     silt_wire_bytes(&wire, 4 + 4); /* thread, duration */
     uint64_t database_size = silt_wire_int(&wire, 1);
@@ -72,6 +72,7 @@ static const char *find_obstacle(const application *self, const silt_tracked *ta
                                  const silt_ddl_change *change) {
     if (change->obstacle) return change->obstacle;
     if (self->logged->failed) return "failed half-way";
+    if (self->logged->needs_session) return "may be of a temporary table with its name";
     /* Then the definition that was copied may be from before it or after it. */
     if (table->phase != SILT_LIVE && change->edits_columns) return "came during the copy";
     for (size_t i = 0; i < change->origins.count; i++) {
@@ -148,18 +149,6 @@ static silt_status drop_database(application *self, const char *database, silt_e
     return SILT_OK;
 }
 
-/* DDL on a temporary table reads just like DDL on the table that it hides. */
-static silt_status drop_temporary(application *self, silt_ddl_name name, silt_error *err) {
-    silt_capture *capture = self->capture;
-    SILT_LOCAL(silt_buf) key = {0};
-    silt_tracked *table =
-        silt_map_get(&capture->by_name, silt_capture_key(capture, name.database, name.table, &key));
-    if (!table || table->phase > SILT_LIVE || !silt_capture_concerns(capture, table))
-        return SILT_OK;
-    return read_again(self, table, self->ddl.verb, "shows that a temporary table had its name",
-                      err);
-}
-
 static silt_status apply_unknown(application *self, silt_error *err) {
     silt_capture *capture = self->capture;
     SILT_LOCAL(silt_map) mentions = {0};
@@ -182,18 +171,27 @@ static silt_status apply_unknown(application *self, silt_error *err) {
     return SILT_OK;
 }
 
+/* A renaming names each table and then its new name, perhaps by way of others. */
+static bool moves_within(const application *self, const silt_ddl_name *name) {
+    const silt_ddl_statement *ddl = &self->ddl;
+    if (!ddl->renames || (name - ddl->names.items) % 2) return false;
+    for (name++; name < ddl->names.items + ddl->names.count; name += 2) {
+        if (silt_capture_track(self->capture, name->database, name->table)) return true;
+    }
+    return false;
+}
+
 static silt_status apply(application *self, silt_error *err) {
     const silt_ddl_statement *ddl = &self->ddl;
     if (ddl->kind == SILT_DDL_HARMLESS) return SILT_OK;
     if (ddl->kind == SILT_DDL_UNKNOWN) return apply_unknown(self, err);
     SILT_EACH(name, &ddl->names) {
         if (!name->table) return drop_database(self, name->database, err);
-        if (ddl->kind == SILT_DDL_DROP_TEMPORARY) {
-            SILT_TRY(drop_temporary(self, *name, err));
-            continue;
-        }
         silt_tracked *table = silt_capture_track(self->capture, name->database, name->table);
-        if (table) SILT_TRY(apply_to(self, table, name == ddl->names.items, err));
+        if (table) {
+            table->has_moved = moves_within(self, name);
+            SILT_TRY(apply_to(self, table, name == ddl->names.items, err));
+        }
         SILT_TRY(silt_cascades_note_ddl(self->capture, ddl, name, err));
     }
     return SILT_OK;

@@ -9,7 +9,8 @@ typedef struct {
     const char *database; /* the default one, or "" */
     uint64_t sql_mode;
     uint16_t client_collation; /* 0 if it was not logged */
-    bool failed;               /* after doing part of its work */
+    bool needs_session;
+    bool failed; /* after doing part of its work */
 } silt_logged_statement;
 
 SILT_CHECKED silt_status silt_logged_statement_parse(const silt_binlog_event *event,

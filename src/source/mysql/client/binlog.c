@@ -15,6 +15,7 @@ enum {
     TYPE_AT = 4,
     SIZE_AT = 9,
     CHECKSUM_BYTES = 4,
+    FLAG_THREAD_SPECIFIC = 0x4,
     FLAG_IGNORABLE = 0x80,
     PAYLOAD_FIELD_COMPRESSION = 2,
     PAYLOAD_ZSTD = 0,
@@ -80,7 +81,9 @@ silt_status silt_binlog_parse(silt_slice bytes, bool has_checksum, silt_binlog_e
     out->server_id = (uint32_t)silt_wire_int(&wire, 4);
     silt_wire_bytes(&wire, 4); /* size */
     *end_offset = (uint32_t)silt_wire_int(&wire, 4);
-    out->ignorable = silt_wire_int(&wire, 2) & FLAG_IGNORABLE;
+    uint64_t flags = silt_wire_int(&wire, 2);
+    out->ignorable = flags & FLAG_IGNORABLE;
+    out->needs_session = flags & FLAG_THREAD_SPECIFIC;
     out->body = silt_wire_rest(&wire);
     return SILT_OK;
 }

@@ -47,8 +47,9 @@ typedef struct {
     silt_binlog_type type;
     uint32_t time; /* seconds since the epoch */
     uint32_t server_id;
-    bool ignorable;  /* by a reader that does not know the type */
-    silt_slice body; /* without header and checksum; lent until the next event */
+    bool ignorable;     /* by a reader that does not know the type */
+    bool needs_session; /* as a statement on a temporary table does */
+    silt_slice body;    /* without header and checksum; lent until the next event */
 } silt_binlog_event;
 
 typedef struct silt_binlog silt_binlog;

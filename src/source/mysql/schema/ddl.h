@@ -14,7 +14,6 @@ typedef enum {
     SILT_DDL_ALTER_TABLE,    /* alters its first table; see silt_ddl_alter */
     SILT_DDL_DROP_INDEX,     /* of its table */
     SILT_DDL_REPLACE_TABLES, /* drops, empties, renames or repairs its tables */
-    SILT_DDL_DROP_TEMPORARY, /* drops temporary tables, which hid any others of their names */
     SILT_DDL_DROP_DATABASE,  /* its one name has no table */
     SILT_DDL_UNKNOWN,        /* DML, or anything else: see silt_ddl_mentions */
 } silt_ddl_kind;
@@ -29,6 +28,7 @@ typedef struct {
     const char *verb;    /* for messages: "TRUNCATE", "DROP TABLE" */
     const char *index;   /* DROP_INDEX */
     bool is_conditional; /* CREATE TABLE IF NOT EXISTS */
+    bool renames;        /* its names come in pairs */
     bool ignores_errors; /* ALTER IGNORE, which deletes duplicates */
     silt_ddl_lexer rest; /* ALTER_TABLE: after the name; UNKNOWN: the start */
     silt_arena arena;

@@ -81,10 +81,7 @@ static silt_ddl_kind parse_create(parser *self) {
 static silt_ddl_kind parse_drop(parser *self) {
     silt_ddl_lexer *lexer = &self->lexer;
     if (silt_ddl_is(lexer, "TABLE TABLES")) return replace_tables(self, "DROP TABLE");
-    if (silt_ddl_accept(lexer, "TEMPORARY")) {
-        replace_tables(self, "DROP TEMPORARY TABLE");
-        return SILT_DDL_DROP_TEMPORARY;
-    }
+    if (silt_ddl_accept(lexer, "TEMPORARY")) return SILT_DDL_HARMLESS;
     if (silt_ddl_accept(lexer, "DATABASE SCHEMA")) return drop_database(self, "DROP DATABASE");
     return silt_ddl_accept(lexer, "INDEX") ? drop_index(self, "DROP INDEX") : other_object(self);
 }
@@ -96,6 +93,7 @@ static void add_second_tables(parser *self) {
         if (silt_ddl_accept(lexer, "RENAME")) {
             if (silt_ddl_is(lexer, "COLUMN INDEX KEY")) continue;
             silt_ddl_accept(lexer, "TO AS =");
+            self->statement->renames = true;
             add_table(self);
         } else if (silt_ddl_accept_both(lexer, "WITH TO CONVERT", "TABLE")) {
             add_table(self);
@@ -129,6 +127,7 @@ static silt_ddl_kind parse_statement(parser *self) {
     if (silt_ddl_accept(lexer, "TRUNCATE")) return replace_tables(self, "TRUNCATE");
     if (silt_ddl_accept(lexer, "REPAIR")) return replace_tables(self, "REPAIR TABLE");
     if (silt_ddl_accept_both(lexer, "RENAME", "TABLE TABLES")) {
+        self->statement->renames = true;
         return replace_tables(self, "RENAME TABLE");
     }
     bool is_harmless = lexer->token == SILT_DDL_END ||
