@@ -145,8 +145,15 @@ static silt_status start(job *self, silt_error *err) {
     return SILT_OK;
 }
 
+static bool has_inlet(const job *self, size_t stream) {
+    return stream < self->routes.inlets.count && self->routes.inlets.items[stream];
+}
+
 static silt_status take(job *self, const silt_event *event, silt_error *err) {
+    bool is_new = event->kind != SILT_EVENT_CHECKPOINT && !has_inlet(self, event->stream);
     SILT_TRY(silt_routes_take(&self->routes, event, err));
+    /* A table that is in no report looks abandoned, and 'silt verify --repair' would take it. */
+    if (is_new && has_inlet(self, event->stream)) SILT_TRY(write_report(self, true, err));
     if (event->kind == SILT_EVENT_ROWS) {
         if (!event->is_copied) self->progress.changes += (int64_t)event->rows->rows;
     } else if (event->kind == SILT_EVENT_CHECKPOINT) {

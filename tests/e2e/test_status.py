@@ -58,6 +58,15 @@ def test_a_sync_that_runs_stops_and_is_killed(source84, lake):
     assert job["name"] != table["job"]
 
 
+def test_a_new_table_has_its_job_at_once(source84, lake):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+    running = source84.start()
+    for name in "abc":
+        source84.execute(f"CREATE TABLE {name} (id INT PRIMARY KEY)")
+        running.until_logged(f"copied {source84.name}.{name}")
+        assert tables(lake)[name]["phase"] in ("copying", "catching up", "following")
+
+
 def test_a_job_on_another_machine_runs_while_its_report_is_fresh(source84, lake):
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")
     source84.sync()

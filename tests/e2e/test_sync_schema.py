@@ -156,6 +156,29 @@ def test_an_alter_that_pads_char_values(source):
     assert source.lake_values() == [(1, "a  ")]
 
 
+def test_literals_pass_through_the_connections_character_set(source):
+    changes = {
+        "lost": ("ascii", "VARCHAR(9) DEFAULT 'é'"),
+        "wide": ("utf16", "VARBINARY(9) DEFAULT 'a'"),
+        "label": ("latin1", "ENUM('ж', 'b') NOT NULL"),
+        "kept": ("latin1", "VARCHAR(9) DEFAULT 'a'"),
+    }
+    for name in changes:
+        source.execute(
+            f"CREATE TABLE {name} (id INT PRIMARY KEY) CHARSET utf8mb4",
+            f"INSERT INTO {name} VALUES (1)",
+        )
+    source.sync()
+    for name, (charset, column) in changes.items():
+        source.execute(
+            f"SET character_set_connection = {charset}, sql_mode = ''",
+            f"ALTER TABLE {name} ADD c {column}",
+        )
+    assert "kept again" not in source.sync()
+    for name in changes:
+        source.assert_equal(name)
+
+
 def test_ddl_in_the_clients_character_set(source):
     source.execute("CREATE TABLE t (id INT PRIMARY KEY)")
     source.sync()

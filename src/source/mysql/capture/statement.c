@@ -26,7 +26,10 @@ static void parse_settings(silt_wire wire, silt_logged_statement *out) {
         case SETTING_AUTO_INCREMENT: silt_wire_bytes(&wire, 4); break;
         case SETTING_SQL_MODE: out->sql_mode = silt_wire_int(&wire, 8); break;
         case SETTING_CATALOG: silt_wire_bytes(&wire, silt_wire_int(&wire, 1)); break;
-        case SETTING_CHARSETS: out->client_collation = (uint16_t)silt_wire_int(&wire, 2); return;
+        case SETTING_CHARSETS:
+            out->client_collation = (uint16_t)silt_wire_int(&wire, 2);
+            out->connection_collation = (uint16_t)silt_wire_int(&wire, 2);
+            return;
         default: return;
         }
     }
@@ -68,6 +71,35 @@ static silt_status read_again(application *self, silt_tracked *table, const char
     return SILT_OK;
 }
 
+static bool is_ascii(silt_slice text) {
+    for (size_t i = 0; i < text.size; i++) {
+        if ((uint8_t)text.data[i] >= 0x80) return false;
+    }
+    return true;
+}
+
+/* The server converts a literal to the connection's character set before it is a default or a
+ * label, and the binlog has it as the client sent it. */
+static silt_status check_literals(const application *self, const char **obstacle, silt_error *err) {
+    const silt_logged_statement *logged = self->logged;
+    silt_slice text = logged->text;
+    if (logged->connection_collation == logged->client_collation ||
+        (!memchr(text.data, '\'', text.size) && !memchr(text.data, '"', text.size)))
+        return SILT_OK;
+    silt_charsets *charsets = &self->capture->charsets;
+    const silt_charset *client = NULL, *connection = NULL;
+    SILT_TRY(silt_charsets_of_collation(charsets, logged->client_collation, &client, err));
+    SILT_TRY(silt_charsets_of_collation(charsets, logged->connection_collation, &connection, err));
+    bool holds_all =
+        silt_charset_is_verbatim(connection) && silt_charset_max_bytes(connection) == 4;
+    if (connection == client || holds_all) return SILT_OK;
+    SILT_LOCAL(silt_buf) decoded = {0};
+    silt_charset_decode(connection, text, &decoded);
+    if (!is_ascii(text) || !silt_slice_equal(silt_buf_slice(&decoded), text))
+        *obstacle = "has text that character_set_connection may have changed";
+    return SILT_OK;
+}
+
 static const char *find_obstacle(const application *self, const silt_tracked *table,
                                  const silt_ddl_change *change) {
     if (change->obstacle) return change->obstacle;
@@ -102,6 +134,7 @@ static silt_status alter(application *self, silt_tracked *table, silt_error *err
     SILT_LOCAL(silt_ddl_change) change = {0};
     silt_ddl_alter(&self->ddl, table->definition, &change);
     const char *obstacle = find_obstacle(self, table, &change);
+    if (!obstacle && change.edits_columns) SILT_TRY(check_literals(self, &obstacle, err));
     if (obstacle) return read_again(self, table, self->ddl.verb, obstacle, err);
 
     if (table->phase == SILT_COPYING) {
@@ -200,9 +233,7 @@ static silt_status apply(application *self, silt_error *err) {
 silt_status silt_capture_read_ddl(silt_capture *capture, const silt_logged_statement *statement,
                                   silt_buf *recoded, silt_ddl_statement *out, silt_error *err) {
     silt_slice text = statement->text;
-    bool is_ascii = true;
-    for (size_t i = 0; i < text.size; i++) is_ascii &= (uint8_t)text.data[i] < 0x80;
-    if (!is_ascii && statement->client_collation) {
+    if (!is_ascii(text) && statement->client_collation) {
         const silt_charset *charset = NULL;
         SILT_TRY(silt_charsets_of_collation(&capture->charsets, statement->client_collation,
                                             &charset, err));

@@ -8,7 +8,7 @@ typedef struct {
     silt_slice text;      /* in the client's character set */
     const char *database; /* the default one, or "" */
     uint64_t sql_mode;
-    uint16_t client_collation; /* 0 if it was not logged */
+    uint16_t client_collation, connection_collation; /* 0 if they were not logged */
     bool needs_session;
     bool failed; /* after doing part of its work */
 } silt_logged_statement;

@@ -143,6 +143,14 @@ silt_status silt_charsets_of_collation(silt_charsets *charsets, uint16_t collati
     SILT_LOCAL(silt_mysql_result) found = {0};
     SILT_TRY(silt_mysql_connect(charsets->connection, err));
     SILT_TRY(silt_mysql_query(charsets->connection, sql, &found, err));
+    if (!found.rows) { /* MariaDB lists the collations that fit several sets apart */
+        SILT_AUTO_FREE char *apart =
+            silt_sprintf("SELECT CHARACTER_SET_NAME FROM "
+                         "information_schema.COLLATION_CHARACTER_SET_APPLICABILITY WHERE ID = %u",
+                         collation);
+        silt_mysql_result_clear(&found);
+        SILT_TRY(silt_mysql_query(charsets->connection, apart, &found, err));
+    }
     SILT_TRY(silt_charsets_find(charsets, silt_mysql_text(&found, 0, 0), out, err));
     silt_map_put(&charsets->by_collation, key, (void *)*out);
     return SILT_OK;
