@@ -198,9 +198,18 @@ def test_shards_that_disagree_on_bytes_and_numbers(shards):
 
 
 @pytest.mark.parametrize("live", [True, False], ids=["live", "restarted"])
-def test_a_renamed_shard_is_not_counted_twice_and_a_dropped_one_stays(shards, live):
+@pytest.mark.parametrize(
+    "script",
+    [
+        "ALTER TABLE s2 RENAME s3",
+        "INSERT INTO s2 VALUES (3, 3, NULL); DELETE FROM s2 WHERE id = 1; RENAME TABLE s2 TO s3",
+        "OPTIMIZE TABLE s2; RENAME TABLE s2 TO s3; CREATE TABLE s2 LIKE s1; DROP TABLE s2",
+    ],
+    ids=["idle", "written", "name-reused"],
+)
+def test_a_renamed_shard_is_not_counted_twice_and_a_dropped_one_stays(shards, script, live):
     running = live and shards.start(*INTO)
-    shards.execute("INSERT INTO s2 VALUES (3, 3, NULL)", "ALTER TABLE s2 RENAME s3")
+    shards.execute(*script.split(";"))
     shards.execute("RENAME TABLE s3 TO other, other TO s4")
     if live:
         shards.await_equal(running, shards=SHARDS)
@@ -210,7 +219,7 @@ def test_a_renamed_shard_is_not_counted_twice_and_a_dropped_one_stays(shards, li
     silt("verify", shards.url, shards.lake.path, *INTO)
     shards.execute("DROP TABLE s4")
     assert "s4 is gone" in shards.sync(*INTO)
-    assert len(shards.lake_values()) == 5
+    assert len(shards.lake_values()) == 4
 
 
 def test_shards_without_a_key(source84):

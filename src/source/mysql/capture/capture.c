@@ -207,6 +207,7 @@ void silt_capture_set_phase(silt_capture *capture, silt_tracked *table, silt_pha
         if (*other == table) *other = capture->catching_up.items[--capture->catching_up.count];
     }
     if (phase == SILT_CATCHING_UP) SILT_PUSH(&capture->catching_up, table);
+    if (phase == SILT_LIVE) table->has_moved = false;
     capture->in_phase[table->phase]--;
     capture->in_phase[phase]++;
     table->phase = phase;

@@ -41,7 +41,7 @@ typedef struct {
     char *name; /* both, for messages */
     silt_phase phase;
     bool is_announced; /* the consumer knows the stream */
-    bool has_moved;    /* the last DDL on it gave it the name of another captured table */
+    bool has_moved;    /* since it was last LIVE, it was renamed to another captured table */
     bool is_unwanted;  /* when it was last described, the configuration left it out */
     silt_mysql_position from;
     silt_mysql_position

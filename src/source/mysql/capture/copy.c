@@ -98,6 +98,7 @@ static silt_status pass_over(silt_capture *capture, silt_tracked *table, silt_st
                 silt_feed_put(capture->feed, silt_event_new(SILT_EVENT_GONE, table->stream), err));
         }
         if (!table->has_moved) return SILT_OK;
+        table->has_moved = false;
         silt_event *moved = silt_event_new(SILT_EVENT_MOVED, table->stream);
         moved->shape.database = silt_strdup(table->database);
         moved->shape.table = silt_strdup(table->table);

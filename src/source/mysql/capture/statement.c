@@ -214,6 +214,12 @@ static bool moves_within(const application *self, const silt_ddl_name *name) {
     return false;
 }
 
+/* The server may have said that the table is absent before the reader came to the reason. */
+static void note_move(silt_capture *capture, silt_tracked *table) {
+    if (table->phase == SILT_ABSENT) silt_capture_invalidate(capture, table, "it was renamed");
+    table->has_moved |= table->phase <= SILT_WAITING || silt_capture_concerns(capture, table);
+}
+
 static silt_status apply(application *self, silt_error *err) {
     const silt_ddl_statement *ddl = &self->ddl;
     if (ddl->kind == SILT_DDL_HARMLESS) return SILT_OK;
@@ -221,10 +227,8 @@ static silt_status apply(application *self, silt_error *err) {
     SILT_EACH(name, &ddl->names) {
         if (!name->table) return drop_database(self, name->database, err);
         silt_tracked *table = silt_capture_track(self->capture, name->database, name->table);
-        if (table) {
-            table->has_moved = moves_within(self, name);
-            SILT_TRY(apply_to(self, table, name == ddl->names.items, err));
-        }
+        if (table && moves_within(self, name)) note_move(self->capture, table);
+        if (table) SILT_TRY(apply_to(self, table, name == ddl->names.items, err));
         SILT_TRY(silt_cascades_note_ddl(self->capture, ddl, name, err));
     }
     return SILT_OK;
