@@ -28,6 +28,29 @@ def test_upserts_and_compactions(lake, reader, options):
     ]
 
 
+def test_a_large_first_file_is_lifted_and_not_written_again(lake, reader):
+    expected = {key: f"note {key * 7919 % 10007}" for key in range(5000)}
+    lake.sql(
+        "CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, note STRING) "
+        "WITH ('bucket' = '1', 'target-file-size' = '256 kb');"
+        "INSERT INTO t VALUES " + ", ".join(str(row) for row in expected.items())
+    )
+    files = "SELECT file_path, level FROM `t$files` ORDER BY level"
+    [(first, _)] = lake.values(files)
+    lake.sql(
+        "DELETE FROM t WHERE id = 0;"
+        + ";".join(f"INSERT INTO t VALUES ({key}, 'new')" for key in (1, 2, 3))
+    )
+    del expected[0]
+    expected |= dict.fromkeys((1, 2, 3), "new")
+
+    (_, newer_level), oldest = lake.values(files)
+    assert (newer_level, oldest) == (4, (first, 5))
+    assert by_id(reader.read(lake, "default.t")) == [
+        {"id": key, "note": note} for key, note in expected.items()
+    ]
+
+
 @pytest.mark.parametrize("options", ["'bucket' = '7'", "'dynamic-bucket.target-row-num' = '10'"])
 def test_java_finds_each_key_where_silt_put_it(lake, java, options):
     lake.sql(

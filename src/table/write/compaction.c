@@ -50,6 +50,7 @@ static silt_status concatenate(silt_compaction *compaction, silt_destination to,
 /* A large file that overlaps nothing changes level and keeps its rows, unless older ones that are
  * looked up would alter them. */
 static bool can_move(const silt_compaction *compaction, const silt_files *section) {
+    if (compaction->only_moves) return true;
     const silt_layout *layout = compaction->to.layout;
     const silt_file *file = section->items[0];
     bool may_alter =

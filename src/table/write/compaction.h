@@ -16,6 +16,7 @@ typedef struct {
     silt_files before, older; /* the runs that it takes, and those that it leaves */
     bool drops_retractions;
     bool makes_changelog;
+    bool only_moves;       /* the oldest run, from level 0 to the top */
     silt_lookups *lookups; /* the bucket's */
 
     silt_files after;  /* the result, where a file that only moved has its old name */

@@ -120,6 +120,15 @@ static silt_compaction *pick_small_files(silt_destination to, const silt_files *
     return NULL;
 }
 
+/* Left in level 0, a large oldest run, such as a first copy, would be written again with the newer
+ * ones only because they need a level. */
+static bool can_lift(const silt_layout *layout, const silt_file *oldest) {
+    const silt_config *config = &layout->config;
+    return oldest->level == 0 && oldest->size >= config->target_file_bytes / 16 &&
+           oldest->retractions == 0 && !silt_layout_has_lookups(layout) &&
+           config->producer != SILT_FULL_COMPACTION_CHANGELOG;
+}
+
 silt_compaction *silt_compaction_pick(silt_destination to, const silt_files *live,
                                       bool everything) {
     const silt_layout *layout = to.layout;
@@ -135,6 +144,13 @@ silt_compaction *silt_compaction_pick(silt_destination to, const silt_files *liv
         count = extend(config, &runs, count_level_zero(&runs));
     }
     if (count == 0) return NULL;
+    silt_file *const *oldest = &sorted.items[sorted.count - 1];
+    if (count < runs.count && top > 1 && can_lift(layout, *oldest)) {
+        to.level = top;
+        silt_compaction *lift = compaction_of(to, oldest, 1);
+        lift->only_moves = true;
+        return lift;
+    }
     /* The result needs a free level above 0. */
     while (count < runs.count && runs.items[count].level <= 1) count++;
     if (needs_older_rows(layout, &sorted, runs.items[count - 1].end)) count = runs.count;
