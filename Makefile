@@ -13,6 +13,8 @@ all:
 sanitized:
 	@scripts/build.sh build/asan silt
 
+# Sanitizers double the time of an end-to-end test, so `make test` repeats only a share under them.
+test: SANITIZED_SHARE := --every 5
 test: test-release test-sanitized
 
 test-release:
@@ -23,7 +25,7 @@ test-release:
 test-sanitized:
 	@scripts/build.sh build/asan silt unit_tests
 	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
-	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) tests/e2e
+	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SANITIZED_SHARE) tests/e2e
 
 interop:
 	@scripts/build.sh build silt feed_table

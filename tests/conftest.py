@@ -12,6 +12,16 @@ from sync_harness import VERSIONS, Source  # noqa: E402
 from tools.mysql_server import MySQLServer  # noqa: E402
 
 
+def pytest_addoption(parser):
+    parser.addoption("--every", type=int, default=1, metavar="N", help="run every Nth test only")
+
+
+def pytest_collection_modifyitems(config, items):
+    step = config.getoption("every")
+    config.hook.pytest_deselected(items=[item for i, item in enumerate(items) if i % step])
+    items[:] = items[::step]
+
+
 @pytest.fixture
 def lake(tmp_path):
     return Lake(tmp_path / "warehouse")
