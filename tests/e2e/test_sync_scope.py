@@ -191,6 +191,26 @@ def test_warnings_of_keys_that_merge_and_partition_keys_that_match_nothing(sourc
     assert "'k' holds characters that Unicode does not tell from others" in source.sync()
 
 
+@pytest.mark.parametrize(
+    ("kind", "twins"),
+    [("ENUM('', 'a')", (0, 1)), ("ENUM('a', 'a')", (1, 2)), ("SET('', 'a')", (0, 1))],
+)
+def test_key_labels_that_read_alike_are_warned_of_by_both_paths(source84, kind, twins):
+    source84.execute(
+        "SET sql_mode = ''",
+        f"CREATE TABLE copied (k {kind} PRIMARY KEY)",
+        "CREATE TABLE logged LIKE copied",
+        f"CREATE TABLE harmless (k ENUM('a', 'b') PRIMARY KEY, v {kind})",
+        "INSERT INTO harmless VALUES (1, 1)",
+        f"INSERT INTO copied VALUES ({twins[0]}), ({twins[1]})",
+    )
+    log = source84.sync()
+    assert "copied: the column 'k' holds labels that are empty or repeated" in log
+    assert "harmless: the column" not in log
+    source84.execute("SET sql_mode = ''", f"INSERT INTO logged VALUES ({twins[0]}), ({twins[1]})")
+    assert "logged: the column 'k' holds labels that are empty or repeated" in source84.sync()
+
+
 def test_shards_that_disagree_on_bytes_and_numbers(shards):
     shards.execute("ALTER TABLE s2 MODIFY n BLOB", "UPDATE s2 SET n = x'ff' WHERE id = 2")
     shards.sync(*INTO)

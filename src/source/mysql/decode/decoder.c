@@ -1,5 +1,6 @@
 #include "source/mysql/decode/decoder.h"
 
+#include "base/map.h"
 #include "column/text.h"
 #include "source/mysql/decode/layout.h"
 #include "source/mysql/decode/respell.h"
@@ -29,6 +30,18 @@ struct silt_decoder {
     silt_column *times;
 };
 
+/* An ENUM's error value and an empty SET read as '', so that label is taken from the start. */
+static bool has_twin_labels(const silt_mysql_column *column) {
+    SILT_LOCAL(silt_map) seen = {0};
+    silt_map_mark(&seen, "");
+    for (size_t i = 0; i < column->label_count; i++) {
+        if (!column->labels[i]) continue;
+        if (silt_map_has(&seen, column->labels[i])) return true;
+        silt_map_mark(&seen, column->labels[i]);
+    }
+    return false;
+}
+
 silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder **out,
                              silt_error *err) {
     SILT_AUTO(silt_decoder) decoder = SILT_NEW(silt_decoder);
@@ -57,6 +70,7 @@ silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder *
             SILT_TRY(silt_charsets_find(options->charsets, codec->column->charset, &codec->charset,
                                         err));
         }
+        codec->has_twin_labels = codec->is_key && has_twin_labels(column);
         codec->decode = silt_codec_choose(codec, type);
     }
     *out = SILT_TAKE(decoder);
@@ -261,6 +275,11 @@ static void warn_of_twins(silt_codec *codec, silt_cells cells) {
 
 static silt_status decode_column(silt_codec *codec, silt_cells cells, silt_column *out,
                                  silt_error *err) {
+    if (codec->has_twin_labels) {
+        silt_codec_warn_once(codec, "labels that are empty or repeated, so two values can read "
+                                    "alike; rows whose keys differ only in those become one. "
+                                    "Give each label a text of its own");
+    }
     if (codec->decoded_type) {
         SILT_AUTO(silt_column) values = silt_column_new(codec->decoded_type, cells.count);
         SILT_TRY(codec->decode(codec, cells, values, err));

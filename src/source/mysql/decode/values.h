@@ -37,6 +37,7 @@ struct silt_codec {
     const silt_charset *charset;   /* for a string */
     const silt_zone *zone;         /* for a TIMESTAMP that becomes a wall-clock reading */
     silt_mysql_json_style json_style;
+    bool has_twin_labels; /* in a key */
     bool has_warned;
 };
 
