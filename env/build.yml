@@ -19,6 +19,8 @@ dependencies:
   - zlib=1.3.2
   - pcre2=10.47
   - openssl=3.6.5
+  - libedit=3.1.20260512
+  - tmux=3.6a
   - cmocka=2.0.1
   - tzdata=2026c
   - python=3.12.15

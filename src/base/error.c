@@ -19,6 +19,7 @@ static void set(silt_error *err, silt_status status, const char *format, va_list
     memcpy(err->message, message, strlen(message) + 1);
     err->status = status;
     err->cure[0] = '\0';
+    err->line = err->column = 0;
 }
 
 void silt_error_format(silt_error *err, silt_status status, const char *format, ...) {

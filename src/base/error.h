@@ -27,7 +27,8 @@ typedef enum {
 typedef struct {
     silt_status status;
     char message[2048];
-    char cure[512]; /* empty when there is no advice */
+    char cure[512];   /* empty when there is no advice */
+    int line, column; /* in a script, from 1, with the column in characters; or 0 */
 } silt_error;
 
 void silt_error_format(silt_error *err, silt_status status, const char *format, ...)

@@ -1,8 +1,9 @@
-#include "sql/statement/statement.h"
+#include "sql/statement/jobs.h"
 
 silt_status silt_session_open(const char *warehouse, silt_session **out, silt_error *err) {
     SILT_AUTO(silt_session) session = SILT_NEW(silt_session);
     pthread_mutex_init(&session->interrupter.lock, NULL);
+    session->jobs = silt_background_new();
     SILT_PUSH(&session->catalogs, (silt_named_catalog){silt_strdup(SILT_BUILT_IN_CATALOG),
                                                        silt_strdup(SILT_BUILT_IN_DATABASE), NULL});
     if (warehouse) SILT_TRY(silt_session_add_catalog(session, "paimon", warehouse, err));
@@ -19,6 +20,7 @@ silt_status silt_session_open(const char *warehouse, silt_session **out, silt_er
 
 void silt_session_free(silt_session *session) {
     if (!session) return;
+    silt_background_free(session->jobs);
     SILT_EACH(catalog, &session->catalogs) silt_named_catalog_clear(catalog);
     SILT_VEC_CLEAR(&session->catalogs);
     free(session->catalog);
@@ -27,6 +29,14 @@ void silt_session_free(silt_session *session) {
     silt_options_clear(&session->options);
     pthread_mutex_destroy(&session->interrupter.lock);
     free(session);
+}
+
+silt_background *silt_session_jobs(silt_session *session) {
+    return session->jobs;
+}
+
+void silt_session_set_printer(silt_session *session, silt_printer printer) {
+    session->printer = printer;
 }
 
 void silt_session_cancel(silt_session *session) {
@@ -78,6 +88,11 @@ static silt_statement_fn *const runners[] = {
     [SILT_SQL_SET] = silt_run_set,
     [SILT_SQL_RESET] = silt_run_reset,
     [SILT_SQL_EXIT] = run_exit,
+    [SILT_SQL_SHOW_JOBS] = silt_run_show_jobs,
+    [SILT_SQL_STOP_JOB] = silt_run_stop_job,
+    [SILT_SQL_STATEMENT_SET] = silt_run_statement_set,
+    [SILT_SQL_SYNC_TABLE] = silt_run_sync_table,
+    [SILT_SQL_SYNC_DATABASE] = silt_run_sync_database,
 };
 
 silt_status silt_session_execute(silt_session *session, silt_script *script, silt_result *out,
@@ -97,7 +112,7 @@ silt_status silt_session_execute(silt_session *session, silt_script *script, sil
         .statement = statement,
         .arena = &arena,
         .environment = {script->text, session->catalog, session->database, session->settings.zone,
-                        silt_session_open_hinted, session},
+                        silt_session_open_hinted, session, false, NULL},
         .result = out,
         .at = statement->name.count ? statement->name.items[0].at : statement->at,
     };

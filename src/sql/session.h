@@ -4,7 +4,10 @@
 
 #include "base/zone.h"
 #include "column/batch.h"
+#include "job/background.h"
+#include "sql/connector/connector.h"
 #include "sql/syntax/source.h"
+#include "table/table.h"
 
 typedef struct silt_session silt_session;
 
@@ -12,8 +15,24 @@ typedef struct silt_session silt_session;
  * Flink does: in streaming mode, in `default_catalog`. Nothing is written. */
 SILT_CHECKED silt_status silt_session_open(const char *warehouse, silt_session **out,
                                            silt_error *err);
-void silt_session_free(silt_session *session);
+void silt_session_free(silt_session *session); /* stops its jobs, and waits for them */
 SILT_DEFINE_AUTO(silt_session);
+
+silt_background *silt_session_jobs(silt_session *session);
+
+/* Without one, the `print` connector is refused. */
+void silt_session_set_printer(silt_session *session, silt_printer printer);
+
+/* Adds a temporary view to the current database, which a connector of the program's supplies.
+ * `release` is called with `context` when the session is freed, unless this fails. */
+SILT_CHECKED silt_status silt_session_add_view(silt_session *session, const char *name,
+                                               const silt_type *row, const silt_strings *key,
+                                               const silt_connector *connector, void *context,
+                                               void (*release)(void *context), silt_error *err);
+
+/* Opens a Paimon table, whose name is spelt as in SQL. Free it before the session. */
+SILT_CHECKED silt_status silt_session_open_named(silt_session *session, const char *name,
+                                                 silt_table **out, silt_error *err);
 
 typedef enum {
     SILT_RESULT_END,  /* the script has no more statements */
@@ -23,6 +42,7 @@ typedef enum {
     SILT_RESULT_UPDATED,
     SILT_RESULT_DELETED,
     SILT_RESULT_ROWS,
+    SILT_RESULT_JOB, /* one has been started */
 } silt_result_kind;
 
 /* Clear it before the session's next statement, and before the session is freed. */
@@ -34,6 +54,10 @@ typedef struct {
     silt_iter *rows;         /* computed as they are pulled, so reading them can fail */
     const silt_zone *zone;   /* to show TIMESTAMP_LTZ in */
     size_t max_column_width; /* to show them in a table; 0 for no limit */
+    /* The rows are changes, and pulling waits for the next. Their stream may never end. */
+    bool is_stream;
+    bool is_text; /* the rows are one value of several lines, such as a plan */
+    char job_id[SILT_JOB_ID_SIZE];
 } silt_result;
 
 void silt_result_clear(silt_result *result);

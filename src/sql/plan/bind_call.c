@@ -264,6 +264,7 @@ silt_expr *silt_bind_call(silt_binder *b, silt_scope *scope, const silt_ast_expr
     const silt_function *function = silt_function_find(ast->name);
     if (function && function->class != SILT_SCALAR) return bind_aggregate(b, scope, ast, function);
     silt_expr *call = silt_bind_special(b, scope, ast);
+    if (!call && !function) call = silt_bind_window_call(b, scope, ast);
     if (!call && !function) return reject_function(b, ast);
     if (ast->distinct || ast->filter || ast->over) {
         SILT_BIND_FAIL(b, ast->at, "%s is no aggregate, so it takes no DISTINCT, FILTER or OVER",

@@ -21,7 +21,7 @@ static silt_node *bind_table(silt_binder *b, const silt_ast_from *from, silt_tab
     const silt_cte *cte = find_cte(b, &from->table);
     if (!cte) {
         *owner = silt_environment_path(b->environment, &from->table);
-        return silt_bind_table(b, from, *owner);
+        return silt_bind_named(b, from, *owner);
     }
     if (from->hints.count || from->as_of) {
         SILT_BIND_FAIL(b, from->at, "`%s` is a WITH query, which has no options and no past",

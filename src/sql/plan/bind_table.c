@@ -4,6 +4,7 @@
 #include "base/calendar.h"
 #include "catalog/system.h"
 #include "sql/plan/binder.h"
+#include "sql/plan/endpoint.h"
 
 static void add_key_part(silt_buf *key, const char *text) {
     silt_buf_add(key, text, strlen(text) + 1);
@@ -27,7 +28,8 @@ static void add_relation(silt_binder *b, silt_map_entry *entry, silt_relation re
     size_t *index = SILT_ARENA_NEW(b->arena, size_t, 1);
     *index = b->plan->relations.count;
     entry->value = index;
-    relation.row = relation.scan ? silt_scan_row_type(relation.scan) : relation.constants->schema;
+    if (relation.scan) relation.row = silt_scan_row_type(relation.scan);
+    if (relation.constants) relation.row = relation.constants->schema;
     SILT_PUSH(&b->plan->relations, relation);
 }
 
@@ -101,14 +103,36 @@ static silt_node *scan_of(silt_binder *b, const silt_map_entry *entry, size_t at
     return node;
 }
 
-silt_node *silt_bind_table(silt_binder *b, const silt_ast_from *from, silt_table_path path) {
-    SILT_LOCAL(silt_options) hints = {0};
+void silt_bind_hints(silt_binder *b, const silt_ast_from *from, silt_options *out) {
     SILT_EACH(hint, &from->hints) {
-        if (silt_options_get(&hints, hint->key)) {
+        if (silt_options_get(out, hint->key)) {
             SILT_BIND_FAIL(b, hint->at, "the option '%s' is given twice", hint->key);
         }
-        silt_options_set(&hints, hint->key, hint->value);
+        silt_options_set(out, hint->key, hint->value);
     }
+}
+
+silt_node *silt_bind_endpoint(silt_binder *b, const silt_ast_from *from, silt_endpoint *endpoint) {
+    SILT_AUTO(silt_endpoint) owned = endpoint;
+    if (from->as_of) {
+        SILT_BIND_FAIL(b, from->as_of->at, "only a Paimon table has a past to read AS OF");
+    }
+    silt_map_entry *entry =
+        entry_for(b, (silt_table_path){"", "", endpoint->name}, &endpoint->written);
+    silt_error cause;
+    if (!b->report.failed && !entry->value) {
+        silt_status status = silt_endpoint_check(endpoint, b->environment->is_streaming, &cause);
+        if (silt_report_check(&b->report, from->at, status, &cause)) {
+            add_relation(b, entry,
+                         (silt_relation){.row = endpoint->row, .endpoint = SILT_TAKE(owned)});
+        }
+    }
+    return scan_of(b, entry, from->at);
+}
+
+silt_node *silt_bind_table(silt_binder *b, const silt_ast_from *from, silt_table_path path) {
+    SILT_LOCAL(silt_options) hints = {0};
+    silt_bind_hints(b, from, &hints);
     if (from->as_of) bind_as_of(b, from->as_of, &hints);
     silt_map_entry *entry = entry_for(b, path, &hints);
     silt_error cause;

@@ -154,7 +154,27 @@ silt_node *silt_bind_change(silt_binder *b, const silt_change_query *change);
 void silt_check_assignable(silt_binder *b, size_t at, const silt_type *type,
                            const silt_field *field);
 
+/* Whatever a name in FROM stands for, other than a WITH query. */
+silt_node *silt_bind_named(silt_binder *b, const silt_ast_from *from, silt_table_path path);
+
+/* Adds the options of a table's hint. */
+void silt_bind_hints(silt_binder *b, const silt_ast_from *from, silt_options *out);
+
+/* Scans of the stored columns of a Paimon table, and of an endpoint, which the plan takes. */
 silt_node *silt_bind_table(silt_binder *b, const silt_ast_from *from, silt_table_path path);
+silt_node *silt_bind_endpoint(silt_binder *b, const silt_ast_from *from, silt_endpoint *endpoint);
+
+/* Time */
+
+/* As a TIMESTAMP_LTZ(3). Batch mode reads the clock once, and streaming mode for each row. */
+silt_expr *silt_bind_now(silt_binder *b, size_t at);
+
+/* Checks a WATERMARK clause, which batch mode then does without. */
+silt_node *silt_node_watermark(silt_binder *b, silt_node *input, size_t column,
+                               silt_expr *watermark);
+
+/* TUMBLE_START and the other calls of a GROUP BY window. NULL for all others. */
+silt_expr *silt_bind_window_call(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast);
 
 /* The table of an UPDATE or DELETE. Subqueries that name it see the same rows. */
 silt_node *silt_bind_changed_table(silt_binder *b, silt_table *table, silt_table_path path,

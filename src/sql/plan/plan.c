@@ -1,10 +1,14 @@
 #include "sql/plan/binder.h"
+#include "sql/plan/endpoint.h"
+
+enum { UNKNOWN_ROWS = 1000000 };
 
 size_t silt_relation_split_count(const silt_relation *relation) {
     return relation->scan ? silt_scan_split_count(relation->scan) : 1;
 }
 
 int64_t silt_relation_row_estimate(const silt_relation *relation) {
+    if (relation->endpoint) return UNKNOWN_ROWS;
     return relation->scan ? silt_scan_row_estimate(relation->scan)
                           : (int64_t)relation->constants->rows;
 }
@@ -13,6 +17,9 @@ silt_status silt_relation_read(const silt_relation *relation, size_t split, cons
                                size_t column_count, silt_iter **out, silt_error *err) {
     if (relation->scan)
         return silt_scan_read(relation->scan, split, columns, column_count, out, err);
+    if (relation->endpoint) {
+        return silt_endpoint_read(relation->endpoint, columns, column_count, out, err);
+    }
     *out = silt_iter_of_batch(silt_batch_project(relation->constants, columns, column_count));
     return SILT_OK;
 }
@@ -22,6 +29,7 @@ void silt_plan_free(silt_plan *plan) {
     SILT_EACH(relation, &plan->relations) {
         silt_scan_free(relation->scan);
         silt_table_free(relation->table);
+        silt_endpoint_free(relation->endpoint);
         silt_batch_free(relation->constants);
     }
     SILT_EACH(constant, &plan->constants) silt_column_free(*constant);

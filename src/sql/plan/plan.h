@@ -4,6 +4,7 @@
  * particular to the engine that runs it. */
 #pragma once
 
+#include "sql/connector/connector.h"
 #include "sql/function/function.h"
 #include "sql/syntax/ast.h"
 #include "table/scan.h"
@@ -35,6 +36,8 @@ typedef struct {
     silt_expr *offsets[2]; /* constants */
     bool offsets_are_millis;
 } silt_window;
+
+extern const silt_function silt_clock_function; /* PROCTIME() in streaming mode */
 
 typedef enum {
     SILT_EXPR_CONSTANT, /* value: one row, either NULL or not nested */
@@ -68,12 +71,14 @@ struct silt_expr {
     silt_exprs captured; /* the columns of the enclosing query that `query` uses */
 };
 
-/* Where rows come from: a scan of a table, or constants. */
+/* Where rows come from: a table, a connector, or constants. */
 typedef struct {
     const silt_type *row;
     silt_table *table; /* NULL if the plan does not own one for it */
-    silt_scan *scan;
+    silt_view view;
+    silt_scan *scan; /* NULL in streaming mode */
     bool is_planned;
+    silt_endpoint *endpoint;
     silt_batch *constants;
 } silt_relation;
 
@@ -95,6 +100,9 @@ typedef enum {
     SILT_NODE_JOIN,      /* on exprs[0], if any; the right input may use the left's columns */
     SILT_NODE_SET,
     SILT_NODE_SORT, /* some columns of the input, in order and limited */
+    /* In streaming mode: the input, whose column `index` is its time, and exprs[0] the watermark.
+     */
+    SILT_NODE_WATERMARK,
 } silt_node_kind;
 
 struct silt_node {
@@ -149,6 +157,9 @@ typedef struct {
     silt_status (*open_table)(void *context, silt_table_path path, const silt_options *hints,
                               silt_table **out, silt_error *);
     void *context;
+    bool is_streaming; /* tables are followed, and the clock is read for each row */
+    /* What a path names, if that is a view or has a connector: see sql/plan/named.h. */
+    const struct silt_definitions *definitions;
 } silt_environment;
 
 silt_table_path silt_environment_path(const silt_environment *environment, const silt_names *name);

@@ -131,6 +131,7 @@ static void visit(silt_binder *b, silt_node *node, const silt_filter *filter) {
     bool has_window = false;
     SILT_EACH(expr, &node->exprs) has_window |= visit_expr(b, *expr);
     switch (node->kind) {
+    case SILT_NODE_WATERMARK: break; /* only in streaming mode, which prunes nothing */
     case SILT_NODE_SCAN: visit_scan(b, node, filter); return;
     case SILT_NODE_SHARED: visit_shared(b, node, filter); return;
     case SILT_NODE_JOIN: visit_join(b, node, filter); return;

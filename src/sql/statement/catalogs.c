@@ -255,3 +255,18 @@ silt_status silt_run_use_database(silt_execution *x, silt_error *err) {
     use(x->session, catalog, path.database);
     return SILT_OK;
 }
+
+silt_status silt_session_open_endpoint(silt_session *session, silt_table_path path,
+                                       const silt_options *hints, silt_purpose purpose,
+                                       silt_endpoint **out, silt_error *err) {
+    (void)session, (void)path, (void)hints, (void)purpose, (void)err;
+    *out = NULL;
+    return SILT_OK;
+}
+
+silt_status silt_session_mysql_catalog(silt_session *session, const char *name, silt_options *out,
+                                       silt_error *err) {
+    (void)out;
+    const silt_named_catalog *catalog = NULL;
+    return silt_session_find_catalog(session, name, &catalog, err);
+}

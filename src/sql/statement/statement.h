@@ -5,6 +5,7 @@
 #include "catalog/catalog.h"
 #include "sql/duck/query.h"
 #include "sql/session.h"
+#include "table/config.h"
 
 #define SILT_BUILT_IN_CATALOG "default_catalog"
 #define SILT_BUILT_IN_DATABASE "default_database"
@@ -31,6 +32,8 @@ struct silt_session {
     silt_options initial, options; /* as the session started, and as they are */
     silt_settings settings;
     silt_interrupter interrupter;
+    silt_background *jobs; /* which use the catalogs, so one that is dropped stays open */
+    silt_printer printer;
 };
 
 /* One statement's run. */
@@ -82,6 +85,17 @@ SILT_CHECKED silt_status silt_named_catalog_databases(const silt_named_catalog *
 SILT_CHECKED silt_status silt_named_catalog_tables(const silt_named_catalog *catalog,
                                                    const char *database, silt_strings *out,
                                                    silt_error *err);
+
+/* The table with a connector that a path names, with `hints` (or NULL) over its options. Gives NULL
+ * if the path names anything else. */
+SILT_CHECKED silt_status silt_session_open_endpoint(silt_session *session, silt_table_path path,
+                                                    const silt_options *hints, silt_purpose purpose,
+                                                    silt_endpoint **out, silt_error *err);
+
+/* The options, with secrets filled in, of a catalog of the type 'mysql'. `out` stays empty for any
+ * other. */
+SILT_CHECKED silt_status silt_session_mysql_catalog(silt_session *session, const char *name,
+                                                    silt_options *out, silt_error *err);
 
 /* The database that a statement names, or the current one. */
 silt_table_path silt_execution_database(const silt_execution *x);

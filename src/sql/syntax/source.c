@@ -18,6 +18,8 @@ void silt_error_locate(silt_error *err, silt_slice script, size_t at) {
         }
     }
     silt_error_wrap(err, "line %zu, column %zu", line, column);
+    err->line = (int)line;
+    err->column = (int)column;
 }
 
 bool silt_report_at(silt_report *report, size_t at, silt_status status, const char *format, ...) {
