@@ -136,6 +136,8 @@ typedef struct {
     F(void, scalar_function_set_extra_info, duck_scalar_function, void *, void (*)(void *))        \
     F(void, scalar_function_set_function, duck_scalar_function,                                    \
       void (*)(duck_call_info, duck_chunk, duck_vector))                                           \
+    F(void, scalar_function_set_volatile, duck_scalar_function)                                    \
+    F(void, scalar_function_set_special_handling, duck_scalar_function)                            \
     F(duck_state, register_scalar_function, duck_connection, duck_scalar_function)                 \
     F(void, destroy_scalar_function, duck_scalar_function *)                                       \
     F(void *, scalar_function_get_extra_info, duck_call_info)                                      \

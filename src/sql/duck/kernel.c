@@ -42,6 +42,9 @@ void silt_bridge_add_kernel(silt_bridge *bridge, duck_connection connection, siz
     silt_duck.scalar_function_set_name(function, name);
     silt_duck.scalar_function_set_extra_info(function, s, free);
     silt_duck.scalar_function_set_function(function, run);
+    if (expr->function && expr->function->is_random) {
+        silt_duck.scalar_function_set_volatile(function);
+    }
     SILT_EACH(arg, &expr->args) {
         duck_type parameter = silt_duck_type_new((*arg)->type);
         silt_duck.scalar_function_add_parameter(function, parameter);

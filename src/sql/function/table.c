@@ -126,6 +126,7 @@ const silt_function silt_functions[] = {
     /* Time */
     KERNEL("add months", NULL, 0, add_months),
     KERNEL("add millis", NULL, 0, add_millis),
+    SQL("epoch seconds", NULL, 0, "epoch_ms($1) // 1000"),
     SQL("EXTRACT", "w", 'l', "date_part('$U', $1)",
         .units = "YEAR ISOYEAR QUARTER MONTH WEEK DAY DOY ISODOW HOUR MINUTE SECOND"),
     SQL("YEAR", "t", 'l', "year($1)"),

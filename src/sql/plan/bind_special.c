@@ -1,7 +1,6 @@
 /* The calls whose type depends on more than a row of the table of functions can say, and those
  * that are other expressions in disguise. */
 #include "base/calendar.h"
-#include "base/clock.h"
 #include "column/text.h"
 #include "sql/plan/binder.h"
 
@@ -190,20 +189,18 @@ static silt_expr *bind_parse(silt_binder *b, silt_scope *scope, const silt_ast_e
                           SILT_CAST_TRY);
 }
 
-/* In batch mode the clock is read once, when the statement starts. */
 static silt_expr *bind_clock(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     (void)scope;
-    if (!b->now_ms) b->now_ms = silt_wall_ms();
-    int64_t seconds = b->now_ms / 1000;
-    if (strcmp(ast->name, "UNIX_TIMESTAMP") == 0) return silt_expr_bigint(b, seconds, ast->at);
-    silt_column *instant = silt_column_new(silt_type_sized(SILT_TIMESTAMP_LTZ, 3), 1);
-    silt_column_add_moment(instant, (silt_moment){seconds, (int32_t)(b->now_ms % 1000) * 1000000});
-    silt_expr *now = silt_expr_constant(b, instant, ast->at);
+    silt_expr *now = silt_bind_now(b, ast->at);
+    if (strcmp(ast->name, "UNIX_TIMESTAMP") == 0) {
+        return silt_expr_call(b, "epoch seconds", silt_type_of(SILT_BIGINT), ast->at,
+                              SILT_EXPRS(now));
+    }
     if (strcmp(ast->name, "LOCALTIMESTAMP") == 0) {
         return silt_expr_coerce(b, now, silt_type_sized(SILT_TIMESTAMP, 3));
     }
     if (silt_ends_with(ast->name, "DATE")) return silt_expr_coerce(b, now, silt_type_of(SILT_DATE));
-    if (!silt_ends_with(ast->name, "TIME")) return now;
+    if (!silt_ends_with(ast->name, "TIME") || strcmp(ast->name, "PROCTIME") == 0) return now;
     return silt_expr_coerce(b, now, silt_type_sized(SILT_TIME, 0));
 }
 
@@ -251,6 +248,8 @@ static const struct {
     {"TO_DATE", 1, 2, bind_parse},
     {"TO_TIMESTAMP", 1, 2, bind_parse},
     {"NOW", 0, 0, bind_clock},
+    {"PROCTIME", 0, 0, bind_clock},
+    {"CURRENT_ROW_TIMESTAMP", 0, 0, bind_clock},
     {"CURRENT_DATE", 0, 0, bind_clock},
     {"CURRENT_TIME", 0, 0, bind_clock},
     {"CURRENT_TIMESTAMP", 0, 0, bind_clock},
