@@ -1,6 +1,8 @@
 /* What the commands share. Results go to standard output, everything else to standard error. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/options.h"
 
 /* A flag, as `--name VALUE`, `--name=VALUE` or `-s VALUE`. In names, '_' and '-' are the same.
@@ -40,6 +42,10 @@ bool silt_cli_stop_requested(void);
 bool silt_cli_has_terminal(void);
 size_t silt_cli_terminal_width(void);
 void silt_cli_set_status_line(const char *line);
+
+/* Writes and flushes whole lines, from any thread. False, with errno set, if that fails. */
+bool silt_cli_write(FILE *to, silt_slice lines);
+void silt_cli_say(const char *format, ...) SILT_PRINTF(1, 2); /* the same, to standard error */
 
 /* Sends the library's log to standard error. */
 void silt_cli_start_log(void);

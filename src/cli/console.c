@@ -1,5 +1,6 @@
 /* Standard error and signals: the log, the status line and the request to stop. */
 #include <signal.h>
+#include <stdarg.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
@@ -55,6 +56,19 @@ void silt_cli_set_status_line(const char *line) {
         status_line[0] = '\0';
         fputc('\n', stderr);
     }
+}
+
+bool silt_cli_write(FILE *to, silt_slice lines) {
+    return fwrite(lines.data, 1, lines.size, to) == lines.size && fflush(to) == 0;
+}
+
+void silt_cli_say(const char *format, ...) {
+    SILT_AUTO_FREE char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    SILT_ASSERT(vasprintf(&text, format, arguments) >= 0);
+    va_end(arguments);
+    silt_cli_write(stderr, silt_slice_of(text));
 }
 
 static void print_log_line(void *context, silt_log_level level, const char *message) {

@@ -1,0 +1,164 @@
+#include "cli/sql/client.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+
+#include "cli/cli.h"
+
+enum { WATCH_MS = 20 };
+
+static atomic_int output_error; /* the errno value with which a job's printing has failed */
+
+static silt_status fail_output(int code, silt_error *err) {
+    if (code != EPIPE) return silt_fail_errno(err, code, "cannot write to standard output");
+    raise(SIGPIPE); /* which is blocked until the session has cleaned up */
+    return silt_fail(err, SILT_EIO, "standard output was closed");
+}
+
+static silt_status write_result(void *context, silt_slice text, silt_error *err) {
+    (void)context;
+    return silt_cli_write(stdout, text) ? SILT_OK : fail_output(errno, err);
+}
+
+static void print_line(void *context, silt_slice line, bool is_error_stream) {
+    (void)context;
+    SILT_LOCAL(silt_buf) text = {0};
+    silt_buf_add_slice(&text, line);
+    silt_buf_add_char(&text, '\n');
+    bool is_written = silt_cli_write(is_error_stream ? stderr : stdout, silt_buf_slice(&text));
+    if (!is_written && !is_error_stream) atomic_store(&output_error, errno);
+}
+
+static size_t count_jobs(silt_client *client, silt_job_phase phase) {
+    size_t count = 0;
+    silt_job_info job;
+    for (size_t i = 0; silt_background_describe(silt_session_jobs(client->session), i, &job); i++) {
+        count += job.phase == phase;
+    }
+    return count;
+}
+
+size_t silt_client_running_jobs(silt_client *client) {
+    return count_jobs(client, SILT_JOB_RUNNING);
+}
+
+bool silt_client_must_end(silt_client *client) {
+    return silt_cli_stop_requested() || atomic_load(&output_error) ||
+           (!atomic_load(&client->is_interactive) && count_jobs(client, SILT_JOB_FAILED));
+}
+
+/* A signal handler cannot take the session's lock, so a thread passes the request on. */
+static void *watch(void *argument) {
+    silt_client *client = argument;
+    while (!silt_queue_drained(client->closing)) {
+        silt_queue_pop(client->closing, WATCH_MS);
+        if (silt_client_must_end(client)) silt_session_cancel(client->session);
+    }
+    return NULL;
+}
+
+silt_status silt_client_open(const char *warehouse, silt_renderer *render, silt_client **out,
+                             silt_error *err) {
+    silt_session *session = NULL;
+    SILT_TRY(silt_session_open(warehouse, &session, err));
+    silt_session_set_printer(session, (silt_printer){print_line, NULL});
+    silt_client *client = SILT_NEW(silt_client);
+    client->session = session;
+    client->render = render;
+    client->closing = silt_queue_new(1, free);
+    client->watcher = silt_thread_start("sql-watch", watch, client);
+    *out = client;
+    return SILT_OK;
+}
+
+void silt_client_free(silt_client *client) {
+    if (!client) return;
+    silt_queue_close(client->closing);
+    pthread_join(client->watcher, NULL);
+    silt_queue_free(client->closing);
+    silt_session_free(client->session);
+    free(client);
+}
+
+static void say_changed_rows(const silt_client *client, const char *verb, int64_t rows) {
+    if (client->render != silt_render_tableau) return;
+    silt_cli_say("%" PRId64 " row%s %s\n", rows, rows == 1 ? "" : "s", verb);
+}
+
+static silt_status show(silt_client *client, const silt_result *result, silt_error *err) {
+    switch (result->kind) {
+    case SILT_RESULT_ROWS: return client->render(result, (silt_text_sink){write_result, NULL}, err);
+    case SILT_RESULT_INSERTED: say_changed_rows(client, "inserted", result->changed_rows); break;
+    case SILT_RESULT_UPDATED: say_changed_rows(client, "updated", result->changed_rows); break;
+    case SILT_RESULT_DELETED: say_changed_rows(client, "deleted", result->changed_rows); break;
+    case SILT_RESULT_JOB:
+        silt_cli_say("[INFO] SQL update statement has been successfully submitted:\nJob ID: %s\n",
+                     result->job_id);
+        break;
+    case SILT_RESULT_EXIT: client->has_exited = true; break;
+    case SILT_RESULT_DONE:
+    case SILT_RESULT_END: break;
+    }
+    return SILT_OK;
+}
+
+silt_status silt_client_step(silt_client *client, silt_script *script, silt_result_kind *out,
+                             silt_error *err) {
+    SILT_LOCAL(silt_result) result = {0};
+    SILT_TRY(silt_session_execute(client->session, script, &result, err));
+    *out = result.kind;
+    silt_status status = show(client, &result, err);
+    if (status == SILT_ECANCELLED && result.is_stream) {
+        script->offset = script->text.size;
+        return SILT_OK;
+    }
+    if (status != SILT_OK) silt_error_locate(err, script->text, result.at);
+    return status;
+}
+
+silt_status silt_client_stop_jobs(silt_client *client, silt_error *err) {
+    silt_background *jobs = silt_session_jobs(client->session);
+    size_t stopped_before = count_jobs(client, SILT_JOB_STOPPED);
+    silt_background_stop(jobs, NULL);
+    silt_background_wait(jobs, NULL, -1);
+    size_t stopped = count_jobs(client, SILT_JOB_STOPPED) - stopped_before;
+    if (stopped) {
+        silt_cli_say("[INFO] Committed and stopped %zu job%s.\n", stopped, stopped == 1 ? "" : "s");
+    }
+    silt_status status = SILT_OK;
+    for (silt_job_info job; silt_background_take_ended(jobs, &job);) {
+        if (job.phase != SILT_JOB_FAILED) continue;
+        if (status != SILT_OK) silt_cli_print_error(err);
+        status = silt_error_copy(err, &job.error);
+        silt_error_wrap(err, "job %s (%s) failed", job.id, job.name);
+        err->line = 0;
+    }
+    int code = atomic_load(&output_error);
+    return status == SILT_OK && code ? fail_output(code, err) : status;
+}
+
+static silt_status run_statements(silt_client *client, silt_sql_input *input, silt_error *err) {
+    silt_script rest = {0};
+    while (!client->has_exited) {
+        rest.text = silt_buf_slice(&input->text);
+        if (silt_client_must_end(client)) {
+            bool is_cut_short = silt_complete_statements(
+                (silt_slice){rest.text.data + rest.offset, rest.text.size - rest.offset});
+            if (!is_cut_short || silt_client_running_jobs(client)) break;
+            return silt_fail(err, SILT_ECANCELLED, "stopped before the end of the script");
+        }
+        silt_result_kind kind = SILT_RESULT_END;
+        SILT_TRY(silt_client_step(client, &rest, &kind, err));
+        if (kind != SILT_RESULT_END) continue;
+        if (!input->is_open) break;
+        SILT_TRY(silt_sql_input_poll(input, err));
+    }
+    return SILT_OK;
+}
+
+silt_status silt_client_run_script(silt_client *client, silt_sql_input *input, silt_error *err) {
+    silt_status status = run_statements(client, input, err);
+    if (status != SILT_OK && input->file) silt_error_wrap(err, "%s", input->file);
+    return status;
+}
