@@ -64,6 +64,9 @@ struct silt_supply {
 
     const silt_type *row;
     silt_change_mode mode;
+    /* SILT_RETRACTS as stored, but a row may replace its key's with no -U before it. Where that
+     * matters, take it as SILT_UPSERTS: its ROWS have `keys`. */
+    bool may_omit_retractions;
     SILT_VEC(size_t) key; /* columns in which no two current rows are equal; empty if unknown */
     bool is_bounded;      /* it comes to an END */
     bool is_unordered;    /* its order says nothing of time, so watermarks wait until it is idle */

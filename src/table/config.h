@@ -85,6 +85,10 @@ typedef struct {
     const char *incremental_between, *incremental_between_times;
     int incremental_mode; /* silt_incremental_mode */
 
+    int64_t discovery_ms, bounding_watermark;
+    const char *consumer;
+    bool consumer_starts_anew, streams_overwrites, streams_append_overwrites;
+
     int tag_creation, tag_period, tag_format; /* silt_tag_creation, _period, _format */
     int64_t tag_period_ms, tag_delay_ms, max_tags, tag_retention_ms;
     bool tags_expire, completes_tags;

@@ -120,7 +120,8 @@ const silt_option_spec silt_option_specs[] = {
     {"scan.mode", CHOICE(scan_mode), "default", .old_keys = "log.scan",
      .choices = "default, latest-full, full, latest, compacted-full, from-timestamp, "
                 "from-snapshot, from-snapshot-full, incremental",
-     .doc = "Which snapshot to read. By default the options below decide, else it is the latest."},
+     .doc = "Which snapshot to read, or where a streaming read starts. By default the options "
+            "below decide, else it is the latest."},
     {"scan.snapshot-id", INT(scan_snapshot), NULL, .least = 1, .doc = "Read this snapshot."},
     {"scan.tag-name", TEXT(scan_tag), NULL, .doc = "Read this tag."},
     {"scan.version", TEXT(scan_version), NULL,
@@ -137,6 +138,21 @@ const silt_option_spec silt_option_specs[] = {
      .doc = "The same between two times."},
     {"incremental-between-scan-mode", CHOICE(incremental_mode), "auto",
      .choices = "auto, delta, changelog, diff", .doc = "Where those changes come from."},
+
+    {"continuous.discovery-interval", DURATION(discovery_ms), "100 ms",
+     .doc = "How often a streaming read that has caught up looks for the next snapshot."},
+    {"scan.bounded.watermark", INT(bounding_watermark), NULL, .least = SILT_UNSET + 1,
+     .unset = SILT_UNSET, .doc = "A streaming read ends at a snapshot with a later watermark."},
+    {"consumer-id", TEXT(consumer), NULL,
+     .doc = "A streaming read keeps its progress in the table under this name, and starts from "
+            "there. What it has yet to read does not expire."},
+    {"consumer.ignore-progress", BOOL(consumer_starts_anew), "false",
+     .doc = "It starts where 'scan.mode' says, even if the consumer exists."},
+    {"streaming-read-overwrite", BOOL(streams_overwrites), "true",
+     .doc = "A streaming read of a key table gives the changes that an overwrite makes. Paimon's "
+            "default is to skip them."},
+    {"streaming-read-append-overwrite", BOOL(streams_append_overwrites), "false",
+     .doc = "A streaming read of a table without a key gives the rows that an overwrite writes."},
 
     {"write-only", BOOL(write_only), "false", .old_keys = "write.compaction-skip",
      .doc = "Leave compaction and expiry to another job."},
@@ -325,7 +341,6 @@ const silt_foreign_option silt_foreign_options[] = {
     {"commit.timeout", SILT_NO_EFFECT, NULL},
     {"commit.*-retry-wait", SILT_NO_EFFECT, NULL},
     {"commit.user-prefix", SILT_NO_EFFECT, NULL},
-    {"continuous.discovery-interval", SILT_NO_EFFECT, NULL},
     {"clustering.*", SILT_NO_EFFECT, NULL},
     {"changelog-file.*", SILT_NO_EFFECT, NULL},
     {"target-file-row-num", SILT_NO_EFFECT, NULL},
@@ -338,9 +353,7 @@ const silt_foreign_option silt_foreign_options[] = {
     {"scan.ignore-*-files", SILT_NO_EFFECT, NULL},
     {"scan.plan-*", SILT_NO_EFFECT, NULL},
     {"scan.max-splits-per-task", SILT_NO_EFFECT, NULL},
-    {"scan.bounded.watermark", SILT_NO_EFFECT, NULL},
     {"stream*-read-*", SILT_NO_EFFECT, NULL},
-    {"consumer-id", SILT_NO_EFFECT, NULL},
     {"consumer.*", SILT_NO_EFFECT, NULL},
     {"record-level.time-field", SILT_NO_EFFECT, NULL},
     {"partition.mark-done-action*", SILT_NO_EFFECT, NULL},

@@ -20,6 +20,8 @@ typedef enum {
     SILT_VIEW_FOR_UPDATE,
 } silt_view;
 
+const silt_type *silt_audit_log_type(const silt_type *row);
+
 /* Settles what the table's 'scan.*' and 'incremental-*' options select, by default the latest
  * snapshot, and with that the row type. A table that Silt could misread is refused by name. */
 SILT_CHECKED silt_status silt_scan_prepare(silt_table *table, silt_view view, silt_scan **out,

@@ -15,7 +15,7 @@ struct silt_scan {
     silt_files files;
 };
 
-static const silt_type *audit_log_type(const silt_type *row) {
+const silt_type *silt_audit_log_type(const silt_type *row) {
     SILT_AUTO_VEC silt_fields fields = {0};
     SILT_PUSH(&fields, silt_system_field("rowkind", SILT_VARCHAR));
     fields.items[0].id = ROW_KIND_FIELD_ID;
@@ -71,7 +71,7 @@ static silt_status settle_schema(silt_scan *scan, silt_error *err) {
         SILT_TRY(silt_table_layout_at(scan->layout->table, id, &scan->layout, err));
     }
     const silt_type *row = scan->layout->schema->row;
-    scan->row = scan->view == SILT_VIEW_AUDIT_LOG ? audit_log_type(row) : row;
+    scan->row = scan->view == SILT_VIEW_AUDIT_LOG ? silt_audit_log_type(row) : row;
     return silt_layout_check(scan->layout, SILT_FOR_READING, err);
 }
 

@@ -2,6 +2,7 @@
 
 #include "table/read/merge.h"
 #include "table/read/sections.h"
+#include "table/write/changelog.h"
 
 void silt_split_clear(silt_split *split) {
     silt_files_clear(&split->files);
@@ -142,6 +143,42 @@ static silt_batch *compare_sides(const silt_shape *shape, const silt_groups *gro
     return batch;
 }
 
+/* A group's row on one side, or NULL. */
+static const silt_row_ref *side_of(const silt_groups *groups, size_t group, int32_t side) {
+    for (size_t i = silt_group_start(groups, group); i < groups->ends[group]; i++) {
+        if (groups->levels[groups->rows[i].source] == side) return &groups->rows[i];
+    }
+    return NULL;
+}
+
+static silt_batch *pair_sides(const silt_shape *shape, const silt_groups *groups) {
+    SILT_LOCAL(silt_changelog) changelog = {.shape = shape,
+                                            .batches = groups->batches,
+                                            .batch_count = groups->batch_count,
+                                            .is_exact = true};
+    for (size_t group = 0; group < groups->count; group++) {
+        silt_changelog_add(&changelog, side_of(groups, group, BEFORE),
+                           side_of(groups, group, AFTER));
+    }
+    return silt_changelog_gather(&changelog);
+}
+
+/* Where one version wins, a key has changed only if the new version is the winner. */
+static silt_batch *keep_touched(const silt_shape *shape, const silt_groups *groups) {
+    bool folds = silt_engine_folds(shape->layout->config.engine);
+    SILT_AUTO_FREE silt_row_ref *rows = SILT_NEW_ARRAY(silt_row_ref, groups->count);
+    size_t count = 0;
+    for (size_t group = 0; group < groups->count; group++) {
+        const silt_row_ref *news = side_of(groups, group, BEFORE);
+        const silt_row_ref *merged = side_of(groups, group, AFTER);
+        if (!news || !merged) continue;
+        if (folds || silt_groups_sequence(groups, *news) == silt_groups_sequence(groups, *merged)) {
+            rows[count++] = *merged;
+        }
+    }
+    return silt_batch_gather(groups->batches, groups->batch_count, rows, count);
+}
+
 /* The batch may be empty. */
 static silt_status pull(split_iter *self, silt_batch **out, silt_error *err) {
     if (self->stored) return silt_iter_next(self->stored, out, err);
@@ -152,7 +189,9 @@ static silt_status pull(split_iter *self, silt_batch **out, silt_error *err) {
         silt_merge_goal goal = self->with_changes ? SILT_KEEP_RETRACTIONS : SILT_VISIBLE_ROWS;
         return silt_combine(&self->shape, &groups, goal, out, err);
     }
-    *out = compare_sides(&self->shape, &groups);
+    *out = self->split->kind == SILT_SPLIT_COMPARED ? compare_sides(&self->shape, &groups)
+           : self->split->kind == SILT_SPLIT_PAIRED ? pair_sides(&self->shape, &groups)
+                                                    : keep_touched(&self->shape, &groups);
     return SILT_OK;
 }
 
@@ -201,7 +240,7 @@ silt_iter *silt_split_read(const silt_layout *layout, const silt_split *split,
         .with_changes = with_changes,
         .type = silt_type_project(layout->schema->row, columns->items, columns->count)};
     silt_shape *shape = &self->shape;
-    bool compares = split->kind == SILT_SPLIT_COMPARED;
+    bool compares = split->kind >= SILT_SPLIT_COMPARED;
     for (size_t i = 0; i < columns->count; i++) {
         SILT_PUSH(&self->places, compares ? columns->items[i] : i);
     }

@@ -7,6 +7,8 @@ typedef enum {
     SILT_SPLIT_STORED,   /* the rows of one file after the other */
     SILT_SPLIT_MERGED,   /* one row for each key */
     SILT_SPLIT_COMPARED, /* the merged rows that differ from those of `before` */
+    SILT_SPLIT_PAIRED,   /* the same as a whole changelog: -U and -D with the old values */
+    SILT_SPLIT_TOUCHED,  /* the merged rows that `before`, some of `files`, may have changed */
 } silt_split_kind;
 
 /* A place where a merge is divided. The zero value is its start or its end. */

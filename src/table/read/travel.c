@@ -310,14 +310,30 @@ static silt_status find_selector(const silt_config *config, selector *out, silt_
     return silt_fail(err, SILT_EINVALID, "this 'scan.mode' needs %s", silt_buf_text(&suitable));
 }
 
+static silt_status find_time(const silt_config *config, selector by, int64_t *out_ms,
+                             silt_error *err) {
+    *out_ms = config->scan_time_ms;
+    if (by != BY_TIME) return SILT_OK;
+    return parse_time(selectors[by].option, config->scan_time, out_ms, err);
+}
+
+silt_status silt_select_mode(const silt_config *config, silt_scan_mode *mode, int64_t *time_ms,
+                             silt_error *err) {
+    selector by = BY_MODE;
+    SILT_TRY(find_selector(config, &by, err));
+    *mode = config->scan_mode == SILT_SCAN_DEFAULT ? selectors[by].mode
+                                                   : (silt_scan_mode)config->scan_mode;
+    return find_time(config, by, time_ms, err);
+}
+
 silt_status silt_select_snapshots(const silt_layout *layout, silt_selection *out, silt_error *err) {
     const silt_config *config = &layout->config;
     selector by = BY_MODE;
     SILT_TRY(find_selector(config, &by, err));
     out->travels = by < BETWEEN_VERSIONS;
     if (selectors[by].mode == SILT_SCAN_INCREMENTAL) out->kind = incremental_kind(config);
-    int64_t time_ms = config->scan_time_ms;
-    if (by == BY_TIME) SILT_TRY(parse_time(selectors[by].option, config->scan_time, &time_ms, err));
+    int64_t time_ms = 0;
+    SILT_TRY(find_time(config, by, &time_ms, err));
     switch (by) {
     case BY_ID: return silt_select_by_id(layout, config->scan_snapshot, &out->last, err);
     case BY_TAG: return by_tag(layout, config->scan_tag, &out->last, err);

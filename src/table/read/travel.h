@@ -24,6 +24,11 @@ void silt_selection_clear(silt_selection *selection);
 SILT_CHECKED silt_status silt_select_snapshots(const silt_layout *layout, silt_selection *out,
                                                silt_error *err);
 
+/* Checks that the options agree, and gives the 'scan.mode' that they amount to, with the time for
+ * SILT_SCAN_FROM_TIMESTAMP. */
+SILT_CHECKED silt_status silt_select_mode(const silt_config *config, silt_scan_mode *mode,
+                                          int64_t *time_ms, silt_error *err);
+
 /* Reads a snapshot that a user asked for, and says which ones there are if it is missing. */
 SILT_CHECKED silt_status silt_select_by_id(const silt_layout *layout, int64_t id,
                                            silt_snapshot *out, silt_error *err);

@@ -1,0 +1,9 @@
+/* Gives values the type that a reader was promised, or fails: nothing is cut, rounded or padded. */
+#pragma once
+
+#include "base/zone.h"
+#include "column/column.h"
+
+/* A NULL does not fit a type that is NOT NULL. The error shows the value. */
+SILT_CHECKED silt_status silt_column_fit(const silt_column *column, const silt_type *to,
+                                         const silt_zone *zone, silt_column **out, silt_error *err);
