@@ -24,6 +24,7 @@ endif()
 find_package(Threads REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libzstd zlib libpcre2-8 libcrypto libssl)
+pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_library(SNAPPY snappy REQUIRED)
 find_library(ARROW arrow REQUIRED)
@@ -58,7 +59,7 @@ target_link_options(silt_core PUBLIC LINKER:--as-needed)
 
 add_executable(silt ${CLI_SOURCES})
 target_compile_options(silt PRIVATE ${WARNINGS})
-target_link_libraries(silt PRIVATE silt_core)
+target_link_libraries(silt PRIVATE silt_core PkgConfig::EDIT)
 
 # Each tests/unit/test_NAME.c is a program; the folder's other files are shared helpers.
 enable_testing()

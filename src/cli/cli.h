@@ -35,7 +35,14 @@ SILT_CHECKED silt_status silt_cli_parse(const silt_usage *usage, int argc, char 
 /* From now on SIGINT and SIGTERM ask for a stop instead of ending the process; a second one ends
  * it. */
 void silt_cli_catch_signals(void);
+void silt_cli_catch_hangups(void); /* SIGHUP too, unless it is ignored */
 bool silt_cli_stop_requested(void);
+
+/* For a shell: until signals are caught again, SIGINT only interrupts, however often it comes. */
+void silt_cli_catch_interrupts(void);
+bool silt_cli_interrupted(void);
+bool silt_cli_take_interrupt(void);
+bool silt_cli_take_continuation(void); /* whether the process has been suspended meanwhile */
 
 /* A line at the foot of a terminal, which log lines scroll above. NULL ends it, leaving it shown.
  */
@@ -47,6 +54,12 @@ void silt_cli_set_status_line(const char *line);
 bool silt_cli_write(FILE *to, silt_slice lines);
 void silt_cli_say(const char *format, ...) SILT_PRINTF(1, 2); /* the same, to standard error */
 
+/* Whoever draws a prompt, on the screen, holds the console and neither writes nor logs meanwhile.
+ * `erasure` (or NULL) is what another writer must print first; holding tells if one has. */
+FILE *silt_cli_screen(void);
+bool silt_cli_hold_console(void);
+void silt_cli_release_console(const char *erasure);
+
 /* Sends the library's log to standard error. */
 void silt_cli_start_log(void);
-void silt_cli_print_error(const silt_error *err);
+void silt_cli_print_error(const silt_error *err); /* one without a message has been printed */

@@ -1,7 +1,5 @@
-/* Standard error and signals: the log, the status line and the request to stop. */
-#include <signal.h>
+/* The terminal, which results, the log, a status line and a prompt share. */
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <sys/ioctl.h>
 #include <time.h>
@@ -12,37 +10,24 @@
 #include "base/utf8.h"
 #include "cli/cli.h"
 
-static atomic_bool stop_requested;
-
-static void on_signal(int number) {
-    if (atomic_exchange(&stop_requested, true)) {
-        signal(number, SIG_DFL);
-        raise(number);
-    }
-}
-
-void silt_cli_catch_signals(void) {
-    struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
-    sigaction(SIGINT, &action, NULL);
-    sigaction(SIGTERM, &action, NULL);
-}
-
-bool silt_cli_stop_requested(void) {
-    return atomic_load(&stop_requested);
-}
-
 bool silt_cli_has_terminal(void) {
     const char *terminal = getenv("TERM");
     return isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
 }
 
+FILE *silt_cli_screen(void) {
+    return isatty(STDOUT_FILENO) ? stdout : stderr;
+}
+
 size_t silt_cli_terminal_width(void) {
     struct winsize size = {0};
-    return ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
+    int screen = isatty(STDERR_FILENO) ? STDERR_FILENO : STDOUT_FILENO;
+    return ioctl(screen, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char status_line[1024];
+static char *prompt_erasure; /* while a prompt is shown */
 
 #define ERASE_LINE "\r\033[K"
 
@@ -58,7 +43,28 @@ void silt_cli_set_status_line(const char *line) {
     }
 }
 
+bool silt_cli_hold_console(void) {
+    pthread_mutex_lock(&lock);
+    bool is_erased = !prompt_erasure;
+    free(SILT_TAKE(prompt_erasure));
+    return is_erased;
+}
+
+void silt_cli_release_console(const char *erasure) {
+    prompt_erasure = silt_strdup(erasure);
+    pthread_mutex_unlock(&lock);
+}
+
+static void erase_prompt(void) {
+    SILT_AUTO_FREE char *erasure = SILT_TAKE(prompt_erasure);
+    if (!erasure) return;
+    fputs(erasure, silt_cli_screen());
+    fflush(silt_cli_screen());
+}
+
 bool silt_cli_write(FILE *to, silt_slice lines) {
+    SILT_LOCK(&lock);
+    if (prompt_erasure && isatty(fileno(to))) erase_prompt();
     return fwrite(lines.data, 1, lines.size, to) == lines.size && fflush(to) == 0;
 }
 
@@ -80,6 +86,7 @@ static void print_log_line(void *context, silt_log_level level, const char *mess
     struct tm local;
     strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&now, &local));
     SILT_LOCK(&lock);
+    erase_prompt();
     fprintf(stderr, "%s%s %s%s\n%s", status_line[0] ? ERASE_LINE : "", stamp, labels[level],
             message, status_line);
 }
@@ -90,6 +97,7 @@ void silt_cli_start_log(void) {
 
 void silt_cli_print_error(const silt_error *err) {
     silt_cli_set_status_line(NULL);
-    fprintf(stderr, "error: %s\n", err->message);
-    if (err->cure[0]) fprintf(stderr, "  fix: %s\n", err->cure);
+    if (!err->message[0]) return;
+    silt_cli_say("error: %s\n", err->message);
+    if (err->cure[0]) silt_cli_say("  fix: %s\n", err->cure);
 }

@@ -4,27 +4,58 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
-#include "cli/sql/client.h"
+#include "cli/sql/excerpt.h"
+#include "cli/sql/shell.h"
 
-/* Of a script's failure and a job's, the job's comes last, and alone if it cancelled the script. */
-static silt_status finish(silt_client *client, silt_status status, silt_error *err) {
-    silt_error of_jobs;
-    if (silt_client_stop_jobs(client, &of_jobs) == SILT_OK) return status;
-    if (status != SILT_OK && status != SILT_ECANCELLED) silt_cli_print_error(err);
-    return silt_error_copy(err, &of_jobs);
+typedef struct {
+    silt_error script;
+    silt_slice text; /* of the last script that ran */
+} outcome;
+
+static void run_scripts(silt_client *client, silt_sql_input *init, silt_sql_input *main,
+                        outcome *out) {
+    silt_error err = {0};
+    silt_status status = silt_client_run_script(client, init, &err);
+    out->text = silt_buf_slice(&init->text);
+    if (status == SILT_OK && main->is_open && isatty(STDIN_FILENO)) {
+        if (!client->has_exited) silt_shell_run(client);
+        return;
+    }
+    if (status == SILT_OK) {
+        status = silt_client_run_script(client, main, &err);
+        out->text = silt_buf_slice(&main->text);
+    }
+    if (status != SILT_OK) out->script = err;
+    while (status == SILT_OK && !client->has_exited && !silt_client_must_end(client)) {
+        if (silt_background_wait(silt_session_jobs(client->session), NULL, 20)) break;
+    }
 }
 
 static silt_status run(const char *warehouse, silt_renderer *render, silt_sql_input *init,
                        silt_sql_input *main, silt_error *err) {
-    SILT_AUTO(silt_client) client = NULL;
+    silt_client *client = NULL;
     SILT_TRY(silt_client_open(warehouse, render, &client, err));
     silt_cli_catch_signals();
-    silt_status status = silt_client_run_script(client, init, err);
-    if (status == SILT_OK) status = silt_client_run_script(client, main, err);
-    while (status == SILT_OK && !client->has_exited && !silt_client_must_end(client)) {
-        if (silt_background_wait(silt_session_jobs(client->session), NULL, 20)) break;
-    }
-    return finish(client, status, err);
+    silt_cli_catch_hangups();
+
+    /* When a reader such as `head` leaves, SIGPIPE ends the process as usual, but only after the
+     * query has removed its temporary files and the jobs have committed. */
+    sigset_t pipe_signal;
+    sigemptyset(&pipe_signal);
+    sigaddset(&pipe_signal, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &pipe_signal, NULL);
+    outcome ended = {0};
+    run_scripts(client, init, main, &ended);
+    silt_status of_jobs = silt_client_stop_jobs(client, err);
+    silt_client_free(client);
+    pthread_sigmask(SIG_UNBLOCK, &pipe_signal, NULL);
+
+    /* A job's failure cancels the script, which is then not worth a word. */
+    silt_status status = ended.script.status;
+    if (status == SILT_OK || (status == SILT_ECANCELLED && of_jobs != SILT_OK)) return of_jobs;
+    silt_print_script_error("error: ", &ended.script, ended.text);
+    if (of_jobs == SILT_OK) *err = (silt_error){.status = status};
+    return status;
 }
 
 static silt_status find_renderer(const char *format, silt_renderer **out, silt_error *err) {
@@ -55,9 +86,8 @@ silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
     silt_usage usage = {
         .usage = "sql [--warehouse WAREHOUSE] [-i INIT.sql] [-f FILE.sql | -e SQL] "
                  "[--format tableau|csv|jsonl]",
-        .about =
-            "Runs Flink SQL statements, up to the first error. Without -f or -e it reads them\n"
-            "from standard input.",
+        .about = "Runs Flink SQL. With -f or -e, or a script on standard input, it stops at the\n"
+                 "first error and returns once its jobs have ended. At a terminal it is a shell.",
         .flags = flags,
         .flag_count = SILT_COUNT(flags),
     };
@@ -65,22 +95,9 @@ silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
     silt_renderer *render = NULL;
     SILT_TRY(find_renderer(format, &render, err));
     if (text && main.file) return silt_fail(err, SILT_EUSAGE, "give either -f or -e, not both");
-    if (!text && !main.file && isatty(STDIN_FILENO)) {
-        return silt_fail_cure(err, SILT_EUSAGE, "give -e SQL or -f FILE, or pipe a script in",
-                              "there are no statements to run");
-    }
     if (init.file) SILT_TRY(silt_sql_input_read_file(&init, err));
     if (main.file) SILT_TRY(silt_sql_input_read_file(&main, err));
     if (text) silt_buf_add_text(&main.text, text);
     main.is_open = !text && !main.file;
-
-    /* When a reader such as `head` leaves, SIGPIPE ends the process as usual, but only after the
-     * query has removed its temporary files. */
-    sigset_t pipe_signal;
-    sigemptyset(&pipe_signal);
-    sigaddset(&pipe_signal, SIGPIPE);
-    pthread_sigmask(SIG_BLOCK, &pipe_signal, NULL);
-    silt_status status = run(warehouse, render, &init, &main, err);
-    pthread_sigmask(SIG_UNBLOCK, &pipe_signal, NULL);
-    return status;
+    return run(warehouse, render, &init, &main, err);
 }

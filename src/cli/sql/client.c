@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "cli/cli.h"
+#include "cli/sql/help.h"
 
 enum { WATCH_MS = 20 };
 
@@ -39,13 +40,35 @@ static size_t count_jobs(silt_client *client, silt_job_phase phase) {
     return count;
 }
 
-size_t silt_client_running_jobs(silt_client *client) {
-    return count_jobs(client, SILT_JOB_RUNNING);
+bool silt_client_must_end(silt_client *client) {
+    return silt_cli_stop_requested() ||
+           (atomic_load(&client->is_interactive)
+                ? silt_cli_interrupted()
+                : atomic_load(&output_error) || count_jobs(client, SILT_JOB_FAILED));
 }
 
-bool silt_client_must_end(silt_client *client) {
-    return silt_cli_stop_requested() || atomic_load(&output_error) ||
-           (!atomic_load(&client->is_interactive) && count_jobs(client, SILT_JOB_FAILED));
+bool silt_client_take_interrupt(silt_client *client) {
+    SILT_LOCK(&client->lock);
+    return silt_cli_take_interrupt();
+}
+
+static void announce_jobs(silt_client *client) {
+    silt_background *jobs = silt_session_jobs(client->session);
+    for (silt_job_info job; client->announces && silt_background_take_ended(jobs, &job);) {
+        if (job.phase == SILT_JOB_FINISHED) {
+            silt_cli_say("[INFO] Job %s (%s) has finished.\n", job.id, job.name);
+        } else if (job.phase == SILT_JOB_FAILED) {
+            bool has_cure = job.error.cure[0];
+            silt_cli_say("[ERROR] Job %s (%s) has failed. Reason:\n%s%s%s\n", job.id, job.name,
+                         job.error.message, has_cure ? "\n  fix: " : "", job.error.cure);
+        }
+    }
+}
+
+void silt_client_announce(silt_client *client, bool is_now) {
+    SILT_LOCK(&client->lock);
+    client->announces = is_now && atomic_load(&client->is_interactive);
+    announce_jobs(client);
 }
 
 /* A signal handler cannot take the session's lock, so a thread passes the request on. */
@@ -53,7 +76,9 @@ static void *watch(void *argument) {
     silt_client *client = argument;
     while (!silt_queue_drained(client->closing)) {
         silt_queue_pop(client->closing, WATCH_MS);
+        SILT_LOCK(&client->lock);
         if (silt_client_must_end(client)) silt_session_cancel(client->session);
+        announce_jobs(client);
     }
     return NULL;
 }
@@ -66,6 +91,7 @@ silt_status silt_client_open(const char *warehouse, silt_renderer *render, silt_
     silt_client *client = SILT_NEW(silt_client);
     client->session = session;
     client->render = render;
+    pthread_mutex_init(&client->lock, NULL);
     client->closing = silt_queue_new(1, free);
     client->watcher = silt_thread_start("sql-watch", watch, client);
     *out = client;
@@ -78,12 +104,15 @@ void silt_client_free(silt_client *client) {
     pthread_join(client->watcher, NULL);
     silt_queue_free(client->closing);
     silt_session_free(client->session);
+    pthread_mutex_destroy(&client->lock);
     free(client);
 }
 
 static void say_changed_rows(const silt_client *client, const char *verb, int64_t rows) {
-    if (client->render != silt_render_tableau) return;
-    silt_cli_say("%" PRId64 " row%s %s\n", rows, rows == 1 ? "" : "s", verb);
+    bool is_interactive = atomic_load(&client->is_interactive);
+    if (!is_interactive && client->render != silt_render_tableau) return;
+    silt_cli_say("%s%" PRId64 " row%s %s\n", is_interactive ? "[INFO] " : "", rows,
+                 rows == 1 ? "" : "s", verb);
 }
 
 static silt_status show(silt_client *client, const silt_result *result, silt_error *err) {
@@ -103,12 +132,27 @@ static silt_status show(silt_client *client, const silt_result *result, silt_err
     return SILT_OK;
 }
 
+/* HELP and CLEAR are the client's own, so the session has refused them. */
+static bool run_command(silt_script script) {
+    if (silt_statement_is_word(script.text, script.offset, "HELP")) {
+        silt_cli_write(stdout, silt_slice_of(silt_sql_help));
+        return true;
+    }
+    if (!silt_statement_is_word(script.text, script.offset, "CLEAR")) return false;
+    if (silt_cli_has_terminal()) silt_cli_say("\033[H\033[2J");
+    return true;
+}
+
 silt_status silt_client_step(silt_client *client, silt_script *script, silt_result_kind *out,
                              silt_error *err) {
     SILT_LOCAL(silt_result) result = {0};
-    SILT_TRY(silt_session_execute(client->session, script, &result, err));
-    *out = result.kind;
-    silt_status status = show(client, &result, err);
+    silt_script before = *script;
+    silt_status status = silt_session_execute(client->session, script, &result, err);
+    *out = status == SILT_OK ? result.kind : SILT_RESULT_ROWS;
+    if (status != SILT_OK) return run_command(before) ? SILT_OK : status;
+    silt_client_announce(client, result.is_stream);
+    status = show(client, &result, err);
+    silt_client_announce(client, false);
     if (status == SILT_ECANCELLED && result.is_stream) {
         script->offset = script->text.size;
         return SILT_OK;
@@ -143,9 +187,8 @@ static silt_status run_statements(silt_client *client, silt_sql_input *input, si
     while (!client->has_exited) {
         rest.text = silt_buf_slice(&input->text);
         if (silt_client_must_end(client)) {
-            bool is_cut_short = silt_complete_statements(
-                (silt_slice){rest.text.data + rest.offset, rest.text.size - rest.offset});
-            if (!is_cut_short || silt_client_running_jobs(client)) break;
+            bool is_cut_short = silt_holds_statement(rest.text, rest.offset);
+            if (!is_cut_short || count_jobs(client, SILT_JOB_RUNNING)) break;
             return silt_fail(err, SILT_ECANCELLED, "stopped before the end of the script");
         }
         silt_result_kind kind = SILT_RESULT_END;

@@ -12,6 +12,8 @@ typedef struct {
     silt_renderer *render;
     atomic_bool is_interactive; /* then a job's failure is news, not the end */
     bool has_exited;
+    pthread_mutex_t lock; /* held by the watcher while it acts */
+    bool announces;
     silt_queue *closing; /* closed to end the watcher */
     pthread_t watcher;
 } silt_client;
@@ -29,7 +31,12 @@ SILT_CHECKED silt_status silt_client_step(silt_client *client, silt_script *scri
 /* Whether a script must go no further: after a signal, a job's failure or the loss of its output.
  */
 bool silt_client_must_end(silt_client *client);
-size_t silt_client_running_jobs(silt_client *client);
+
+/* Whether Ctrl-C has been pressed since the last call. It cancels no later statement. */
+bool silt_client_take_interrupt(silt_client *client);
+
+/* Whether the shell says so now when a job ends, or keeps the news for later. */
+void silt_client_announce(silt_client *client, bool is_now);
 
 /* Stops the jobs, waits for their last commits and says so. Fails if any job has failed
  * unannounced.

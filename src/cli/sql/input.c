@@ -17,17 +17,40 @@ void silt_sql_input_clear(silt_sql_input *input) {
     silt_buf_clear(&input->arrived);
 }
 
+size_t silt_statement_end(silt_slice text, size_t from) {
+    silt_script rest = {text, from};
+    SILT_LOCAL(silt_arena) arena = {0};
+    SILT_AUTO_VEC silt_tokens tokens = {0};
+    silt_error err;
+    if (silt_sql_lex(&rest, &arena, &tokens, &err) != SILT_OK) {
+        return strstr(err.message, "no closing") ? 0 : text.size;
+    }
+    return tokens.count > 1 && (rest.offset < text.size || text.data[text.size - 1] == ';')
+               ? rest.offset
+               : 0;
+}
+
 size_t silt_complete_statements(silt_slice text) {
     size_t complete = 0;
-    for (silt_script rest = {text, 0}; rest.offset < text.size;) {
-        SILT_LOCAL(silt_arena) arena = {0};
-        SILT_AUTO_VEC silt_tokens tokens = {0};
-        silt_error err;
-        if (silt_sql_lex(&rest, &arena, &tokens, &err) != SILT_OK) break;
-        bool has_semicolon = rest.offset < text.size || text.data[text.size - 1] == ';';
-        if (tokens.count > 1 && has_semicolon) complete = rest.offset;
-    }
+    for (size_t end; (end = silt_statement_end(text, complete));) complete = end;
     return complete;
+}
+
+bool silt_holds_statement(silt_slice text, size_t from) {
+    SILT_LOCAL(silt_arena) arena = {0};
+    SILT_AUTO_VEC silt_tokens tokens = {0};
+    silt_error err;
+    return silt_sql_lex(&(silt_script){text, from}, &arena, &tokens, &err) != SILT_OK ||
+           tokens.count > 1;
+}
+
+bool silt_statement_is_word(silt_slice text, size_t from, const char *word) {
+    SILT_LOCAL(silt_arena) arena = {0};
+    SILT_AUTO_VEC silt_tokens tokens = {0};
+    silt_error err;
+    return silt_sql_lex(&(silt_script){text, from}, &arena, &tokens, &err) == SILT_OK &&
+           tokens.count == 2 && tokens.items[0].kind == SILT_TOKEN_WORD &&
+           silt_slice_is_word(tokens.items[0].text, word);
 }
 
 /* A lone CR ends a line only in a script that has no LF and ends with one. */

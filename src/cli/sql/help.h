@@ -1,0 +1,3 @@
+#pragma once
+
+extern const char silt_sql_help[]; /* what HELP prints */

@@ -1,0 +1,5 @@
+/* The words that the shell completes. Each list is in upper case, with a space around each word. */
+#pragma once
+
+extern const char silt_statement_words[]; /* with which a statement starts */
+extern const char silt_keywords[];        /* all others */
