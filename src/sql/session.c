@@ -1,11 +1,12 @@
+#include "base/log.h"
 #include "sql/statement/jobs.h"
 
 silt_status silt_session_open(const char *warehouse, silt_session **out, silt_error *err) {
     SILT_AUTO(silt_session) session = SILT_NEW(silt_session);
     pthread_mutex_init(&session->interrupter.lock, NULL);
     session->jobs = silt_background_new();
-    SILT_PUSH(&session->catalogs, (silt_named_catalog){silt_strdup(SILT_BUILT_IN_CATALOG),
-                                                       silt_strdup(SILT_BUILT_IN_DATABASE), NULL});
+    session->definitions = silt_session_definitions(session);
+    silt_session_add_built_in_catalog(session);
     if (warehouse) SILT_TRY(silt_session_add_catalog(session, "paimon", warehouse, err));
     const silt_named_catalog *current = &session->catalogs.items[session->catalogs.count - 1];
     session->catalog = silt_strdup(current->name);
@@ -21,6 +22,15 @@ silt_status silt_session_open(const char *warehouse, silt_session **out, silt_er
 void silt_session_free(silt_session *session) {
     if (!session) return;
     silt_background_free(session->jobs);
+    if (session->is_in_set) {
+        silt_log(SILT_LOG_WARN, "BEGIN STATEMENT SET had no END, so its statements did not run");
+    }
+    silt_session_discard_set(session);
+    while (session->objects.count) silt_session_drop_object(session, session->objects.items[0]);
+    SILT_VEC_CLEAR(&session->objects);
+    SILT_EACH(lease, &session->leases) lease->release(lease->context);
+    SILT_VEC_CLEAR(&session->leases);
+    silt_strings_clear(&session->secrets);
     SILT_EACH(catalog, &session->catalogs) silt_named_catalog_clear(catalog);
     SILT_VEC_CLEAR(&session->catalogs);
     free(session->catalog);
@@ -92,8 +102,61 @@ static silt_statement_fn *const runners[] = {
     [SILT_SQL_STOP_JOB] = silt_run_stop_job,
     [SILT_SQL_STATEMENT_SET] = silt_run_statement_set,
     [SILT_SQL_SYNC_TABLE] = silt_run_sync_table,
-    [SILT_SQL_SYNC_DATABASE] = silt_run_sync_database,
+    [SILT_SQL_SYNC_DATABASE] = silt_run_copy_database,
+    [SILT_SQL_BEGIN_SET] = silt_run_begin_set,
+    [SILT_SQL_END_SET] = silt_run_end_set,
+    [SILT_SQL_EXPLAIN] = silt_run_explain,
+    [SILT_SQL_CREATE_VIEW] = silt_run_create_view,
 };
+
+static silt_environment environment_of(silt_session *session, silt_slice script) {
+    return (silt_environment){.script = script,
+                              .catalog = session->catalog,
+                              .database = session->database,
+                              .zone = session->settings.zone,
+                              .open_table = silt_session_open_hinted,
+                              .context = session,
+                              .definitions = &session->definitions};
+}
+
+silt_status silt_session_open_named(silt_session *session, const char *name, silt_table **out,
+                                    silt_error *err) {
+    SILT_LOCAL(silt_arena) arena = {0};
+    silt_names parts = {0};
+    SILT_TRY_CTX(silt_sql_parse_name(silt_slice_of(name), &arena, &parts, err), err,
+                 "the table's name");
+    silt_environment environment = environment_of(session, silt_slice_of(name));
+    return silt_session_open_hinted(session, silt_environment_path(&environment, &parts),
+                                    &(silt_options){0}, out, err);
+}
+
+silt_status silt_session_add_view(silt_session *session, const char *name, const silt_type *row,
+                                  const silt_strings *key, const silt_connector *connector,
+                                  void *context, void (*release)(void *context), silt_error *err) {
+    silt_table_path path = {session->catalog, session->database, name};
+    if (!*name) return silt_fail(err, SILT_EINVALID, "a view needs a name");
+    if (silt_session_object_of(session, path, true)) {
+        return silt_fail(err, SILT_EEXISTS, "a temporary table or view `%s` exists already", name);
+    }
+    SILT_LOCAL(silt_arena) arena = {0};
+    silt_definition view = {.connector = connector, .context = context};
+    for (size_t i = 0; i < row->field_count; i++) {
+        const silt_field *field = &row->fields[i];
+        if (silt_definition_column(&view, field->name)) {
+            return silt_fail(err, SILT_EINVALID, "the column `%s` is declared twice", field->name);
+        }
+        SILT_ARENA_PUSH(&arena, &view.columns,
+                        (silt_ast_column){.name.text = field->name, .type = field->type});
+    }
+    for (size_t i = 0; key && i < key->count; i++) {
+        size_t index = 0;
+        SILT_TRY(silt_schema_find_column(row, key->items[i], &index, err));
+        SILT_ARENA_PUSH(&arena, &view.primary_key, (silt_name){.text = key->items[i]});
+    }
+    silt_session_put_object(session, path, true, &view);
+    if (release) SILT_PUSH(&session->leases, (silt_lease){release, context});
+    return SILT_OK;
+}
 
 silt_status silt_session_execute(silt_session *session, silt_script *script, silt_result *out,
                                  silt_error *err) {
@@ -111,12 +174,15 @@ silt_status silt_session_execute(silt_session *session, silt_script *script, sil
         .session = session,
         .statement = statement,
         .arena = &arena,
-        .environment = {script->text, session->catalog, session->database, session->settings.zone,
-                        silt_session_open_hinted, session, false, NULL},
+        .environment = environment_of(session, script->text),
         .result = out,
         .at = statement->name.count ? statement->name.items[0].at : statement->at,
     };
-    silt_status status = runners[statement->kind](&x, err);
+    bool collects = session->is_in_set && statement->kind != SILT_SQL_END_SET &&
+                    statement->kind != SILT_SQL_EXIT;
+    silt_status status = collects ? silt_execution_collect(&x, script->offset, err)
+                                  : runners[statement->kind](&x, err);
+    if (status != SILT_OK) silt_session_hide_secrets(session, err);
     if (status != SILT_OK && x.at != SILT_LOCATED) silt_error_locate(err, script->text, x.at);
     return status;
 }

@@ -66,6 +66,10 @@ void silt_result_clear(silt_result *result);
 SILT_CHECKED silt_status silt_session_execute(silt_session *session, silt_script *script,
                                               silt_result *out, silt_error *err);
 
+/* Fails if a BEGIN STATEMENT SET still waits for its END, and discards it. A set may span scripts,
+ * so only the caller knows when none will follow. */
+SILT_CHECKED silt_status silt_session_check_finished(silt_session *session, silt_error *err);
+
 /* From any thread: makes the running statement, or the reading of its rows, fail with
  * SILT_ECANCELLED. An INSERT that fails so has committed nothing. Later statements are not
  * affected.

@@ -209,7 +209,7 @@ def test_an_insert_that_fails_changes_nothing(lake, insert, message):
         ("CREATE TABLE t (a INT) WITH ('k' = '1', 'k' = '2')", "'k' is given twice"),
         ("CREATE TABLE `../t` (a INT)", "../t"),
         ("CREATE TABLE shop.t (a INT)", "there is no database `shop`"),
-        ("CREATE TABLE default_catalog.default_database.t (a INT)", "CREATE CATALOG"),
+        ("USE CATALOG default_catalog; CREATE TABLE t (a INT); TABLE t", "CREATE CATALOG"),
         ("CREATE CATALOG c WITH ('type' = 'hive')", "type 'hive' is not supported"),
         ("CREATE CATALOG c WITH ('type' = 'paimon')", "needs the option 'warehouse'"),
         ("USE CATALOG paimom", "did you mean `paimon`?"),

@@ -1,12 +1,6 @@
-/* The session's catalogs: adding them, finding things in them, and choosing the current one. */
+/* Finding things in the session's catalogs, and choosing the current one. */
 #include "base/log.h"
 #include "sql/statement/statement.h"
-
-void silt_named_catalog_clear(silt_named_catalog *catalog) {
-    free(catalog->name);
-    free(catalog->default_database);
-    silt_catalog_free(catalog->paimon);
-}
 
 static silt_status missing(silt_suggestion near, const char *otherwise, silt_error *err) {
     if (near.best) {
@@ -38,10 +32,11 @@ silt_status silt_session_find_catalog(silt_session *session, const char *name,
 silt_status silt_named_catalog_databases(const silt_named_catalog *catalog, silt_strings *out,
                                          silt_error *err) {
     if (catalog->paimon) SILT_TRY(silt_catalog_list_databases(catalog->paimon, out, err));
+    SILT_EACH(database, &catalog->databases) silt_strings_add(out, database->name);
     if (silt_strings_find(out, catalog->default_database) < 0) {
         silt_strings_add(out, catalog->default_database);
-        silt_strings_sort(out);
     }
+    silt_strings_sort(out);
     return SILT_OK;
 }
 
@@ -79,6 +74,7 @@ silt_status silt_session_find_database(silt_session *session, const char *catalo
                                        const char *database, const silt_named_catalog **out,
                                        silt_error *err) {
     SILT_TRY(silt_session_find_catalog(session, catalog, out, err));
+    if ((*out)->is_mysql) return SILT_OK;
     SILT_LOCAL(silt_strings) names = {0};
     SILT_TRY(silt_named_catalog_databases(*out, &names, err));
     if (silt_strings_find(&names, database) >= 0) return SILT_OK;
@@ -88,10 +84,26 @@ silt_status silt_session_find_database(silt_session *session, const char *catalo
     return look_elsewhere((*out)->paimon, NULL, err);
 }
 
+static silt_status refuse_object(const silt_object *object, silt_error *err) {
+    return silt_fail(err, SILT_EINVALID, "`%s` is a %s%s, and this needs a Paimon table",
+                     object->path.table, object->is_temporary ? "temporary " : "",
+                     silt_definition_is_view(&object->definition) ? "view"
+                                                                  : "table with a connector");
+}
+
 silt_status silt_session_find_table(silt_session *session, silt_table_path path, silt_catalog **out,
                                     silt_error *err) {
     const silt_named_catalog *catalog = NULL;
     SILT_TRY(silt_session_find_database(session, path.catalog, path.database, &catalog, err));
+    const silt_object *object = silt_session_object(session, path);
+    if (object) return refuse_object(object, err);
+    if (catalog->is_mysql) {
+        return silt_fail_cure(
+            err, SILT_EUNSUPPORTED,
+            "copy it with CREATE TABLE ... AS TABLE, or declare a TEMPORARY table "
+            "with 'connector' = 'mysql-cdc'",
+            "`%s` is in a catalog of MySQL, whose tables can only be copied", path.table);
+    }
     if (strchr(path.table, '$')) {
         return silt_fail(err, SILT_EINVALID, "`%s` names a system table, which can only be read",
                          path.table);
@@ -107,6 +119,7 @@ silt_status silt_session_find_table(silt_session *session, silt_table_path path,
     }
     SILT_LOCAL(silt_strings) names = {0};
     SILT_TRY(silt_named_catalog_tables(catalog, path.database, &names, err));
+    silt_session_object_names(session, path, false, &names);
     silt_error_format(err, SILT_ENOTFOUND, "there is no table `%s` in `%s`.`%s`", path.table,
                       path.catalog, path.database);
     missing(nearest(path.table, &names),
@@ -138,7 +151,9 @@ silt_status silt_session_open_hinted(void *session, silt_table_path path, const 
                      path.database, path.table, hint->key, set, hint->value);
         }
     }
-    return silt_catalog_open_table(catalog, path.database, path.table, &options, out, err);
+    SILT_LOCAL(silt_options) filled = {0};
+    SILT_TRY(silt_session_fill_secrets(session, &options, &filled, err));
+    return silt_catalog_open_table(catalog, path.database, path.table, &filled, out, err);
 }
 
 silt_status silt_execution_open_target(silt_execution *x, const silt_options *hints,
@@ -166,71 +181,6 @@ silt_status silt_execution_options(silt_execution *x, silt_options *out, silt_er
     return SILT_OK;
 }
 
-static void add(silt_session *session, const char *name, const char *database,
-                silt_catalog *paimon) {
-    SILT_PUSH(&session->catalogs,
-              (silt_named_catalog){silt_strdup(name), silt_strdup(database), paimon});
-}
-
-silt_status silt_session_add_catalog(silt_session *session, const char *name, const char *warehouse,
-                                     silt_error *err) {
-    silt_catalog *paimon = NULL;
-    SILT_TRY(silt_catalog_open(warehouse, NULL, &paimon, err));
-    add(session, name, SILT_DEFAULT_DATABASE, paimon);
-    return SILT_OK;
-}
-
-static char *take_option(silt_options *options, const char *key) {
-    char *value = silt_strdup(silt_options_get(options, key));
-    silt_options_remove(options, key);
-    return value;
-}
-
-silt_status silt_run_create_catalog(silt_execution *x, silt_error *err) {
-    static const char example[] = "write WITH ('type' = 'paimon', 'warehouse' = 'PATH')";
-    const char *name = x->statement->name.items[0].text;
-    const silt_named_catalog *existing = NULL;
-    if (silt_session_find_catalog(x->session, name, &existing, err) == SILT_OK) {
-        if (x->statement->if_not_exists) return SILT_OK;
-        return silt_fail(err, SILT_EEXISTS, "the catalog `%s` exists already", name);
-    }
-    SILT_LOCAL(silt_options) options = {0};
-    SILT_TRY(silt_execution_options(x, &options, err));
-    SILT_AUTO_FREE char *type = take_option(&options, "type");
-    SILT_AUTO_FREE char *warehouse = take_option(&options, "warehouse");
-    SILT_AUTO_FREE char *chosen = take_option(&options, "default-database");
-    if (type && !silt_slice_is_word(silt_slice_of(type), "paimon")) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED, example,
-                              "a catalog of type '%s' is not supported", type);
-    }
-    if (!type || !warehouse) {
-        return silt_fail_cure(err, SILT_EINVALID, example, "the catalog needs the option '%s'",
-                              type ? "warehouse" : "type");
-    }
-    if (x->statement->comment) silt_log(SILT_LOG_WARN, "a catalog's comment is not kept");
-    const char *database = chosen ? chosen : SILT_DEFAULT_DATABASE;
-    SILT_AUTO(silt_catalog) paimon = NULL;
-    SILT_TRY(silt_catalog_open(warehouse, &options, &paimon, err));
-    SILT_TRY(silt_catalog_create_database(paimon, database, true, err));
-    add(x->session, name, database, SILT_TAKE(paimon));
-    return SILT_OK;
-}
-
-silt_status silt_run_create_database(silt_execution *x, silt_error *err) {
-    silt_table_path path = silt_execution_database(x);
-    const silt_named_catalog *catalog = NULL;
-    SILT_TRY(silt_session_find_catalog(x->session, path.catalog, &catalog, err));
-    if (!catalog->paimon) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED, "CREATE CATALOG and USE CATALOG first",
-                              "CREATE DATABASE is not supported in `%s`", catalog->name);
-    }
-    if (x->statement->comment || x->statement->options.count) {
-        silt_log(SILT_LOG_WARN, "a filesystem catalog keeps no comment or options for a database");
-    }
-    return silt_catalog_create_database(catalog->paimon, path.database, x->statement->if_not_exists,
-                                        err);
-}
-
 static void use(silt_session *session, const silt_named_catalog *catalog, const char *database) {
     free(session->catalog);
     free(session->database);
@@ -254,19 +204,4 @@ silt_status silt_run_use_database(silt_execution *x, silt_error *err) {
     SILT_TRY(silt_session_find_database(x->session, path.catalog, path.database, &catalog, err));
     use(x->session, catalog, path.database);
     return SILT_OK;
-}
-
-silt_status silt_session_open_endpoint(silt_session *session, silt_table_path path,
-                                       const silt_options *hints, silt_purpose purpose,
-                                       silt_endpoint **out, silt_error *err) {
-    (void)session, (void)path, (void)hints, (void)purpose, (void)err;
-    *out = NULL;
-    return SILT_OK;
-}
-
-silt_status silt_session_mysql_catalog(silt_session *session, const char *name, silt_options *out,
-                                       silt_error *err) {
-    (void)out;
-    const silt_named_catalog *catalog = NULL;
-    return silt_session_find_catalog(session, name, &catalog, err);
 }

@@ -1,138 +1,7 @@
+/* CREATE TABLE: in memory or in a Paimon catalog, empty or filled by a query. */
 #include "base/log.h"
-#include "base/map.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/jobs.h"
 #include "table/meta/snapshot.h"
-
-silt_status silt_execution_find_column(silt_execution *x, const silt_type *row, silt_name name,
-                                       size_t *out, silt_error *err) {
-    ssize_t index = silt_type_find_field(row, name.text);
-    if (index >= 0) {
-        *out = (size_t)index;
-        return SILT_OK;
-    }
-    silt_suggestion near = {.typed = name.text};
-    for (size_t i = 0; i < row->field_count; i++) silt_suggestion_offer(&near, row->fields[i].name);
-    x->at = name.at;
-    silt_error_format(err, SILT_EINVALID, "the table has no column `%s`", name.text);
-    if (near.best) silt_error_cure(err, "did you mean `%s`?", near.best);
-    return SILT_EINVALID;
-}
-
-static ssize_t find_field(const silt_fields *fields, const char *name) {
-    SILT_EACH(field, fields) {
-        if (strcmp(field->name, name) == 0) return field - fields->items;
-    }
-    return -1;
-}
-
-/* Adds to the columns that LIKE has brought. */
-static silt_status read_columns(silt_execution *x, silt_fields *fields, silt_error *err) {
-    SILT_LOCAL(silt_map) seen = {0};
-    SILT_EACH(field, fields) silt_map_mark(&seen, field->name);
-    SILT_EACH(column, &x->statement->columns) {
-        const char *name = column->name.text;
-        if (silt_map_has(&seen, name)) {
-            x->at = column->name.at;
-            return silt_fail(err, SILT_EINVALID, "the column `%s` is declared twice", name);
-        }
-        silt_map_mark(&seen, name);
-        SILT_PUSH(fields,
-                  (silt_field){.name = name, .type = column->type, .description = column->comment});
-    }
-    return SILT_OK;
-}
-
-/* As in Flink, the query's columns come after the other declared ones, and a declaration of the
- * same name gives one its type. */
-static silt_status add_query_columns(silt_execution *x, silt_fields *fields, silt_names *queried,
-                                     silt_error *err) {
-    SILT_AUTO(silt_plan) plan = NULL;
-    size_t at = x->at;
-    x->at = SILT_LOCATED;
-    SILT_TRY(silt_plan_query(&x->environment, x->statement->query, NULL, &plan, err));
-    x->at = at;
-    const silt_type *row = plan->schema;
-    SILT_AUTO_VEC silt_fields declared = *fields;
-    *fields = (silt_fields){0};
-    SILT_EACH(field, &declared) {
-        if (silt_type_find_field(row, field->name) < 0) SILT_PUSH(fields, *field);
-    }
-    for (size_t i = 0; i < row->field_count; i++) {
-        silt_field field = {.name = row->fields[i].name, .type = row->fields[i].type};
-        ssize_t own = find_field(&declared, field.name);
-        SILT_PUSH(fields, own < 0 ? field : declared.items[own]);
-        SILT_ARENA_PUSH(x->arena, queried, (silt_name){field.name, at});
-    }
-    return SILT_OK;
-}
-
-static silt_status read_keys(silt_execution *x, const silt_type *row, const silt_names *names,
-                             silt_strings *out, silt_error *err) {
-    SILT_EACH(name, names) {
-        size_t index = 0;
-        SILT_TRY(silt_execution_find_column(x, row, *name, &index, err));
-        silt_strings_add(out, name->text);
-    }
-    return SILT_OK;
-}
-
-static silt_status adopt_keys(const silt_strings *keys, silt_like_rule rule, const char *part,
-                              silt_strings *own, silt_error *err) {
-    if (rule == SILT_LIKE_EXCLUDING || !keys->count) return SILT_OK;
-    if (!own->count) {
-        silt_strings_add_all(own, keys);
-        return SILT_OK;
-    }
-    silt_error_format(err, SILT_EINVALID, "both this table and the one after LIKE have %s", part);
-    silt_error_cure(err, "add (EXCLUDING %s)", part);
-    return SILT_EINVALID;
-}
-
-static silt_status adopt_model(const silt_ast_model *rules, const silt_schema *model,
-                               silt_schema *out, silt_error *err) {
-    SILT_TRY(adopt_keys(&model->primary_keys, rules->constraints, "CONSTRAINTS", &out->primary_keys,
-                        err));
-    SILT_TRY(adopt_keys(&model->partition_keys, rules->partitions, "PARTITIONS",
-                        &out->partition_keys, err));
-    if (rules->options == SILT_LIKE_EXCLUDING) return SILT_OK;
-    SILT_EACH(option, &model->options) {
-        if (strcmp(option->key, "path") == 0) continue;
-        if (!silt_options_get(&out->options, option->key)) {
-            silt_options_set(&out->options, option->key, option->value);
-        } else if (rules->options == SILT_LIKE_INCLUDING) {
-            return silt_fail_cure(err, SILT_EINVALID, "use OVERWRITING OPTIONS",
-                                  "both this table and the one after LIKE have the option '%s'",
-                                  option->key);
-        }
-    }
-    return SILT_OK;
-}
-
-static silt_status read_definition(silt_execution *x, silt_schema *out, silt_names *queried,
-                                   silt_error *err) {
-    const silt_statement *statement = x->statement;
-    SILT_AUTO_VEC silt_fields fields = {0};
-    SILT_AUTO(silt_table) model = NULL;
-    if (statement->model.table.count) {
-        size_t at = x->at;
-        x->at = statement->model.table.items[0].at;
-        silt_table_path path = silt_environment_path(&x->environment, &statement->model.table);
-        silt_catalog *catalog = NULL;
-        SILT_TRY(silt_session_find_table(x->session, path, &catalog, err));
-        SILT_TRY(silt_catalog_open_table(catalog, path.database, path.table, NULL, &model, err));
-        x->at = at;
-        const silt_type *row = silt_table_schema(model)->row;
-        for (size_t i = 0; i < row->field_count; i++) SILT_PUSH(&fields, row->fields[i]);
-    }
-    SILT_TRY(read_columns(x, &fields, err));
-    if (statement->query) SILT_TRY(add_query_columns(x, &fields, queried, err));
-    out->row = silt_type_row(fields.items, fields.count);
-    SILT_TRY(read_keys(x, out->row, &statement->primary_key, &out->primary_keys, err));
-    SILT_TRY(read_keys(x, out->row, &statement->partition_keys, &out->partition_keys, err));
-    out->comment = silt_strdup(statement->comment);
-    SILT_TRY(silt_execution_options(x, &out->options, err));
-    return model ? adopt_model(&statement->model, silt_table_schema(model), out, err) : SILT_OK;
-}
 
 /* Takes back a table that could not be filled, unless something has been committed to it. */
 static silt_status drop_if_unused(silt_catalog *catalog, silt_table_path path, silt_error *err) {
@@ -143,8 +12,7 @@ static silt_status drop_if_unused(silt_catalog *catalog, silt_table_path path, s
     return latest ? SILT_OK : silt_catalog_drop_table(catalog, path.database, path.table, err);
 }
 
-static silt_status fill(silt_execution *x, silt_catalog *catalog, silt_table_path path,
-                        silt_names queried, silt_error *err) {
+static silt_status fill(silt_execution *x, silt_names queried, silt_error *err) {
     const silt_statement *create = x->statement;
     silt_execution insertion = *x;
     insertion.statement = &(silt_statement){.kind = SILT_SQL_INSERT,
@@ -154,39 +22,127 @@ static silt_status fill(silt_execution *x, silt_catalog *catalog, silt_table_pat
                                             .insert_columns = queried};
     silt_status status = silt_run_insert(&insertion, err);
     x->at = insertion.at;
+    return status;
+}
+
+static silt_status create_in_memory(silt_execution *x, silt_table_path path,
+                                    const silt_definition *table, silt_names queried,
+                                    silt_error *err) {
+    const silt_statement *statement = x->statement;
+    const silt_object *former = silt_session_object_of(x->session, path, statement->is_temporary);
+    if (former) return statement->if_not_exists ? SILT_OK : silt_object_fail_exists(former, err);
+    const char *name = silt_definition_foreign_connector(table);
+    const silt_connector *connector = NULL;
+    if (name && !statement->query && silt_connector_find(name, &connector, err) != SILT_OK) {
+        silt_log(SILT_LOG_WARN, "`%s` can be neither read nor written: %s", path.table,
+                 err->message);
+    }
+    silt_session_put_object(x->session, path, statement->is_temporary, table);
+    silt_status status = statement->query ? fill(x, queried, err) : SILT_OK;
+    if (status != SILT_OK) {
+        silt_session_drop_object(x->session,
+                                 silt_session_object_of(x->session, path, statement->is_temporary));
+    }
+    return status;
+}
+
+silt_status silt_execution_check_paimon(silt_execution *x, const silt_definition *table,
+                                        silt_error *err) {
+    const char *connector = silt_definition_foreign_connector(table);
+    if (connector) {
+        return silt_fail_cure(
+            err, SILT_EUNSUPPORTED,
+            x->statement->model.table.count
+                ? "write CREATE TEMPORARY TABLE, or add (EXCLUDING OPTIONS) for a Paimon table"
+                : "write CREATE TEMPORARY TABLE",
+            "a Paimon catalog holds only Paimon tables, so one with the connector '%s' must be "
+            "TEMPORARY",
+            connector);
+    }
+    SILT_EACH(column, &table->columns) {
+        if (!column->metadata) continue;
+        if (column->name.at) x->at = column->name.at;
+        return silt_fail_cure(
+            err, SILT_EUNSUPPORTED,
+            column->name.at ? "declare it without METADATA" : "add (EXCLUDING METADATA)",
+            "a Paimon table has no METADATA for the column `%s`", column->name.text);
+    }
+    return silt_execution_check_storable(x, &table->options, err);
+}
+
+static silt_status create_in_paimon(silt_execution *x, const silt_named_catalog *catalog,
+                                    silt_table_path path, const silt_definition *table,
+                                    silt_names queried, silt_error *err) {
+    SILT_TRY(silt_execution_check_paimon(x, table, err));
+    SILT_LOCAL(silt_schema) schema = {0};
+    silt_definition_to_schema(table, &schema);
+    if (strcmp(path.database, catalog->default_database) == 0) {
+        SILT_TRY(silt_catalog_create_database(catalog->paimon, path.database, true, err));
+    }
+    silt_status status =
+        silt_catalog_create_table(catalog->paimon, path.database, path.table, &schema, false, err);
+    if (status == SILT_EEXISTS && x->statement->if_not_exists) return SILT_OK;
+    if (status != SILT_OK || !x->statement->query) return status;
+    status = fill(x, queried, err);
     silt_error cause;
-    if (status != SILT_OK && drop_if_unused(catalog, path, &cause) != SILT_OK) {
+    if (status != SILT_OK && drop_if_unused(catalog->paimon, path, &cause) != SILT_OK) {
         silt_log(SILT_LOG_WARN, "the empty table `%s` remains: %s", path.table, cause.message);
     }
     return status;
 }
 
+static bool copies_mysql(const silt_execution *x) {
+    if (!x->statement->origin.name.count) return false;
+    silt_table_path path = silt_environment_path(&x->environment, &x->statement->origin.name);
+    const silt_object *object = silt_session_object(x->session, path);
+    silt_error ignored;
+    if (object) {
+        const char *name = silt_definition_foreign_connector(&object->definition);
+        const silt_connector *connector = NULL;
+        return name && silt_connector_find(name, &connector, &ignored) == SILT_OK &&
+               connector == &silt_mysql_connector;
+    }
+    const silt_named_catalog *catalog = NULL;
+    return silt_session_find_catalog(x->session, path.catalog, &catalog, &ignored) == SILT_OK &&
+           catalog->is_mysql;
+}
+
+static silt_status sync_table(silt_execution *x, silt_error *err) {
+    silt_statement sync = *x->statement;
+    if (sync.columns.count || sync.watermark.column.text || sync.replaces) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "use AS SELECT",
+                              "a table that follows MySQL's columns cannot %s",
+                              sync.replaces ? "be replaced" : "declare its own or a watermark");
+    }
+    SILT_TRY(silt_execution_check_paimon(x, &(silt_definition){.options = sync.options}, err));
+    sync.kind = SILT_SQL_SYNC_TABLE;
+    silt_execution copy = *x;
+    copy.statement = &sync;
+    silt_status status = silt_run_sync_table(&copy, err);
+    x->at = copy.at;
+    return status;
+}
+
 silt_status silt_run_create_table(silt_execution *x, silt_error *err) {
-    silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    const silt_statement *statement = x->statement;
+    silt_table_path path = silt_environment_path(&x->environment, &statement->name);
     const silt_named_catalog *catalog = NULL;
     SILT_TRY(silt_session_find_database(x->session, path.catalog, path.database, &catalog, err));
-    SILT_LOCAL(silt_schema) definition = {0};
+    if (!statement->is_temporary) SILT_TRY(silt_named_catalog_check_writable(catalog, err));
+    if (statement->query && !statement->is_temporary &&
+        silt_session_object_of(x->session, path, true)) {
+        return silt_fail_cure(err, SILT_EEXISTS, "drop that first, or choose another name",
+                              "a temporary table or view hides the name `%s`", path.table);
+    }
+    bool is_stored = catalog->paimon && !statement->is_temporary;
+    if (copies_mysql(x) && (is_stored || !statement->options.count)) {
+        if (is_stored) return sync_table(x, err);
+        return silt_fail_cure(err, SILT_EINVALID, "USE CATALOG one, and leave out TEMPORARY",
+                              "a table that follows MySQL must be in a Paimon catalog");
+    }
+    silt_definition table = {0};
     silt_names queried = {0};
-    SILT_TRY(read_definition(x, &definition, &queried, err));
-    const char *connector = silt_options_get(&definition.options, "connector");
-    if (connector && !silt_slice_is_word(silt_slice_of(connector), "paimon")) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED,
-                              "a Paimon catalog holds only Paimon tables, and TEMPORARY tables are "
-                              "not supported; 'silt sync' copies from MySQL",
-                              "the connector '%s' is not supported", connector);
-    }
-    if (!catalog->paimon) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED,
-                              "start with --warehouse, or CREATE CATALOG and USE CATALOG",
-                              "CREATE TABLE is not supported in `%s`", catalog->name);
-    }
-    silt_options_remove(&definition.options, "connector");
-    if (strcmp(path.database, catalog->default_database) == 0) {
-        SILT_TRY(silt_catalog_create_database(catalog->paimon, path.database, true, err));
-    }
-    silt_status status = silt_catalog_create_table(catalog->paimon, path.database, path.table,
-                                                   &definition, false, err);
-    if (status == SILT_EEXISTS && x->statement->if_not_exists) return SILT_OK;
-    SILT_TRY(status);
-    return x->statement->query ? fill(x, catalog->paimon, path, queried, err) : SILT_OK;
+    SILT_TRY(silt_execution_declaration(x, &table, &queried, err));
+    return is_stored ? create_in_paimon(x, catalog, path, &table, queried, err)
+                     : create_in_memory(x, path, &table, queried, err);
 }

@@ -3,6 +3,11 @@
 
 silt_status silt_run_drop_table(silt_execution *x, silt_error *err) {
     silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    silt_object *object = silt_session_object(x->session, path);
+    if (object && !object->is_temporary) {
+        silt_session_drop_object(x->session, object);
+        return SILT_OK;
+    }
     silt_catalog *catalog = NULL;
     silt_status status = silt_session_find_table(x->session, path, &catalog, err);
     if (status == SILT_OK)
@@ -62,7 +67,7 @@ silt_status silt_run_drop_catalog(silt_execution *x, silt_error *err) {
                               "the catalog `%s` is in use", name);
     }
     silt_named_catalog *place = &session->catalogs.items[catalog - session->catalogs.items];
-    silt_named_catalog_clear(place);
+    silt_session_retire_catalog(session, place);
     *place = session->catalogs.items[--session->catalogs.count];
     return SILT_OK;
 }

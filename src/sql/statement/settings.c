@@ -1,7 +1,7 @@
 /* SET and RESET. As in Flink any key can be set, but one that Silt does not honour says so. */
 #include "base/log.h"
 #include "base/thread.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/jobs.h"
 #include "table/config.h"
 #include "table/option_list.h"
 
@@ -127,20 +127,16 @@ static void warn_unless_honoured(const char *key) {
         if (strcmp(key, honoured[i].key) == 0) return;
         silt_suggestion_offer(&near, honoured[i].key);
     }
+    for (const char *const *known = silt_job_setting_keys; *known; known++) {
+        if (strcmp(key, *known) == 0) return;
+        silt_suggestion_offer(&near, *known);
+    }
     for (size_t i = 0; i < silt_option_spec_count; i++) {
         silt_suggestion_offer(&near, silt_option_specs[i].key);
     }
     silt_log(SILT_LOG_WARN, "the setting '%s' has no effect in Silt%s%s%s", key,
              near.best ? "; did you mean '" : "", near.best ? near.best : "",
              near.best ? "'?" : "");
-}
-
-static bool is_secret(const char *key) {
-    static const char *const signs[] = {"password", "secret", "token", "key", "credential", "jaas"};
-    for (size_t i = 0; i < SILT_COUNT(signs); i++) {
-        if (strcasestr(key, signs[i])) return true;
-    }
-    return false;
 }
 
 static void list_settings(silt_execution *x) {
@@ -150,7 +146,7 @@ static void list_settings(silt_execution *x) {
     silt_strings_sort(&keys);
     silt_batch *rows = silt_text_batch((const char *[]){"key", "value", NULL});
     SILT_EACH(key, &keys) {
-        const char *value = is_secret(*key) ? "******" : silt_options_get(options, *key);
+        const char *value = silt_option_shown(*key, silt_options_get(options, *key));
         silt_column_add_bytes(rows->columns[0], silt_slice_of(*key));
         silt_column_add_bytes(rows->columns[1], silt_slice_of(value));
         silt_batch_end_row(rows, SILT_INSERT);
@@ -165,6 +161,8 @@ static silt_status change(silt_session *session, const char *key, const char *va
     silt_options_set_all(&options, &session->options);
     silt_options_remove(&options, key);
     if (value) silt_options_set(&options, key, value);
+    silt_job_settings checked;
+    SILT_TRY(silt_job_settings_read(&options, &checked, err));
     SILT_TRY(silt_settings_read(&options, &session->settings, err));
     silt_options_clear(&session->options);
     silt_options_set_all(&session->options, &options);

@@ -27,6 +27,14 @@ static void add_text(silt_column *column, const char *text) {
     }
 }
 
+void silt_execution_give_text(silt_execution *x, const char *text) {
+    silt_batch *rows = silt_text_batch((const char *[]){"result", NULL});
+    add_text(rows->columns[0], text);
+    silt_batch_end_row(rows, SILT_INSERT);
+    silt_execution_give(x, rows);
+    x->result->is_text = true;
+}
+
 /* On a mismatch only the latest % needs to take one more character. */
 static bool is_like(const char *name, const char *pattern, bool ignores_case) {
     silt_slice text = silt_slice_of(name);
@@ -94,6 +102,7 @@ silt_status silt_run_show_tables(silt_execution *x, silt_error *err) {
     SILT_TRY(silt_session_find_database(x->session, path.catalog, path.database, &catalog, err));
     SILT_LOCAL(silt_strings) names = {0};
     SILT_TRY(silt_named_catalog_tables(catalog, path.database, &names, err));
+    silt_session_object_names(x->session, path, false, &names);
     return give_texts(x, "table name", &names);
 }
 

@@ -4,6 +4,7 @@
 #include "base/suggest.h"
 #include "catalog/catalog.h"
 #include "sql/duck/query.h"
+#include "sql/plan/named.h"
 #include "sql/session.h"
 #include "table/config.h"
 
@@ -11,10 +12,25 @@
 #define SILT_BUILT_IN_DATABASE "default_database"
 
 typedef struct {
+    char *name, *comment;
+    silt_options options;
+} silt_memory_database;
+
+void silt_memory_database_clear(silt_memory_database *database);
+
+typedef struct {
     char *name;
     char *default_database; /* which counts as existing even before it is first written to */
-    silt_catalog *paimon;   /* NULL for the built-in catalog, which holds no tables */
+    silt_catalog *paimon;   /* NULL for a catalog in memory, and for one of MySQL */
+    bool is_mysql;
+    char *comment;
+    silt_options options;                     /* as they were written */
+    SILT_VEC(silt_memory_database) databases; /* of a catalog in memory */
 } silt_named_catalog;
+
+static inline bool silt_named_catalog_is_in_memory(const silt_named_catalog *catalog) {
+    return !catalog->paimon && !catalog->is_mysql;
+}
 
 void silt_named_catalog_clear(silt_named_catalog *catalog);
 
@@ -26,6 +42,25 @@ typedef struct {
     int64_t memory_bytes;
 } silt_settings;
 
+/* A view or a table that the session keeps in memory. */
+typedef struct {
+    silt_table_path path;
+    bool is_temporary;
+    silt_definition definition;
+    silt_arena arena; /* which holds those */
+} silt_object;
+
+/* An INSERT after BEGIN STATEMENT SET, with its offset in the script that it came from. */
+typedef struct {
+    char *text;
+    size_t at;
+} silt_pending_insert;
+
+typedef struct {
+    void (*release)(void *context);
+    void *context;
+} silt_lease;
+
 struct silt_session {
     SILT_VEC(silt_named_catalog) catalogs;
     char *catalog, *database;
@@ -34,6 +69,12 @@ struct silt_session {
     silt_interrupter interrupter;
     silt_background *jobs; /* which use the catalogs, so one that is dropped stays open */
     silt_printer printer;
+    SILT_VEC(silt_object *) objects;
+    silt_definitions definitions;
+    SILT_VEC(silt_lease) leases; /* what jobs may use, and so is released only after them */
+    silt_strings secrets;        /* the values that have been used, to keep them out of errors */
+    bool is_in_set;
+    SILT_VEC(silt_pending_insert) pending;
 };
 
 /* One statement's run. */
@@ -56,11 +97,23 @@ static inline silt_status silt_execution_excuse(const silt_execution *x, silt_st
     return status == SILT_ENOTFOUND && x->statement->if_exists ? SILT_OK : status;
 }
 
-/* catalogs.c */
+/* catalogs.c, create_catalog.c */
 
 silt_statement_fn silt_run_create_catalog, silt_run_create_database, silt_run_use_catalog,
-    silt_run_use_database;
+    silt_run_use_database, silt_run_copy_database;
 
+static inline silt_named_catalog *silt_session_own_catalog(silt_session *session,
+                                                           const silt_named_catalog *catalog) {
+    return &session->catalogs.items[catalog - session->catalogs.items];
+}
+
+/* NULL unless the catalog is in memory and has it. */
+silt_memory_database *silt_named_catalog_database(const silt_named_catalog *catalog,
+                                                  const char *name);
+SILT_CHECKED silt_status silt_named_catalog_check_writable(const silt_named_catalog *catalog,
+                                                           silt_error *err);
+
+void silt_session_add_built_in_catalog(silt_session *session);
 SILT_CHECKED silt_status silt_session_add_catalog(silt_session *session, const char *name,
                                                   const char *warehouse, silt_error *err);
 
@@ -86,14 +139,8 @@ SILT_CHECKED silt_status silt_named_catalog_tables(const silt_named_catalog *cat
                                                    const char *database, silt_strings *out,
                                                    silt_error *err);
 
-/* The table with a connector that a path names, with `hints` (or NULL) over its options. Gives NULL
- * if the path names anything else. */
-SILT_CHECKED silt_status silt_session_open_endpoint(silt_session *session, silt_table_path path,
-                                                    const silt_options *hints, silt_purpose purpose,
-                                                    silt_endpoint **out, silt_error *err);
-
-/* The options, with secrets filled in, of a catalog of the type 'mysql'. `out` stays empty for any
- * other. */
+/* The options, with secrets filled in, of a catalog of the type 'mysql', but for 'type' and
+ * 'default-database'. `out` stays empty for any other. */
 SILT_CHECKED silt_status silt_session_mysql_catalog(silt_session *session, const char *name,
                                                     silt_options *out, silt_error *err);
 
@@ -109,6 +156,70 @@ SILT_CHECKED silt_status silt_execution_options(silt_execution *x, silt_options 
 SILT_CHECKED silt_status silt_execution_open_target(silt_execution *x, const silt_options *hints,
                                                     silt_table **out, silt_error *err);
 
+/* Keeps a catalog that is dropped open for the jobs, and clears the rest. */
+void silt_session_retire_catalog(silt_session *session, silt_named_catalog *catalog);
+
+/* objects.c */
+
+/* What hides any Paimon table of this name: a temporary object before a permanent one, or NULL. */
+silt_object *silt_session_object(const silt_session *session, silt_table_path path);
+silt_object *silt_session_object_of(const silt_session *session, silt_table_path path,
+                                    bool is_temporary);
+
+/* Copies the definition, in place of one that is there. */
+void silt_session_put_object(silt_session *session, silt_table_path path, bool is_temporary,
+                             const silt_definition *definition);
+void silt_session_drop_object(silt_session *session, silt_object *object);
+
+const char *silt_object_kind(const silt_object *object); /* such as "temporary view" */
+SILT_CHECKED silt_status silt_object_fail_exists(const silt_object *object, silt_error *err);
+
+/* Adds the names in a database, and sorts the list. */
+void silt_session_object_names(const silt_session *session, silt_table_path database,
+                               bool only_views, silt_strings *out);
+
+/* The table with a connector that a path names, with `hints` (or NULL) over its options. Gives NULL
+ * if the path names anything else. */
+SILT_CHECKED silt_status silt_session_open_endpoint(silt_session *session, silt_table_path path,
+                                                    const silt_options *hints, silt_purpose purpose,
+                                                    silt_endpoint **out, silt_error *err);
+
+silt_definitions silt_session_definitions(silt_session *session);
+
+/* The definition of any table or view, in the statement's arena. */
+SILT_CHECKED silt_status silt_execution_definition(silt_execution *x, silt_table_path path,
+                                                   silt_definition *out, silt_error *err);
+
+/* secrets.c */
+
+/* Adds the options to `out`, with each ${secret_values.NAME} filled in. */
+SILT_CHECKED silt_status silt_session_fill_secrets(silt_session *session,
+                                                   const silt_options *written, silt_options *out,
+                                                   silt_error *err);
+
+/* For an option that would be stored in a Paimon table's schema. */
+SILT_CHECKED silt_status silt_option_check_storable(const char *key, const char *value,
+                                                    silt_error *err);
+
+SILT_CHECKED silt_status silt_execution_check_storable(silt_execution *x,
+                                                       const silt_ast_options *options,
+                                                       silt_error *err);
+
+const char *silt_option_shown(const char *key, const char *value); /* stars for a password */
+void silt_session_hide_secrets(const silt_session *session, silt_error *err);
+
+/* statement_set.c */
+
+silt_statement_fn silt_run_begin_set, silt_run_end_set, silt_run_explain;
+
+/* Takes a statement between BEGIN STATEMENT SET and END, whose text stops at `end`. */
+SILT_CHECKED silt_status silt_execution_collect(silt_execution *x, size_t end, silt_error *err);
+void silt_session_discard_set(silt_session *session);
+
+/* views.c */
+
+silt_statement_fn silt_run_create_view;
+
 /* alter_table.c, drop.c */
 
 silt_statement_fn silt_run_alter_table, silt_run_rename_table, silt_run_drop_table,
@@ -123,9 +234,25 @@ SILT_CHECKED silt_status silt_execution_partition(silt_execution *x, const silt_
                                                   const silt_ast_items *clause, silt_batch **out,
                                                   silt_error *err);
 
-/* create_table.c */
+/* create_table.c, declaration.c */
 
 silt_statement_fn silt_run_create_table;
+
+/* What CREATE TABLE declares, resolved. `queried` gets the columns that its query fills. */
+SILT_CHECKED silt_status silt_execution_declaration(silt_execution *x, silt_definition *out,
+                                                    silt_names *queried, silt_error *err);
+
+/* Checks the keys, makes their columns NOT NULL, and resolves what is computed. */
+SILT_CHECKED silt_status silt_execution_resolve(silt_execution *x, silt_table_path path,
+                                                silt_definition *definition, silt_error *err);
+
+/* Refuses what a Paimon table cannot be or store. */
+SILT_CHECKED silt_status silt_execution_check_paimon(silt_execution *x,
+                                                     const silt_definition *table, silt_error *err);
+
+SILT_CHECKED silt_status silt_execution_find_declared(silt_execution *x,
+                                                      const silt_definition *table, silt_name name,
+                                                      silt_ast_column **out, silt_error *err);
 
 /* A column's index, or an error at its name that suggests a near one. */
 SILT_CHECKED silt_status silt_execution_find_column(silt_execution *x, const silt_type *row,
@@ -175,6 +302,9 @@ silt_statement_fn silt_run_show_catalogs, silt_run_show_databases, silt_run_show
 
 /* Makes the result these rows, which it takes. */
 void silt_execution_give(silt_execution *x, silt_batch *rows);
+
+/* Makes the result one value of several lines, named `result`. */
+void silt_execution_give_text(silt_execution *x, const char *text);
 
 /* An empty batch of STRING columns, whose names end with NULL. */
 SILT_FRESH silt_batch *silt_text_batch(const char *const *names);

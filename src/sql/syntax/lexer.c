@@ -7,7 +7,8 @@
 typedef struct {
     silt_slice text;
     size_t at;
-    bool in_hint;
+    bool in_hint, in_set; /* the latter between STATEMENT SET BEGIN and its END */
+    bool is_cut_short;    /* in a comment */
     silt_arena *arena;
     silt_report report;
 } lexer;
@@ -59,6 +60,7 @@ static bool skip_comment(lexer *l) {
     if (!looking_at(l, "/*") || looking_at(l, "/*+")) return false;
     const char *end = memmem(l->text.data + l->at + 2, l->text.size - l->at - 2, "*/", 2);
     if (!end) silt_report_at(&l->report, l->at, SILT_EINVALID, "this comment has no closing */");
+    l->is_cut_short = !end;
     l->at = end ? (size_t)(end - l->text.data) + 2 : l->text.size;
     return true;
 }
@@ -200,7 +202,7 @@ static silt_slice read_symbol(lexer *l) {
         l->at += strlen(long_symbols[i]);
         return since(l, start);
     }
-    if (peek(l, 0) && strchr("()[],.+-*/%<>=?", peek(l, 0))) {
+    if (peek(l, 0) && strchr("()[],.+-*/%<>=?;", peek(l, 0))) {
         l->at++;
     } else {
         reject_character(l);
@@ -232,19 +234,75 @@ static silt_token read_token(lexer *l) {
     return (silt_token){SILT_TOKEN_SYMBOL, at, read_symbol(l)};
 }
 
+static bool is_word(const silt_token *token, const char *word) {
+    return (token->kind == SILT_TOKEN_WORD || token->kind == SILT_TOKEN_SYMBOL) &&
+           silt_slice_is_word(token->text, word);
+}
+
+/* Flink's client also takes SET key=value, where a value runs to the semicolon or the line's end.
+ * Gives the characters that end such a text, or NULL if none comes next. */
+static const char *bare_setting_ends(const lexer *l, const silt_tokens *before) {
+    int c = peek(l, 0);
+    if (!before->count || !c || strchr("'\"`=;", c) || looking_at(l, "\xE2\x80")) return NULL;
+    bool sets = is_word(before->items, "SET");
+    if (before->count == 1 && (sets || is_word(before->items, "RESET"))) return "=; \t\r\n";
+    return before->count == 3 && sets && is_word(&before->items[2], "=") ? ";\r\n" : NULL;
+}
+
+static silt_token read_bare_setting(lexer *l, const char *ends) {
+    size_t at = l->at;
+    while (peek(l, 0) && !strchr(ends, peek(l, 0)) && !looking_at(l, " --")) l->at++;
+    silt_slice text = silt_slice_trim(since(l, at));
+    if (!silt_utf8_is_valid(text)) reject_encoding(l, at);
+    return (silt_token){
+        SILT_TOKEN_STRING, at, {silt_arena_copy(l->arena, text.data, text.size), text.size}};
+}
+
+static void add_token(lexer *l, silt_tokens *out) {
+    const char *ends = bare_setting_ends(l, out);
+    SILT_PUSH(out, ends ? read_bare_setting(l, ends) : read_token(l));
+    if (out->count < 3) return;
+    const silt_token *last = &out->items[out->count - 1];
+    if (is_word(last, "BEGIN") && is_word(last - 1, "SET") && is_word(last - 2, "STATEMENT")) {
+        l->in_set = true;
+    } else if (is_word(last, "END") && (is_word(last - 1, ";") || is_word(last - 1, "BEGIN"))) {
+        l->in_set = false;
+    }
+}
+
+bool silt_sql_is_complete(silt_slice text) {
+    SILT_LOCAL(silt_arena) arena = {0};
+    SILT_AUTO_VEC silt_tokens tokens = {0};
+    silt_error ignored;
+    lexer l = {.text = text, .arena = &arena, .report = {text, &ignored, true}};
+    while (l.at < text.size) {
+        if (skip_while(&l, is_space) || skip_comment(&l)) continue;
+        if (peek(&l, 0) == ';' && !l.in_set) {
+            l.at++;
+            tokens.count = 0;
+        } else {
+            add_token(&l, &tokens);
+        }
+    }
+    return !tokens.count && !l.is_cut_short;
+}
+
 silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *out,
                          silt_error *err) {
-    lexer l = {script->text, script->offset, false, arena, {script->text, err, false}};
+    lexer l = {.text = script->text,
+               .at = script->offset,
+               .arena = arena,
+               .report = {script->text, err, false}};
     size_t end = l.at;
     while (!l.report.failed) {
         if (skip_while(&l, is_space) || skip_comment(&l)) continue;
         if (l.at == l.text.size) break;
-        if (peek(&l, 0) == ';') {
+        if (peek(&l, 0) == ';' && !l.in_set) {
             l.at++;
             if (out->count) break;
             continue;
         }
-        SILT_PUSH(out, read_token(&l));
+        add_token(&l, out);
         end = l.at;
         if (end - out->items[0].at > SILT_SQL_MAX_STATEMENT_BYTES &&
             silt_report_at(&l.report, out->items[0].at, SILT_EINVALID,

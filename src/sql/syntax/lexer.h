@@ -27,3 +27,8 @@ typedef SILT_VEC(silt_token) silt_tokens;
  * arena, while the list itself is the caller's to free. */
 SILT_CHECKED silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *out,
                                       silt_error *err);
+
+/* Whether a shell should run this text, rather than wait for more: every statement that it begins
+ * has its semicolon, which for EXECUTE STATEMENT SET is the one after END. So a text of nothing but
+ * spaces and comments is complete. */
+bool silt_sql_is_complete(silt_slice text);

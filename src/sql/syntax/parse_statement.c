@@ -22,7 +22,22 @@ static void parse_create_database(silt_parser *p, silt_statement *s) {
     silt_parse_created_name(p, s, "a database name", 2);
     s->comment = silt_parse_comment(p);
     if (silt_accept(p, "WITH")) s->options = silt_parse_options(p);
-    if (silt_sees(p, "AS")) silt_refuse(p, s->at, "CREATE DATABASE AS");
+    if (!silt_accept(p, "AS")) return;
+    silt_expect(p, "DATABASE");
+    s->kind = SILT_SQL_SYNC_DATABASE;
+    s->origin.name = silt_parse_path(p, "a database name", 2);
+    s->origin.hints = silt_parse_table_hints(p);
+    if (silt_accept(p, "INCLUDING ALL")) {
+        silt_expect(p, "TABLES");
+    } else if (silt_accept(p, "INCLUDING")) {
+        silt_expect(p, "TABLE");
+        s->origin.included = silt_parse_string(p, "a pattern in apostrophes");
+    }
+    if (silt_accept(p, "EXCLUDING")) {
+        silt_expect(p, "TABLE");
+        s->origin.excluded = silt_parse_string(p, "a pattern in apostrophes");
+    }
+    if (!s->origin.hints.count) s->origin.hints = silt_parse_table_hints(p);
 }
 
 static void parse_catalog_name(silt_parser *p, silt_statement *s) {
@@ -99,24 +114,13 @@ static void parse_describe(silt_parser *p, silt_statement *s) {
     parse_table_name(p, s);
 }
 
-/* A string, or as Flink's client also takes, the bare text up to `=` or the end. */
-static const char *parse_setting_part(silt_parser *p, const char *what) {
-    const silt_token *first = silt_peek(p, 0), *last = NULL;
-    while (silt_peek(p, 0)->kind == SILT_TOKEN_WORD || silt_peek(p, 0)->kind == SILT_TOKEN_NUMBER ||
-           (silt_peek(p, 0)->kind == SILT_TOKEN_SYMBOL && !silt_sees(p, "="))) {
-        last = silt_advance(p);
-    }
-    if (!last) return silt_parse_string(p, what);
-    return silt_arena_copy(p->arena, first->text.data, last->at + last->text.size - first->at);
-}
-
 static void parse_setting(silt_parser *p, silt_statement *s) {
     if (silt_peek(p, 0)->kind == SILT_TOKEN_END) return;
     silt_ast_option option = {.at = silt_peek(p, 0)->at};
-    option.key = parse_setting_part(p, "a setting's name in apostrophes");
+    option.key = silt_parse_string(p, "a setting's name in apostrophes");
     if (s->kind == SILT_SQL_SET) {
         silt_expect(p, "=");
-        option.value = parse_setting_part(p, "a value in apostrophes");
+        option.value = silt_parse_string(p, "a value in apostrophes");
     }
     SILT_ARENA_PUSH(p->arena, &s->options, option);
 }
@@ -134,6 +138,9 @@ static const struct {
     {"CREATE CATALOG", SILT_SQL_CREATE_CATALOG, parse_create_catalog},
     {"CREATE DATABASE", SILT_SQL_CREATE_DATABASE, parse_create_database},
     {"CREATE TABLE", SILT_SQL_CREATE_TABLE, silt_parse_create_table},
+    {"CREATE TEMPORARY TABLE", SILT_SQL_CREATE_TABLE, silt_parse_create_table},
+    {"CREATE VIEW", SILT_SQL_CREATE_VIEW, silt_parse_create_view},
+    {"CREATE TEMPORARY VIEW", SILT_SQL_CREATE_VIEW, silt_parse_create_view},
     {"ALTER TABLE", SILT_SQL_ADD_COLUMNS, silt_parse_alter_table},
     {"DROP CATALOG", SILT_SQL_DROP_CATALOG, parse_drop_catalog},
     {"DROP DATABASE", SILT_SQL_DROP_DATABASE, parse_drop_database},
@@ -153,16 +160,18 @@ static const struct {
     {"DESC", SILT_SQL_DESCRIBE, parse_describe},
     {"SET", SILT_SQL_SET, parse_setting},
     {"RESET", SILT_SQL_RESET, parse_setting},
+    {"SHOW JOBS", SILT_SQL_SHOW_JOBS, NULL},
+    {"STOP JOB", SILT_SQL_STOP_JOB, silt_parse_stop_job},
+    {"EXECUTE STATEMENT SET", SILT_SQL_STATEMENT_SET, silt_parse_statement_set},
+    {"BEGIN STATEMENT SET", SILT_SQL_BEGIN_SET, NULL},
+    {"END", SILT_SQL_END_SET, NULL},
+    {"EXPLAIN", SILT_SQL_EXPLAIN, silt_parse_explain},
     {"EXIT", SILT_SQL_EXIT, NULL},
     {"QUIT", SILT_SQL_EXIT, NULL},
 };
 
 /* The rest of Flink's statements, so that each is refused by name. The first match counts. */
 static const char *const unsupported[] = {
-    "CREATE TEMPORARY TABLE",
-    "CREATE TEMPORARY VIEW",
-    "CREATE TEMPORARY",
-    "CREATE VIEW",
     "CREATE FUNCTION",
     "CREATE OR REPLACE",
     "CREATE MATERIALIZED TABLE",
@@ -177,18 +186,13 @@ static const char *const unsupported[] = {
     "DROP FUNCTION",
     "DROP MATERIALIZED TABLE",
     "MERGE",
-    "EXPLAIN",
     "ANALYZE",
-    "EXECUTE STATEMENT SET",
-    "BEGIN STATEMENT SET",
-    "STOP JOB",
     "USE MODULES",
     "LOAD MODULE",
     "UNLOAD MODULE",
     "ADD JAR",
     "REMOVE JAR",
     "SHOW VIEWS",
-    "SHOW JOBS",
     "SHOW JARS",
     "SHOW FUNCTIONS",
     "SHOW USER FUNCTIONS",
@@ -214,11 +218,12 @@ static void reject_second_word(silt_parser *p, const char *first) {
     silt_expected(p, strchr(list, ',') ? silt_arena_printf(p->arena, "one of %s", list) : list);
 }
 
-static void parse_statement(silt_parser *p, silt_statement *s) {
+void silt_parse_statement(silt_parser *p, silt_statement *s) {
     silt_refuse_any(p, unsupported);
     for (size_t i = 0; i < SILT_COUNT(statements); i++) {
         if (!silt_accept(p, statements[i].words)) continue;
         s->kind = statements[i].kind;
+        s->is_temporary = strstr(statements[i].words, "TEMPORARY") != NULL;
         if (statements[i].parse) statements[i].parse(p, s);
         return;
     }
@@ -235,33 +240,4 @@ static void parse_statement(silt_parser *p, silt_statement *s) {
     } else {
         silt_expected(p, "a statement");
     }
-}
-
-silt_status silt_sql_parse(silt_script *script, silt_arena *arena, silt_statement **out,
-                           silt_error *err) {
-    *out = NULL;
-    SILT_AUTO_VEC silt_tokens tokens = {0};
-    SILT_TRY(silt_sql_lex(script, arena, &tokens, err));
-    if (tokens.count == 1) return SILT_OK;
-    silt_parser p = {.tokens = tokens, .arena = arena, .report = {script->text, err, false}};
-    silt_statement *statement = SILT_ARENA_NEW(arena, silt_statement, 1);
-    statement->at = tokens.items[0].at;
-    parse_statement(&p, statement);
-    if (silt_peek(&p, 0)->kind != SILT_TOKEN_END) silt_expected(&p, "the end of the statement");
-    if (p.report.failed) return silt_error_status(err);
-    *out = statement;
-    return SILT_OK;
-}
-
-silt_status silt_sql_parse_expression(silt_slice text, silt_arena *arena, silt_ast_expr **out,
-                                      silt_error *err) {
-    silt_script script = {text, 0};
-    SILT_AUTO_VEC silt_tokens tokens = {0};
-    SILT_TRY(silt_sql_lex(&script, arena, &tokens, err));
-    silt_parser p = {.tokens = tokens, .arena = arena, .report = {text, err, false}};
-    *out = silt_parse_expr(&p);
-    if (silt_peek(&p, 0)->kind != SILT_TOKEN_END) silt_expected(&p, "the end of the expression");
-    if (script.offset < text.size)
-        silt_report_at(&p.report, script.offset, SILT_EINVALID, "nothing can follow a semicolon");
-    return p.report.failed ? silt_error_status(err) : SILT_OK;
 }

@@ -139,6 +139,7 @@ void silt_refuse_any(silt_parser *p, const char *const *constructs) {
 }
 
 void silt_check_depth(silt_parser *p, int depth) {
+    p->deepest = SILT_MAX(p->deepest, depth);
     if (depth <= SILT_SQL_MAX_DEPTH) return;
     silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
                    "the statement is nested deeper than the limit of %d levels",

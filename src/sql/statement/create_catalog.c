@@ -1,0 +1,175 @@
+/* Adding catalogs and databases to the session. */
+#include "base/log.h"
+#include "sql/statement/jobs.h"
+
+static const char example[] = "write WITH ('type' = 'paimon', 'warehouse' = 'PATH')";
+
+void silt_memory_database_clear(silt_memory_database *database) {
+    free(database->name);
+    free(database->comment);
+    silt_options_clear(&database->options);
+}
+
+void silt_named_catalog_clear(silt_named_catalog *catalog) {
+    free(catalog->name);
+    free(catalog->default_database);
+    free(catalog->comment);
+    silt_catalog_free(catalog->paimon);
+    silt_options_clear(&catalog->options);
+    SILT_EACH(database, &catalog->databases) silt_memory_database_clear(database);
+    SILT_VEC_CLEAR(&catalog->databases);
+}
+
+static void release_catalog(void *catalog) {
+    silt_catalog_free(catalog);
+}
+
+void silt_session_retire_catalog(silt_session *session, silt_named_catalog *catalog) {
+    SILT_PUSH(&session->leases, (silt_lease){release_catalog, SILT_TAKE(catalog->paimon)});
+    silt_named_catalog_clear(catalog);
+}
+
+/* Takes the catalog's parts. */
+static void add(silt_session *session, const char *name, const char *database,
+                silt_named_catalog *catalog) {
+    catalog->name = silt_strdup(name);
+    catalog->default_database = silt_strdup(database);
+    if (silt_named_catalog_is_in_memory(catalog)) {
+        SILT_PUSH(&catalog->databases, (silt_memory_database){.name = silt_strdup(database)});
+    }
+    SILT_PUSH(&session->catalogs, *catalog);
+    *catalog = (silt_named_catalog){0};
+}
+
+void silt_session_add_built_in_catalog(silt_session *session) {
+    silt_named_catalog catalog = {0};
+    silt_options_set(&catalog.options, "type", "generic_in_memory");
+    add(session, SILT_BUILT_IN_CATALOG, SILT_BUILT_IN_DATABASE, &catalog);
+}
+
+silt_status silt_session_add_catalog(silt_session *session, const char *name, const char *warehouse,
+                                     silt_error *err) {
+    silt_named_catalog catalog = {0};
+    SILT_TRY(silt_catalog_open(warehouse, NULL, &catalog.paimon, err));
+    silt_options_set(&catalog.options, "type", "paimon");
+    silt_options_set(&catalog.options, "warehouse", warehouse);
+    add(session, name, SILT_DEFAULT_DATABASE, &catalog);
+    return SILT_OK;
+}
+
+static silt_status open_paimon(silt_session *session, const char *database,
+                               silt_named_catalog *catalog, silt_error *err) {
+    SILT_EACH(option, &catalog->options) {
+        if (!silt_starts_with(option->key, "table-default.")) continue;
+        SILT_TRY(silt_option_check_storable(option->key, option->value, err));
+    }
+    SILT_LOCAL(silt_options) options = {0};
+    SILT_TRY(silt_session_fill_secrets(session, &catalog->options, &options, err));
+    SILT_AUTO_FREE char *warehouse = silt_strdup(silt_options_get(&options, "warehouse"));
+    if (!warehouse) {
+        return silt_fail_cure(err, SILT_EINVALID, example,
+                              "the catalog needs the option 'warehouse'");
+    }
+    silt_options_remove(&options, "type");
+    silt_options_remove(&options, "warehouse");
+    silt_options_remove(&options, "default-database");
+    SILT_TRY(silt_catalog_open(warehouse, &options, &catalog->paimon, err));
+    return silt_catalog_create_database(catalog->paimon, database, true, err);
+}
+
+static silt_status open_catalog(silt_session *session, const char *database,
+                                silt_named_catalog *catalog, silt_error *err) {
+    const char *type = silt_options_get(&catalog->options, "type");
+    if (!type) {
+        return silt_fail_cure(err, SILT_EINVALID, example, "the catalog needs the option 'type'");
+    }
+    if (silt_slice_is_word(silt_slice_of(type), "paimon")) {
+        return open_paimon(session, database, catalog, err);
+    }
+    catalog->is_mysql = silt_slice_is_word(silt_slice_of(type), "mysql");
+    if (catalog->is_mysql) {
+        if (silt_options_get(&catalog->options, "hostname")) return SILT_OK;
+        return silt_fail(err, SILT_EINVALID, "the catalog needs the option 'hostname'");
+    }
+    if (!silt_slice_is_word(silt_slice_of(type), "generic_in_memory")) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, example,
+                              "a catalog of type '%s' is not supported", type);
+    }
+    SILT_EACH(option, &catalog->options) {
+        if (!strcmp(option->key, "type") || !strcmp(option->key, "default-database")) continue;
+        silt_log(SILT_LOG_WARN, "the catalog option '%s' has no effect in Silt", option->key);
+    }
+    return SILT_OK;
+}
+
+silt_status silt_run_create_catalog(silt_execution *x, silt_error *err) {
+    const char *name = x->statement->name.items[0].text;
+    const silt_named_catalog *existing = NULL;
+    if (silt_session_find_catalog(x->session, name, &existing, err) == SILT_OK) {
+        if (x->statement->if_not_exists) return SILT_OK;
+        return silt_fail(err, SILT_EEXISTS, "the catalog `%s` exists already", name);
+    }
+    SILT_LOCAL(silt_named_catalog) catalog = {.comment = silt_strdup(x->statement->comment)};
+    SILT_TRY(silt_execution_options(x, &catalog.options, err));
+    const char *database = silt_options_get(&catalog.options, "default-database");
+    if (!database) database = SILT_DEFAULT_DATABASE;
+    SILT_TRY(open_catalog(x->session, database, &catalog, err));
+    add(x->session, name, database, &catalog);
+    return SILT_OK;
+}
+
+silt_status silt_session_mysql_catalog(silt_session *session, const char *name, silt_options *out,
+                                       silt_error *err) {
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_catalog(session, name, &catalog, err));
+    if (!catalog->is_mysql) return SILT_OK;
+    SILT_TRY(silt_session_fill_secrets(session, &catalog->options, out, err));
+    silt_options_remove(out, "type");
+    silt_options_remove(out, "default-database");
+    return SILT_OK;
+}
+
+silt_memory_database *silt_named_catalog_database(const silt_named_catalog *catalog,
+                                                  const char *name) {
+    SILT_EACH(database, &catalog->databases) {
+        if (strcmp(database->name, name) == 0) return database;
+    }
+    return NULL;
+}
+
+silt_status silt_named_catalog_check_writable(const silt_named_catalog *catalog, silt_error *err) {
+    if (!catalog->is_mysql) return SILT_OK;
+    return silt_fail(err, SILT_EUNSUPPORTED, "`%s` is a catalog of MySQL, which Silt only reads",
+                     catalog->name);
+}
+
+silt_status silt_run_create_database(silt_execution *x, silt_error *err) {
+    const silt_statement *statement = x->statement;
+    silt_table_path path = silt_execution_database(x);
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_catalog(x->session, path.catalog, &catalog, err));
+    SILT_TRY(silt_named_catalog_check_writable(catalog, err));
+    if (catalog->paimon) {
+        if (statement->comment || statement->options.count) {
+            silt_log(SILT_LOG_WARN,
+                     "a filesystem catalog keeps no comment or options for a database");
+        }
+        return silt_catalog_create_database(catalog->paimon, path.database,
+                                            statement->if_not_exists, err);
+    }
+    if (silt_named_catalog_database(catalog, path.database)) {
+        if (statement->if_not_exists) return SILT_OK;
+        return silt_fail(err, SILT_EEXISTS, "the database `%s` exists already", path.database);
+    }
+    SILT_LOCAL(silt_memory_database) database = {.name = silt_strdup(path.database),
+                                                 .comment = silt_strdup(statement->comment)};
+    SILT_TRY(silt_execution_options(x, &database.options, err));
+    SILT_PUSH(&silt_session_own_catalog(x->session, catalog)->databases, database);
+    database = (silt_memory_database){0};
+    return SILT_OK;
+}
+
+silt_status silt_run_copy_database(silt_execution *x, silt_error *err) {
+    SILT_TRY(silt_execution_check_storable(x, &x->statement->options, err));
+    return silt_run_sync_database(x, err);
+}
