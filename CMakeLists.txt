@@ -41,7 +41,8 @@ set(WARNINGS -Wall -Wextra -Wconversion -Wshadow -Werror)
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c src/*.cc)
 file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
-list(REMOVE_ITEM CORE_SOURCES ${CLI_SOURCES})
+file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS src/api/library/*.c)
+list(REMOVE_ITEM CORE_SOURCES ${CLI_SOURCES} ${LIBRARY_SOURCES})
 
 add_library(silt_core STATIC ${CORE_SOURCES})
 target_include_directories(silt_core PUBLIC src)
@@ -60,6 +61,21 @@ target_link_options(silt_core PUBLIC LINKER:--as-needed)
 add_executable(silt ${CLI_SOURCES})
 target_compile_options(silt PRIVATE ${WARNINGS})
 target_link_libraries(silt PRIVATE silt_core PkgConfig::EDIT)
+
+# The whole archive is linked so that an internal name that clashes with a public one is an error.
+set(EXPORTS ${PROJECT_SOURCE_DIR}/src/api/library/exports.map)
+add_library(libsilt SHARED ${LIBRARY_SOURCES})
+target_include_directories(libsilt PUBLIC include)
+target_compile_options(libsilt PRIVATE ${WARNINGS})
+target_link_libraries(libsilt PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,silt_core>)
+target_link_options(libsilt PRIVATE LINKER:--version-script=${EXPORTS},--no-undefined,-z,nodelete)
+set_target_properties(libsilt PROPERTIES
+  OUTPUT_NAME silt
+  VERSION ${PROJECT_VERSION}
+  SOVERSION 0
+  LINK_DEPENDS ${EXPORTS}
+  LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
+configure_file(src/api/library/silt.pc.in lib/pkgconfig/silt.pc @ONLY)
 
 # Each tests/unit/test_NAME.c is a program; the folder's other files are shared helpers.
 enable_testing()

@@ -8,22 +8,22 @@ PYTEST := $(RUN) python -m pytest -n $$(($(JOBS) + 1)) $(PYTEST_ARGS)
 .PHONY: all sanitized test test-release test-sanitized interop demo bench lint format clean
 
 all:
-	@scripts/build.sh build silt
+	@scripts/build.sh build silt libsilt
 
 sanitized:
-	@scripts/build.sh build/asan silt
+	@scripts/build.sh build/asan silt libsilt
 
 # Sanitizers double the time of an end-to-end test, so `make test` repeats only a share under them.
 test: SANITIZED_SHARE := --every 5
 test: test-release test-sanitized
 
 test-release:
-	@scripts/build.sh build silt unit_tests
+	@scripts/build.sh build silt libsilt unit_tests
 	$(RUN) ctest --test-dir build --output-on-failure --parallel $(JOBS)
 	$(PYTEST) tests/e2e
 
 test-sanitized:
-	@scripts/build.sh build/asan silt unit_tests
+	@scripts/build.sh build/asan silt libsilt unit_tests
 	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
 	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SANITIZED_SHARE) tests/e2e
 

@@ -11,7 +11,7 @@ if [ "${1:-}" = --fix ]; then
     shift
 fi
 paths=("$@")
-[ $# -gt 0 ] || paths=(src tests tools scripts .ci)
+[ $# -gt 0 ] || paths=(src include examples tests tools scripts .ci)
 
 build_prefix=$(scripts/env.sh build)
 PATH=$(scripts/env.sh lint)/bin:$PATH

@@ -14,12 +14,38 @@ size_t silt_cpu_count(void) {
     return (size_t)CPU_COUNT(&cpus);
 }
 
+static locale_t plain_locale;
+
+static void open_plain_locale(void) {
+    plain_locale = newlocale(LC_ALL_MASK, "C", NULL);
+}
+
+locale_t silt_plain_locale(void) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, open_plain_locale);
+    return plain_locale;
+}
+
+typedef struct {
+    void *(*run)(void *);
+    void *argument;
+} thread_work;
+
+static void *begin(void *argument) {
+    thread_work given = *(thread_work *)argument;
+    free(argument);
+    uselocale(silt_plain_locale());
+    return given.run(given.argument);
+}
+
 pthread_t silt_thread_start(const char *name, void *(*run)(void *), void *argument) {
+    thread_work *given = SILT_NEW(thread_work);
+    *given = (thread_work){run, argument};
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int failed = pthread_create(&thread, NULL, run, argument);
+    int failed = pthread_create(&thread, NULL, begin, given);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failed) silt_panic(__FILE__, __LINE__, "cannot start a thread");
     pthread_setname_np(thread, name);

@@ -1,11 +1,15 @@
 /* Threads, a pool that runs tasks on them, and a bounded queue between them. */
 #pragma once
 
+#include <locale.h>
 #include <pthread.h>
 
 #include "base/mem.h"
 
 size_t silt_cpu_count(void); /* the cores that this process may use */
+
+/* The C locale, in which Silt's code runs whatever a program that embeds it has chosen. */
+locale_t silt_plain_locale(void);
 
 /* Starts a named thread with every signal blocked, so that signals reach the program's own. */
 pthread_t silt_thread_start(const char *name, void *(*run)(void *), void *argument);

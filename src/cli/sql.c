@@ -25,6 +25,7 @@ static void run_scripts(silt_client *client, silt_sql_input *init, silt_sql_inpu
         status = silt_client_run_script(client, main, &err);
         out->text = silt_buf_slice(&main->text);
     }
+    if (status == SILT_OK) status = silt_session_check_finished(client->session, &err);
     if (status != SILT_OK) out->script = err;
     while (status == SILT_OK && !client->has_exited && !silt_client_must_end(client)) {
         if (silt_background_wait(silt_session_jobs(client->session), NULL, 20)) break;

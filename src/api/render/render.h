@@ -22,5 +22,8 @@ typedef silt_status silt_renderer(const silt_result *result, silt_text_sink sink
 
 silt_renderer silt_render_tableau, silt_render_csv, silt_render_jsonl;
 
+/* Such as "3 rows inserted"; NULL for a result that counts no rows. */
+char *silt_render_count(const silt_result *result);
+
 /* A value that is not NULL, as a tableau spells it: binary is x'00ff'. */
 void silt_render_value(const silt_column *column, size_t row, const silt_zone *zone, silt_buf *out);

@@ -51,6 +51,16 @@ void silt_render_value(const silt_column *column, size_t row, const silt_zone *z
     silt_buf_add_char(out, '\'');
 }
 
+char *silt_render_count(const silt_result *result) {
+    const char *verb = result->kind == SILT_RESULT_INSERTED  ? "inserted"
+                       : result->kind == SILT_RESULT_UPDATED ? "updated"
+                       : result->kind == SILT_RESULT_DELETED ? "deleted"
+                                                             : NULL;
+    if (!verb) return NULL;
+    return silt_sprintf("%" PRId64 " row%s %s", result->changed_rows,
+                        result->changed_rows == 1 ? "" : "s", verb);
+}
+
 static void add_cell(tableau *t, silt_slice value) {
     size_t column = t->cells.count % t->column_count, limit = t->limits[column];
     cell shown = {t->page.size, 0}, cut = shown;

@@ -1,7 +1,6 @@
 #include "cli/sql/client.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <signal.h>
 
 #include "cli/cli.h"
@@ -108,27 +107,19 @@ void silt_client_free(silt_client *client) {
     free(client);
 }
 
-static void say_changed_rows(const silt_client *client, const char *verb, int64_t rows) {
-    bool is_interactive = atomic_load(&client->is_interactive);
-    if (!is_interactive && client->render != silt_render_tableau) return;
-    silt_cli_say("%s%" PRId64 " row%s %s\n", is_interactive ? "[INFO] " : "", rows,
-                 rows == 1 ? "" : "s", verb);
-}
-
 static silt_status show(silt_client *client, const silt_result *result, silt_error *err) {
-    switch (result->kind) {
-    case SILT_RESULT_ROWS: return client->render(result, (silt_text_sink){write_result, NULL}, err);
-    case SILT_RESULT_INSERTED: say_changed_rows(client, "inserted", result->changed_rows); break;
-    case SILT_RESULT_UPDATED: say_changed_rows(client, "updated", result->changed_rows); break;
-    case SILT_RESULT_DELETED: say_changed_rows(client, "deleted", result->changed_rows); break;
-    case SILT_RESULT_JOB:
+    if (result->kind == SILT_RESULT_ROWS) {
+        return client->render(result, (silt_text_sink){write_result, NULL}, err);
+    }
+    bool is_interactive = atomic_load(&client->is_interactive);
+    SILT_AUTO_FREE char *count = silt_render_count(result);
+    if (count && (is_interactive || client->render == silt_render_tableau)) {
+        silt_cli_say("%s%s\n", is_interactive ? "[INFO] " : "", count);
+    } else if (result->kind == SILT_RESULT_JOB) {
         silt_cli_say("[INFO] SQL update statement has been successfully submitted:\nJob ID: %s\n",
                      result->job_id);
-        break;
-    case SILT_RESULT_EXIT: client->has_exited = true; break;
-    case SILT_RESULT_DONE:
-    case SILT_RESULT_END: break;
     }
+    client->has_exited = result->kind == SILT_RESULT_EXIT;
     return SILT_OK;
 }
 

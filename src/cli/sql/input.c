@@ -22,12 +22,10 @@ size_t silt_statement_end(silt_slice text, size_t from) {
     SILT_LOCAL(silt_arena) arena = {0};
     SILT_AUTO_VEC silt_tokens tokens = {0};
     silt_error err;
-    if (silt_sql_lex(&rest, &arena, &tokens, &err) != SILT_OK) {
-        return strstr(err.message, "no closing") ? 0 : text.size;
-    }
-    return tokens.count > 1 && (rest.offset < text.size || text.data[text.size - 1] == ';')
-               ? rest.offset
-               : 0;
+    bool is_blank = silt_sql_lex(&rest, &arena, &tokens, &err) == SILT_OK && tokens.count == 1;
+    if (is_blank) return 0;
+    if (rest.offset < text.size) return rest.offset;
+    return silt_sql_is_complete((silt_slice){text.data + from, text.size - from}) ? text.size : 0;
 }
 
 size_t silt_complete_statements(silt_slice text) {

@@ -61,5 +61,9 @@ void silt_shell_run(silt_client *client) {
         if (outcome == SILT_EDIT_LINE) run_typed(client, editor, &text);
     }
     silt_cli_catch_signals();
+    silt_error err;
+    if (silt_session_check_finished(client->session, &err) != SILT_OK) {
+        silt_cli_say("[WARNING] %s\n", err.message);
+    }
     silt_cli_say("[INFO] Exiting Silt SQL...\n");
 }
