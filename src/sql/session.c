@@ -31,6 +31,7 @@ void silt_session_free(silt_session *session) {
     SILT_EACH(lease, &session->leases) lease->release(lease->context);
     SILT_VEC_CLEAR(&session->leases);
     silt_strings_clear(&session->secrets);
+    silt_strings_clear(&session->warned);
     SILT_EACH(catalog, &session->catalogs) silt_named_catalog_clear(catalog);
     SILT_VEC_CLEAR(&session->catalogs);
     free(session->catalog);
@@ -107,6 +108,19 @@ static silt_statement_fn *const runners[] = {
     [SILT_SQL_END_SET] = silt_run_end_set,
     [SILT_SQL_EXPLAIN] = silt_run_explain,
     [SILT_SQL_CREATE_VIEW] = silt_run_create_view,
+    [SILT_SQL_ALTER_VIEW] = silt_run_alter_view,
+    [SILT_SQL_DROP_VIEW] = silt_run_drop_table,
+    [SILT_SQL_ALTER_DATABASE] = silt_run_alter_database,
+    [SILT_SQL_SHOW_VIEWS] = silt_run_show_views,
+    [SILT_SQL_SHOW_CREATE_VIEW] = silt_run_show_create_view,
+    [SILT_SQL_SHOW_CREATE_CATALOG] = silt_run_show_create_catalog,
+    [SILT_SQL_DESCRIBE_CATALOG] = silt_run_describe_catalog,
+    [SILT_SQL_DESCRIBE_DATABASE] = silt_run_describe_database,
+    [SILT_SQL_SHOW_FUNCTIONS] = silt_run_show_functions,
+    [SILT_SQL_SHOW_USER_FUNCTIONS] = silt_run_show_extensions,
+    [SILT_SQL_SHOW_PROCEDURES] = silt_run_show_procedures,
+    [SILT_SQL_SHOW_MODULES] = silt_run_show_extensions,
+    [SILT_SQL_SHOW_JARS] = silt_run_show_extensions,
 };
 
 static silt_environment environment_of(silt_session *session, silt_slice script) {

@@ -187,18 +187,22 @@ def test_what_borders_on_those_changes_is_allowed(filled, lake):
 
 
 def test_flinks_computed_columns_and_watermark_stay_usable(lake):
-    """In Flink the table is (a, twice AS b * 2, b, c, ts, seen AS PROCTIME())."""
+    """In Flink the table is (a, twice AS b * 2, b, c, ts, seen AS my_clock()).
+
+    Silt cannot compute `seen`, so it changes nothing of the declarations but their places.
+    """
     stored = {
         "schema.1.name": "twice",
         "schema.1.expr": "`b` * 2",
         "schema.5.name": "seen",
-        "schema.5.expr": "PROCTIME()",
+        "schema.5.expr": "`my_clock`()",
         "schema.watermark.0.rowtime": "ts",
     }
     settings = ", ".join(f"'{key}' = '{value}'" for key, value in stored.items())
     lake.sql(f"CREATE TABLE t (a INT, b INT, c INT, ts TIMESTAMP(3)) WITH ({settings})")
-    for change in ["DROP b", "RENAME ts TO t2", "ADD seen INT", "RENAME a TO twice"]:
+    for change in ["DROP b", "RENAME ts TO t2", "RENAME a TO twice"]:
         assert "Flink's computed columns or watermarks" in lake.error(f"ALTER TABLE t {change}")
+    assert "a column `seen` already" in lake.error("ALTER TABLE t ADD seen INT")
     for column, places in [("c", (1, 4)), ("a", (0, 3))]:
         lake.sql(f"ALTER TABLE t DROP {column}")
         options = schemas(lake)[-1]["options"]

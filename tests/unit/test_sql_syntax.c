@@ -128,15 +128,54 @@ TEST(errors_do_not_repeat_what_may_be_a_password) {
     }
 }
 
+TEST(a_shell_waits_for_the_semicolon_that_ends_the_statement) {
+    const char *const complete[] = {
+        "",
+        "-- a comment",
+        "SELECT 1; -- more",
+        "SELECT ';'; SELECT \"x\";",
+        "SET path=file:///it's;",
+        "BEGIN STATEMENT SET;",
+        "explain execute statement set begin INSERT INTO t VALUES 1; end;",
+    };
+    const char *const incomplete[] = {
+        "SELECT 1",
+        "SELECT ';",
+        "SELECT 1 -- ;",
+        "SELECT 1; /* ;",
+        "SELECT 1; SELECT `a;",
+        "EXECUTE STATEMENT SET BEGIN INSERT INTO t VALUES 1;",
+        "EXECUTE STATEMENT SET BEGIN INSERT INTO t SELECT CASE WHEN a THEN 1 END;",
+    };
+    for (size_t i = 0; i < SILT_COUNT(complete); i++) {
+        assert_true(silt_sql_is_complete(silt_slice_of(complete[i])));
+    }
+    for (size_t i = 0; i < SILT_COUNT(incomplete); i++) {
+        assert_false(silt_sql_is_complete(silt_slice_of(incomplete[i])));
+    }
+}
+
+TEST(a_copied_database_names_its_tables_and_options) {
+    silt_statement *statement = NULL;
+    CHECK(parse("CREATE DATABASE IF NOT EXISTS d WITH ('bucket' = '2') AS DATABASE m.shop "
+                "INCLUDING TABLE 'a.*' EXCLUDING TABLE 'ab' /*+ OPTIONS('server-id' = '7') */",
+                &statement));
+    assert_int_equal(statement->kind, SILT_SQL_SYNC_DATABASE);
+    assert_string_equal(statement->origin.name.items[1].text, "shop");
+    assert_string_equal(statement->origin.included, "a.*");
+    assert_string_equal(statement->origin.excluded, "ab");
+    assert_string_equal(statement->origin.hints.items[0].value, "7");
+}
+
 TEST(what_is_unsupported_is_named) {
     const char *const cases[][2] = {
-        {"drop view v", "DROP VIEW"},
-        {"ALTER TABLE t ADD PRIMARY KEY (a) NOT ENFORCED", "changing a table's primary key"},
+        {"add jar '/lib/a.jar'", "ADD JAR"},
+        {"CREATE TEMPORARY SYSTEM FUNCTION f AS 'F'", "CREATE TEMPORARY SYSTEM FUNCTION"},
+        {"USE MODULES hive, core", "USE MODULES"},
         {"ALTER TABLE t ADD PARTITION (p = 1)", "ADD PARTITION"},
         {"ALTER TABLE t DROP r.a", "a field of a ROW"},
         {"UPDATE t SET r.a = 1", "one field of a ROW"},
-        {"CREATE TABLE t (a INT, b AS a + 1)", "a computed column"},
-        {"CREATE TABLE t (a DATE, WATERMARK FOR a AS a)", "WATERMARK"},
+        {"CREATE TABLE t (a INT) DISTRIBUTED BY (a)", "DISTRIBUTED"},
         {"WITH RECURSIVE t AS (SELECT 1) TABLE t", "WITH RECURSIVE"},
         {"SELECT * FROM TABLE(tumble(TABLE t))", "the table function TUMBLE"},
         {"SELECT * FROM t MATCH_RECOGNIZE (", "MATCH_RECOGNIZE"},
@@ -213,6 +252,8 @@ int main(void) {
         cmocka_unit_test(update_and_delete_have_a_target_with_hints_and_an_alias),
         cmocka_unit_test(errors_give_the_place_and_the_cause),
         cmocka_unit_test(errors_do_not_repeat_what_may_be_a_password),
+        cmocka_unit_test(a_shell_waits_for_the_semicolon_that_ends_the_statement),
+        cmocka_unit_test(a_copied_database_names_its_tables_and_options),
         cmocka_unit_test(what_is_unsupported_is_named),
         cmocka_unit_test(every_kind_of_nesting_has_a_limit),
         cmocka_unit_test(a_statement_cut_or_shuffled_anywhere_parses_or_says_where_it_fails),

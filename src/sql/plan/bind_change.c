@@ -1,6 +1,6 @@
 /* The query behind UPDATE and DELETE; see silt_plan_change for its columns. */
 #include "column/cast.h"
-#include "sql/plan/binder.h"
+#include "sql/plan/bind_named.h"
 #include "table/layout.h"
 
 static silt_expr *bind_assignment(silt_binder *b, silt_scope *scope, const silt_ast_item *item,
@@ -76,7 +76,9 @@ silt_node *silt_bind_change(silt_binder *b, const silt_change_query *change) {
     if (b->report.failed) return scan;
     if (target->alias.text) path = (silt_table_path){.table = target->alias.text};
     silt_scope scope = {.no_aggregates = "WHERE", .no_windows = "WHERE"};
-    SILT_EACH(column, &scan->columns) {
+    node = silt_bind_computed(b, change->table, silt_table_schema(change->table)->row, scan,
+                              target->at);
+    SILT_EACH(column, &node->columns) {
         SILT_ARENA_PUSH(b->arena, &scope.columns, (silt_scope_column){path, *column, false});
     }
     silt_expr *where = statement->where ? silt_bind_condition(b, &scope, statement->where) : NULL;
@@ -87,13 +89,16 @@ silt_node *silt_bind_change(silt_binder *b, const silt_change_query *change) {
     silt_expr *is_chosen = NULL;
     if (where && change->keeps_others) {
         scan->wanted = where;
-        node = silt_node_extend(b, scan);
+        node = silt_node_extend(b, node);
         silt_expr *test = silt_bind_apply(b, "IS TRUE", where->at, SILT_EXPRS(where));
         is_chosen = silt_expr_column(b, silt_node_compute(b, node, "chosen", test), where->at);
     } else if (where) {
-        node = silt_node_filter(b, scan, where);
+        node = silt_node_filter(b, node, where);
     }
-    node = silt_node_extend(b, node);
+    silt_node *input = node;
+    node = silt_node_extend(b, scan);
+    node->inputs.items[0] = input;
+    if (is_chosen) silt_node_compute(b, node, "chosen", is_chosen);
     scope.no_aggregates = scope.no_windows = "SET";
     for (size_t i = 0; i < statement->assignments.count; i++) {
         silt_plan_column column = scan->columns.items[change->assigned[i]];

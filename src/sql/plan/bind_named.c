@@ -5,26 +5,9 @@
 #include <stdio.h>
 
 #include "base/log.h"
-#include "sql/plan/binder.h"
-#include "sql/plan/named.h"
+#include "sql/plan/bind_named.h"
 
-enum { MAX_EXPANSIONS = 1000 };
-
-typedef struct silt_expansion expansion;
-
-struct silt_expansion {
-    const expansion *outer;
-    silt_table_path path;
-    int depth;
-    size_t *count; /* of the views that the outermost one has led to */
-};
-
-static const char *keep(silt_arena *arena, const char *text) {
-    return silt_arena_copy(arena, text, strlen(text));
-}
-
-/* Says in which definition a new error is, unless one inside it has been named. */
-static void blame(silt_binder *b, bool had_failed, const char *what, const char *name) {
+void silt_bind_blame(silt_binder *b, bool had_failed, const char *what, const char *name) {
     if (had_failed || !b->report.failed) return;
     char *message = b->report.err->message;
     size_t size = strlen(message);
@@ -32,7 +15,7 @@ static void blame(silt_binder *b, bool had_failed, const char *what, const char 
     snprintf(message + size, sizeof b->report.err->message - size, " (in %s `%s`)", what, name);
 }
 
-static const silt_plan_column *find_column(const silt_node *node, const char *name) {
+const silt_plan_column *silt_node_find_column(const silt_node *node, const char *name) {
     SILT_EACH(column, &node->columns) {
         if (strcmp(column->name, name) == 0) return column;
     }
@@ -60,7 +43,7 @@ static silt_expr *bind_formula(silt_binder *b, const silt_node *input, silt_ast_
     if (expr->type == silt_null_type()) {
         SILT_BIND_FAIL(b, expr->at, "NULL needs a CAST to a type here");
     }
-    blame(b, had_failed, what, column);
+    silt_bind_blame(b, had_failed, what, column);
     return expr;
 }
 
@@ -87,8 +70,8 @@ static silt_node *add_computed(silt_binder *b, silt_definition *table, silt_node
     if (is_same || b->report.failed) return input;
     silt_node *project = silt_node_new(b, SILT_NODE_PROJECT, input);
     SILT_EACH(column, &table->columns) {
-        const char *name = keep(b->arena, column->name.text);
-        const silt_plan_column *given = find_column(input, name);
+        const char *name = silt_arena_text(b->arena, column->name.text);
+        const silt_plan_column *given = silt_node_find_column(input, name);
         if (column->formula.text) {
             silt_expr *value = bind_formula(b, input, column->formula, at, "the column", name);
             if (stored && excuse(b, stored)) continue;
@@ -107,12 +90,18 @@ static silt_node *add_watermark(silt_binder *b, silt_ast_watermark *watermark, s
                                 size_t at, const char *stored) {
     const char *name = watermark->column.text;
     if (!name || b->report.failed) return input;
-    const silt_plan_column *column = find_column(input, name);
+    const silt_plan_column *column = silt_node_find_column(input, name);
     silt_node *node = input;
     if (column) {
         silt_expr *value =
             bind_formula(b, input, watermark->formula, at, "the watermark for", name);
         watermark->type = value->type;
+        if (silt_type_is_timestamp(value->type) && silt_type_is_timestamp(column->type) &&
+            value->type->kind != column->type->kind) {
+            SILT_BIND_FAIL(b, value->at, "the watermark is %s, but its column `%s` is %s",
+                           silt_type_in_message(value->type), name,
+                           silt_type_in_message(column->type));
+        }
         node = silt_node_watermark(b, input, (size_t)(column - input->columns.items), value);
     } else {
         SILT_BIND_FAIL(b, watermark->formula.tree ? watermark->column.at : at,
@@ -154,152 +143,38 @@ static silt_node *bind_declared(silt_binder *b, const silt_ast_from *from, silt_
     return endpoint ? silt_bind_endpoint(b, from, endpoint) : silt_bind_table(b, from, path);
 }
 
+silt_node *silt_bind_computed(silt_binder *b, const silt_table *table, const silt_type *row,
+                              silt_node *scan, size_t at) {
+    silt_definition stored = silt_definition_of_schema(b->arena, silt_table_schema(table), row);
+    if (!b->environment->is_streaming) stored.watermark = (silt_ast_watermark){0};
+    return add_formulas(b, &stored, scan, at, silt_table_name(table));
+}
+
 static silt_node *bind_stored(silt_binder *b, const silt_ast_from *from, silt_table_path path) {
     silt_node *node = silt_bind_table(b, from, path);
     if (b->report.failed || strchr(path.table, '$')) return node;
     const silt_node *scan = node;
     while (scan->kind != SILT_NODE_SCAN) scan = scan->inputs.items[0];
     const silt_relation *relation = &b->plan->relations.items[scan->index];
-    if (!relation->table) return node; /* the table of an UPDATE or DELETE */
-    silt_definition table =
-        silt_definition_of_schema(b->arena, silt_table_schema(relation->table), relation->row);
-    if (!b->environment->is_streaming) table.watermark = (silt_ast_watermark){0};
-    return add_formulas(b, &table, node, from->at, silt_table_name(relation->table));
-}
-
-static bool same_path(silt_table_path x, silt_table_path y) {
-    return !strcmp(x.table, y.table) && !strcmp(x.database, y.database) &&
-           !strcmp(x.catalog, y.catalog);
-}
-
-/* Names in the query mean what they meant where the view was made. */
-static silt_node *expand(silt_binder *b, silt_table_path path, const silt_definition *view,
-                         size_t at) {
-    const silt_environment *around = b->environment;
-    const expansion *outer = around->definitions->view;
-    size_t count = 0;
-    expansion self = {outer, path, 0, outer ? outer->count : &count};
-    for (const expansion *each = outer; each; each = each->outer) {
-        if (!same_path(each->path, path)) continue;
-        SILT_BIND_FAIL(b, at, "the view `%s` is defined by itself", path.table);
-    }
-    if (++*self.count > MAX_EXPANSIONS) {
-        SILT_BIND_FAIL(b, at, "a view leads to more than the limit of %d others", MAX_EXPANSIONS);
-    }
-    silt_kept_text kept = {view->query, at, outer ? outer->depth : 0};
-    const silt_statement *parsed = kept.text ? silt_sql_reparse(&kept, b->arena, &b->report) : NULL;
-    const silt_ast_query *query = parsed && !view->tree ? parsed->query : view->tree;
-    if (b->report.failed) return silt_node_new(b, SILT_NODE_VALUES, NULL);
-    self.depth = kept.depth;
-    silt_definitions definitions = *around->definitions;
-    definitions.view = &self;
-    silt_environment inside = *around;
-    inside.catalog = keep(b->arena, view->catalog);
-    inside.database = keep(b->arena, view->database);
-    inside.definitions = &definitions;
-    const silt_cte *ctes = b->ctes;
-    b->environment = &inside;
-    b->ctes = NULL;
-    silt_node *node = silt_bind_query(b, query, NULL, NULL);
-    b->environment = around;
-    b->ctes = ctes;
-    return node;
-}
-
-/* Whether further columns under a `*` would leave the rows as they are. */
-static bool ignores_new_columns(const char *query) {
-    static const char *const words[] = {"DISTINCT", "UNION", "INTERSECT",
-                                        "EXCEPT",   "MINUS", "NATURAL"};
-    for (size_t i = 0; i < SILT_COUNT(words); i++) {
-        if (strcasestr(query, words[i])) return false;
-    }
-    return true;
-}
-
-/* The one column of this name, or NULL. */
-static const silt_plan_column *find_only(const silt_node *node, const char *name) {
-    const silt_plan_column *found = find_column(node, name);
-    SILT_EACH(column, &node->columns) {
-        if (column != found && strcmp(column->name, name) == 0) return NULL;
-    }
-    return found;
-}
-
-/* As in Flink, a view keeps the columns that a `*` stood for when it was made. */
-static silt_node *freeze(silt_binder *b, const silt_definition *view, silt_node *node, size_t at) {
-    bool is_same = node->columns.count == view->outputs.count;
-    for (size_t i = 0; is_same && i < view->outputs.count; i++) {
-        is_same = strcmp(node->columns.items[i].name, view->outputs.items[i].text) == 0;
-    }
-    bool can_choose = !is_same && ignores_new_columns(view->query);
-    silt_node *project = silt_node_new(b, SILT_NODE_PROJECT, node);
-    for (size_t i = 0; i < view->outputs.count; i++) {
-        const silt_plan_column *column = is_same      ? &node->columns.items[i]
-                                         : can_choose ? find_only(node, view->outputs.items[i].text)
-                                                      : NULL;
-        if (column) {
-            silt_node_compute(b, project, keep(b->arena, view->columns.items[i].name.text),
-                              silt_expr_column(b, *column, at));
-        } else if (SILT_BIND_FAIL(b, at, "the columns that * stands for have changed")) {
-            SILT_BIND_CURE(b, "drop the view and create it again");
-        }
-    }
-    return project;
-}
-
-static silt_node *bind_view(silt_binder *b, const silt_ast_from *from, silt_table_path path,
-                            const silt_definition *view) {
-    if (from->hints.count || from->as_of) {
-        SILT_BIND_FAIL(b, from->at, "`%s` is a view, which has no options and no past", path.table);
-    }
-    bool had_failed = b->report.failed;
-    silt_node *node = freeze(b, view, expand(b, path, view, from->at), from->at);
-    blame(b, had_failed, "the view", path.table);
-    return node;
+    if (relation->table)
+        return silt_bind_computed(b, relation->table, relation->row, node, from->at);
+    /* The plan does not own the table of an UPDATE or DELETE. */
+    SILT_AUTO(silt_table) table = NULL;
+    silt_error cause;
+    silt_status status = b->environment->open_table(b->environment->context, path,
+                                                    &(silt_options){0}, &table, &cause);
+    if (!silt_report_check(&b->report, from->at, status, &cause)) return node;
+    return silt_bind_computed(b, table, relation->row, node, from->at);
 }
 
 silt_node *silt_bind_named(silt_binder *b, const silt_ast_from *from, silt_table_path path) {
     const silt_definitions *definitions = b->environment->definitions;
-    const silt_definition *found =
-        definitions ? definitions->find(definitions->context, path) : NULL;
+    silt_bind_note_name(b, &from->table, path);
+    const silt_definition *found = definitions->find(definitions->context, path);
     if (!found) return bind_stored(b, from, path);
-    if (found->query) return bind_view(b, from, path, found);
+    if (found->query) return silt_bind_view(b, from, path, found);
     silt_definition table = silt_definition_copy(b->arena, found);
     return add_formulas(b, &table, bind_declared(b, from, path, &table), from->at, NULL);
-}
-
-/* As in a query's result, a second `id` becomes `id0`. */
-static void name_columns(silt_arena *arena, const silt_node *node, silt_definition *view) {
-    SILT_LOCAL(silt_map) taken = {0};
-    SILT_EACH(column, &node->columns) {
-        const char *name = keep(arena, column->name);
-        for (size_t suffix = 0; silt_map_has(&taken, name); suffix++) {
-            name = silt_arena_printf(arena, "%s%zu", column->name, suffix);
-        }
-        silt_map_mark(&taken, name);
-        SILT_ARENA_PUSH(arena, &view->columns, (silt_ast_column){.name.text = name});
-    }
-}
-
-static void resolve_view(silt_binder *b, silt_table_path path, size_t at, silt_arena *arena,
-                         silt_definition *view) {
-    silt_node *node = expand(b, path, view, at);
-    if (b->report.failed) return;
-    if (!view->columns.count) name_columns(arena, node, view);
-    if (view->outputs.count) {
-        node = freeze(b, view, node, at);
-    } else if (view->columns.count != node->columns.count) {
-        SILT_BIND_FAIL(b, view->columns.items[0].name.at, "%zu names are given for %zu columns",
-                       view->columns.count, node->columns.count);
-    }
-    bool is_new = !view->outputs.count;
-    for (size_t i = 0; i < node->columns.count && !b->report.failed; i++) {
-        const silt_plan_column *column = &node->columns.items[i];
-        view->columns.items[i].type =
-            column->type == silt_null_type() ? silt_type_of(SILT_VARCHAR) : column->type;
-        if (!is_new) continue;
-        SILT_ARENA_PUSH(arena, &view->outputs, (silt_name){.text = keep(arena, column->name)});
-    }
 }
 
 silt_status silt_definition_resolve(const silt_environment *environment, silt_table_path path,
@@ -314,7 +189,7 @@ silt_status silt_definition_resolve(const silt_environment *environment, silt_ta
     silt_binder b = {
         .environment = &dry, .plan = plan, .arena = &plan->arena, .report = {dry.script, err}};
     if (definition->query || definition->tree) {
-        resolve_view(&b, path, at, arena, definition);
+        silt_resolve_view(&b, path, at, arena, definition);
     } else {
         add_formulas(&b, definition, bind_shape(&b, definition), at, NULL);
     }

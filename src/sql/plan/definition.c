@@ -3,12 +3,8 @@
 
 #define WATERMARK_PREFIX "schema.watermark.0."
 
-static const char *copy_text(silt_arena *arena, const char *text) {
-    return text ? silt_arena_copy(arena, text, strlen(text)) : NULL;
-}
-
 static silt_name copy_name(silt_arena *arena, const char *text) {
-    return (silt_name){.text = copy_text(arena, text)};
+    return (silt_name){.text = silt_arena_text(arena, text)};
 }
 
 static silt_names copy_names(silt_arena *arena, const silt_names *from) {
@@ -24,34 +20,36 @@ static silt_names names_of(silt_arena *arena, const silt_strings *from) {
 }
 
 static void add_option(silt_arena *arena, silt_definition *to, const char *key, const char *value) {
-    SILT_ARENA_PUSH(arena, &to->options,
-                    (silt_ast_option){copy_text(arena, key), copy_text(arena, value), 0});
+    SILT_ARENA_PUSH(
+        arena, &to->options,
+        (silt_ast_option){silt_arena_text(arena, key), silt_arena_text(arena, value), 0});
 }
 
 silt_definition silt_definition_copy(silt_arena *arena, const silt_definition *from) {
     silt_definition to = {
         .watermark = {copy_name(arena, from->watermark.column.text),
-                      {copy_text(arena, from->watermark.formula.text), NULL},
+                      {silt_arena_text(arena, from->watermark.formula.text), NULL},
                       from->watermark.type},
         .primary_key = copy_names(arena, &from->primary_key),
         .partition_keys = copy_names(arena, &from->partition_keys),
-        .key_name = copy_text(arena, from->key_name),
-        .comment = copy_text(arena, from->comment),
-        .query = copy_text(arena, from->query),
-        .catalog = copy_text(arena, from->catalog),
-        .database = copy_text(arena, from->database),
+        .key_name = silt_arena_text(arena, from->key_name),
+        .comment = silt_arena_text(arena, from->comment),
+        .query = silt_arena_text(arena, from->query),
+        .catalog = silt_arena_text(arena, from->catalog),
+        .database = silt_arena_text(arena, from->database),
         .outputs = copy_names(arena, &from->outputs),
         .connector = from->connector,
         .context = from->context,
     };
     SILT_EACH(column, &from->columns) {
-        SILT_ARENA_PUSH(arena, &to.columns,
-                        (silt_ast_column){.name = copy_name(arena, column->name.text),
-                                          .type = column->type,
-                                          .comment = copy_text(arena, column->comment),
-                                          .formula.text = copy_text(arena, column->formula.text),
-                                          .metadata = copy_text(arena, column->metadata),
-                                          .is_virtual = column->is_virtual});
+        SILT_ARENA_PUSH(
+            arena, &to.columns,
+            (silt_ast_column){.name = copy_name(arena, column->name.text),
+                              .type = column->type,
+                              .comment = silt_arena_text(arena, column->comment),
+                              .formula.text = silt_arena_text(arena, column->formula.text),
+                              .metadata = silt_arena_text(arena, column->metadata),
+                              .is_virtual = column->is_virtual});
     }
     SILT_EACH(option, &from->options) add_option(arena, &to, option->key, option->value);
     return to;
@@ -114,7 +112,16 @@ bool silt_option_is_declaration(const char *key) {
 static const char *stored(silt_arena *arena, const silt_options *options, size_t index,
                           const char *property) {
     const char *key = silt_arena_printf(arena, "schema.%zu.%s", index, property);
-    return copy_text(arena, silt_options_get(options, key));
+    return silt_arena_text(arena, silt_options_get(options, key));
+}
+
+/* NULL if it is not one that Silt knows. */
+static const silt_type *parse_type(silt_arena *arena, const char *name) {
+    if (!name) return NULL;
+    silt_ast_expr *cast = NULL;
+    silt_error ignored;
+    silt_slice text = silt_slice_of(silt_arena_printf(arena, "CAST(NULL AS %s)", name));
+    return silt_sql_parse_expression(text, arena, &cast, &ignored) == SILT_OK ? cast->type : NULL;
 }
 
 static int compare_indexes(const void *a, const void *b) {
@@ -140,6 +147,7 @@ static void read_columns(silt_arena *arena, const silt_options *options, const s
             size_t index = indexes.items[other++];
             column.name.text = stored(arena, options, index, "name");
             column.formula.text = stored(arena, options, index, "expr");
+            column.type = parse_type(arena, stored(arena, options, index, "data-type"));
             column.comment = stored(arena, options, index, "comment");
             if (!column.name.text || !column.formula.text) continue;
         } else {
@@ -156,13 +164,13 @@ silt_definition silt_definition_of_schema(silt_arena *arena, const silt_schema *
     const silt_options *options = &schema->options;
     silt_definition to = {.primary_key = names_of(arena, &schema->primary_keys),
                           .partition_keys = names_of(arena, &schema->partition_keys),
-                          .comment = copy_text(arena, schema->comment)};
+                          .comment = silt_arena_text(arena, schema->comment)};
     read_columns(arena, options, row, &to.columns);
     const char *column = silt_options_get(options, WATERMARK_PREFIX "rowtime");
     const char *formula = silt_options_get(options, WATERMARK_PREFIX "strategy.expr");
     if (column && formula) {
         to.watermark.column = copy_name(arena, column);
-        to.watermark.formula.text = copy_text(arena, formula);
+        to.watermark.formula.text = silt_arena_text(arena, formula);
     }
     SILT_EACH(option, options) {
         if (silt_option_is_declaration(option->key)) continue;

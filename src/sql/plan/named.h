@@ -16,6 +16,7 @@ typedef struct {
      * for a query whose columns are wanted. */
     const char *query, *catalog, *database;
     const silt_ast_query *tree;
+    size_t query_at; /* in the script that has the tree */
     silt_names outputs;
 
     /* A view that a program supplies. */
@@ -74,7 +75,8 @@ struct silt_definitions {
 };
 
 /* Gives computed columns and the watermark their types, or a view its columns, which keep the names
- * that they have. What is new goes into `arena`. An error has its position, by default `at`. */
+ * that they have. A new view's query gets each table's full name. What is new goes into `arena`. An
+ * error has its position, by default `at`. */
 SILT_CHECKED silt_status silt_definition_resolve(const silt_environment *environment,
                                                  silt_table_path path, size_t at, silt_arena *arena,
                                                  silt_definition *definition, silt_error *err);

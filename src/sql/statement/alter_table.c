@@ -126,7 +126,7 @@ static silt_status plan_column(silt_execution *x, silt_table *table, const silt_
     return SILT_OK;
 }
 
-static void warn_if_unset(const silt_options *options, const char *key) {
+void silt_warn_if_unset(const silt_options *options, const char *key) {
     if (silt_options_get(options, key)) return;
     silt_suggestion near = {.typed = key};
     SILT_EACH(option, options) silt_suggestion_offer(&near, option->key);
@@ -142,11 +142,12 @@ static silt_status plan_options(silt_execution *x, const silt_schema *schema, al
     bool sets = x->statement->kind == SILT_SQL_SET_OPTIONS;
     SILT_LOCAL(silt_options) distinct = {0};
     if (sets) SILT_TRY(silt_execution_options(x, &distinct, err));
+    if (sets) SILT_TRY(silt_execution_check_storable(x, &x->statement->options, err));
     SILT_EACH(option, &x->statement->options) {
         /* Flink has no clause for a table's comment, so this key stands in for one. */
         bool is_comment =
             strcmp(option->key, "comment") == 0 && !silt_options_get(&schema->options, "comment");
-        if (!sets && !is_comment) warn_if_unset(&schema->options, option->key);
+        if (!sets && !is_comment) silt_warn_if_unset(&schema->options, option->key);
         silt_alteration_kind kind = is_comment ? SILT_COMMENT_TABLE
                                     : sets     ? SILT_SET_OPTION
                                                : SILT_RESET_OPTION;
@@ -155,12 +156,102 @@ static silt_status plan_options(silt_execution *x, const silt_schema *schema, al
     return SILT_OK;
 }
 
+/* Whether the statement is about a computed or metadata column, or the watermark. */
+static bool concerns_declarations(const silt_statement *statement, const silt_definition *table) {
+    bool concerns = statement->watermark.column.text || statement->drops_watermark;
+    SILT_EACH(column, &statement->columns) {
+        const silt_ast_column *former = silt_definition_column(table, column->name.text);
+        const char *after = column->after.text;
+        const silt_ast_column *neighbour = after ? silt_definition_column(table, after) : NULL;
+        concerns |= !silt_ast_column_is_physical(column) || (former && former->formula.text) ||
+                    (neighbour && neighbour->formula.text);
+    }
+    return concerns;
+}
+
+/* Whether there are declarations, and Silt could store them anew with none lost. */
+static bool can_redeclare(const silt_execution *x, silt_table_path path, const silt_schema *schema,
+                          const silt_definition *table) {
+    bool has_some = false;
+    SILT_EACH(option, &schema->options) has_some |= silt_option_is_declaration(option->key);
+    silt_execution trial = *x;
+    silt_definition copy = silt_definition_copy(x->arena, table);
+    silt_error ignored;
+    return has_some && silt_execution_resolve(&trial, path, &copy, &ignored) == SILT_OK;
+}
+
+static const char *metadata_option(const silt_schema *schema) {
+    SILT_EACH(option, &schema->options) {
+        if (silt_option_is_declaration(option->key) && silt_ends_with(option->key, ".metadata")) {
+            return option->key;
+        }
+    }
+    return NULL;
+}
+
+static silt_status check_redeclaration(silt_execution *x, const silt_schema *schema,
+                                       const silt_definition *table, silt_error *err) {
+    if (metadata_option(schema)) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "alter it in Flink",
+                              "the table has a METADATA column of Flink's: '%s'",
+                              metadata_option(schema));
+    }
+    SILT_EACH(column, &x->statement->columns) {
+        const silt_ast_column *former = silt_definition_column(table, column->name.text);
+        if (x->statement->kind == SILT_SQL_MODIFY_COLUMNS && former &&
+            !former->formula.text != !column->formula.text) {
+            x->at = column->name.at;
+            return silt_fail_cure(err, SILT_EINVALID, "DROP it, and ADD it anew",
+                                  "the column `%s` cannot change between stored and computed",
+                                  column->name.text);
+        }
+    }
+    return silt_execution_check_paimon(x, &(silt_definition){.columns = x->statement->columns},
+                                       err);
+}
+
+/* The options that hold computed columns and the watermark are taken away before the stored columns
+ * change, and set anew after. */
+static silt_status plan_columns(silt_execution *x, silt_table *table, alterations *out,
+                                silt_error *err) {
+    const silt_schema *schema = silt_table_schema(table);
+    silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    silt_definition declared = silt_definition_of_schema(x->arena, schema, schema->row);
+    silt_ast_columns stored = x->statement->columns;
+    SILT_LOCAL(silt_options) next = {0};
+    if (concerns_declarations(x->statement, &declared) ||
+        (!metadata_option(schema) && can_redeclare(x, path, schema, &declared))) {
+        SILT_TRY(check_redeclaration(x, schema, &declared, err));
+        SILT_TRY(silt_execution_alter_columns(x, path, &declared, &stored, err));
+        silt_definition_add_declarations(&declared, &next);
+        SILT_EACH(option, &schema->options) {
+            if (!silt_option_is_declaration(option->key)) continue;
+            SILT_PUSH(out, (silt_alteration){SILT_RESET_OPTION, .name = option->key});
+        }
+    }
+    SILT_EACH(column, &stored) SILT_TRY(plan_column(x, table, column, out, err));
+    SILT_EACH(option, &next) {
+        SILT_PUSH(out, (silt_alteration){SILT_SET_OPTION, silt_arena_text(x->arena, option->key),
+                                         .text = silt_arena_text(x->arena, option->value)});
+    }
+    return SILT_OK;
+}
+
 silt_status silt_run_alter_table(silt_execution *x, silt_error *err) {
+    const silt_statement *statement = x->statement;
+    silt_object *object =
+        silt_session_object(x->session, silt_environment_path(&x->environment, &statement->name));
+    if (object) return silt_execution_alter_object(x, object, err);
     SILT_AUTO(silt_table) table = NULL;
     silt_status status = silt_execution_open_target(x, NULL, &table, err);
     if (status != SILT_OK) return silt_execution_excuse(x, status);
+    if (statement->primary_key.count || statement->drops_key) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED,
+                              "copy the rows with CREATE TABLE ... AS SELECT",
+                              "changing a table's primary key is not supported");
+    }
     SILT_AUTO_VEC alterations steps = {0};
-    SILT_EACH(column, &x->statement->columns) SILT_TRY(plan_column(x, table, column, &steps, err));
-    SILT_TRY(plan_options(x, silt_table_schema(table), &steps, err));
+    SILT_TRY(statement->options.count ? plan_options(x, silt_table_schema(table), &steps, err)
+                                      : plan_columns(x, table, &steps, err));
     return silt_table_alter(table, steps.items, steps.count, err);
 }

@@ -41,3 +41,12 @@ silt_status silt_run_call(silt_execution *x, silt_error *err) {
     SILT_TRY(silt_invocation_bind(&call, err));
     return call.procedure->run(&call, err);
 }
+
+silt_status silt_run_show_procedures(silt_execution *x, silt_error *err) {
+    (void)err;
+    SILT_LOCAL(silt_strings) names = {0};
+    for (size_t i = 0; i < SILT_COUNT(procedures); i++)
+        silt_strings_add(&names, procedures[i]->name);
+    silt_execution_give_list(x, "procedure name", &names);
+    return SILT_OK;
+}

@@ -85,10 +85,12 @@ silt_status silt_session_find_database(silt_session *session, const char *catalo
 }
 
 static silt_status refuse_object(const silt_object *object, silt_error *err) {
-    return silt_fail(err, SILT_EINVALID, "`%s` is a %s%s, and this needs a Paimon table",
-                     object->path.table, object->is_temporary ? "temporary " : "",
-                     silt_definition_is_view(&object->definition) ? "view"
-                                                                  : "table with a connector");
+    if (silt_definition_is_view(&object->definition)) {
+        return silt_fail(err, SILT_EINVALID, "`%s` is a view, which can only be queried",
+                         object->path.table);
+    }
+    return silt_fail(err, SILT_EINVALID, "this needs a table of a Paimon catalog, and `%s` is %s",
+                     object->path.table, object->is_temporary ? "temporary" : "in memory");
 }
 
 silt_status silt_session_find_table(silt_session *session, silt_table_path path, silt_catalog **out,
@@ -123,8 +125,9 @@ silt_status silt_session_find_table(silt_session *session, silt_table_path path,
     silt_error_format(err, SILT_ENOTFOUND, "there is no table `%s` in `%s`.`%s`", path.table,
                       path.catalog, path.database);
     missing(nearest(path.table, &names),
-            catalog->paimon ? "SHOW TABLES and SHOW DATABASES list what exists"
-                            : "start with --warehouse, or CREATE CATALOG and USE CATALOG",
+            catalog->paimon || names.count
+                ? "SHOW TABLES and SHOW DATABASES list what exists"
+                : "start with --warehouse, or CREATE CATALOG and USE CATALOG",
             err);
     return look_elsewhere(catalog->paimon, path.table, err);
 }
@@ -139,7 +142,10 @@ silt_status silt_session_open_table(silt_session *session, silt_table_path path,
 silt_status silt_session_open_hinted(void *session, silt_table_path path, const silt_options *hints,
                                      silt_table **out, silt_error *err) {
     silt_catalog *catalog = NULL;
-    SILT_TRY(silt_session_find_table(session, path, &catalog, err));
+    silt_object *object = silt_session_object(session, path);
+    bool is_located = object && silt_definition_option(&object->definition, "connector") &&
+                      !silt_definition_foreign_connector(&object->definition);
+    if (!is_located) SILT_TRY(silt_session_find_table(session, path, &catalog, err));
     SILT_LOCAL(silt_options) options = {0};
     silt_session_table_options(session, path, &options);
     SILT_EACH(hint, hints) {
@@ -153,6 +159,7 @@ silt_status silt_session_open_hinted(void *session, silt_table_path path, const 
     }
     SILT_LOCAL(silt_options) filled = {0};
     SILT_TRY(silt_session_fill_secrets(session, &options, &filled, err));
+    if (is_located) return silt_session_open_located(session, object, &filled, out, err);
     return silt_catalog_open_table(catalog, path.database, path.table, &filled, out, err);
 }
 

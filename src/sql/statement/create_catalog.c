@@ -169,6 +169,22 @@ silt_status silt_run_create_database(silt_execution *x, silt_error *err) {
     return SILT_OK;
 }
 
+silt_status silt_run_alter_database(silt_execution *x, silt_error *err) {
+    silt_table_path path = silt_execution_database(x);
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_database(x->session, path.catalog, path.database, &catalog, err));
+    silt_memory_database *database = silt_named_catalog_database(catalog, path.database);
+    if (!database) {
+        return silt_fail(err, SILT_EUNSUPPORTED,
+                         "ALTER DATABASE is not supported in `%s`, which keeps no options for one",
+                         catalog->name);
+    }
+    SILT_LOCAL(silt_options) options = {0};
+    SILT_TRY(silt_execution_options(x, &options, err));
+    silt_options_set_all(&database->options, &options);
+    return SILT_OK;
+}
+
 silt_status silt_run_copy_database(silt_execution *x, silt_error *err) {
     SILT_TRY(silt_execution_check_storable(x, &x->statement->options, err));
     return silt_run_sync_database(x, err);

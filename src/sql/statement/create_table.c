@@ -14,15 +14,12 @@ static silt_status drop_if_unused(silt_catalog *catalog, silt_table_path path, s
 
 static silt_status fill(silt_execution *x, silt_names queried, silt_error *err) {
     const silt_statement *create = x->statement;
-    silt_execution insertion = *x;
-    insertion.statement = &(silt_statement){.kind = SILT_SQL_INSERT,
-                                            .at = create->at,
-                                            .name = create->name,
-                                            .query = create->query,
-                                            .insert_columns = queried};
-    silt_status status = silt_run_insert(&insertion, err);
-    x->at = insertion.at;
-    return status;
+    silt_statement insert = {.kind = SILT_SQL_INSERT,
+                             .at = create->at,
+                             .name = create->name,
+                             .query = create->query,
+                             .insert_columns = queried};
+    return silt_execution_run_as(x, &insert, silt_run_insert, err);
 }
 
 static silt_status create_in_memory(silt_execution *x, silt_table_path path,
@@ -116,11 +113,7 @@ static silt_status sync_table(silt_execution *x, silt_error *err) {
     }
     SILT_TRY(silt_execution_check_paimon(x, &(silt_definition){.options = sync.options}, err));
     sync.kind = SILT_SQL_SYNC_TABLE;
-    silt_execution copy = *x;
-    copy.statement = &sync;
-    silt_status status = silt_run_sync_table(&copy, err);
-    x->at = copy.at;
-    return status;
+    return silt_execution_run_as(x, &sync, silt_run_sync_table, err);
 }
 
 silt_status silt_run_create_table(silt_execution *x, silt_error *err) {
@@ -140,6 +133,7 @@ silt_status silt_run_create_table(silt_execution *x, silt_error *err) {
         return silt_fail_cure(err, SILT_EINVALID, "USE CATALOG one, and leave out TEMPORARY",
                               "a table that follows MySQL must be in a Paimon catalog");
     }
+    if (statement->replaces) return silt_execution_replace_table(x, path, err);
     silt_definition table = {0};
     silt_names queried = {0};
     SILT_TRY(silt_execution_declaration(x, &table, &queried, err));

@@ -1,6 +1,8 @@
 /* What CREATE TABLE declares, with what LIKE or AS add to it. */
 #include "sql/statement/statement.h"
 
+enum { MAX_COLUMNS = 16384 };
+
 static silt_status fail_no_column(silt_execution *x, silt_name name, silt_suggestion near,
                                   silt_error *err) {
     if (name.at) x->at = name.at;
@@ -48,10 +50,26 @@ static silt_status check_key(silt_execution *x, silt_definition *table, const si
     return SILT_OK;
 }
 
+static silt_status check_metadata(silt_execution *x, const silt_definition *table,
+                                  silt_error *err) {
+    SILT_EACH(column, &table->columns) {
+        for (const silt_ast_column *other = table->columns.items;
+             column->metadata && other < column; other++) {
+            if (!silt_same_text(other->metadata, column->metadata)) continue;
+            if (column->name.at) x->at = column->name.at;
+            return silt_fail_cure(err, SILT_EINVALID, "compute one from the other with AS",
+                                  "the columns `%s` and `%s` are both the metadata '%s'",
+                                  other->name.text, column->name.text, column->metadata);
+        }
+    }
+    return SILT_OK;
+}
+
 silt_status silt_execution_resolve(silt_execution *x, silt_table_path path,
                                    silt_definition *definition, silt_error *err) {
     SILT_TRY(check_key(x, definition, &definition->primary_key, err));
     SILT_TRY(check_key(x, definition, &definition->partition_keys, err));
+    SILT_TRY(check_metadata(x, definition, err));
     silt_environment environment = x->environment;
     environment.is_streaming = x->session->settings.streaming;
     silt_status status =
@@ -204,6 +222,10 @@ silt_status silt_execution_declaration(silt_execution *x, silt_definition *out, 
                              .key_name = statement->key_name,
                              .comment = statement->comment};
     SILT_EACH(option, &statement->options) SILT_ARENA_PUSH(x->arena, &out->options, *option);
+    if (statement->columns.count > MAX_COLUMNS) {
+        return silt_fail(err, SILT_EINVALID, "the table has more than the limit of %d columns",
+                         MAX_COLUMNS);
+    }
     if (statement->model.table.count) SILT_TRY(adopt_model(x, out, err));
     SILT_TRY(add_columns(x, out, err));
     if (statement->query) SILT_TRY(add_query_columns(x, out, queried, err));

@@ -26,9 +26,9 @@ void silt_session_put_object(silt_session *session, silt_table_path path, bool i
                              const silt_definition *definition) {
     silt_object *object = SILT_NEW(silt_object);
     silt_arena *arena = &object->arena;
-    object->path = (silt_table_path){silt_arena_printf(arena, "%s", path.catalog),
-                                     silt_arena_printf(arena, "%s", path.database),
-                                     silt_arena_printf(arena, "%s", path.table)};
+    object->path = (silt_table_path){silt_arena_text(arena, path.catalog),
+                                     silt_arena_text(arena, path.database),
+                                     silt_arena_text(arena, path.table)};
     object->is_temporary = is_temporary;
     object->definition = silt_definition_copy(arena, definition);
     silt_object *former = silt_session_object_of(session, path, is_temporary);

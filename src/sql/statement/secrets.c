@@ -10,15 +10,23 @@
 /* A shorter value would match by chance, and the place of the stars would give it away. */
 enum { MIN_HIDDEN_BYTES = 4 };
 
+/* The name of a column, which may be any word, is a part of these keys. */
+static bool is_about_column(const char *key) {
+    return silt_starts_with(key, "fields.") || strstr(key, ".fields.") ||
+           silt_starts_with(key, "file-index.");
+}
+
 static bool is_secret_key(const char *key) {
-    static const char *const signs[] = {"password",    "passwd",      "secret",     "token",
-                                        "credential",  "jaas",        "apikey",     "api-key",
-                                        "api.key",     "accesskey",   "access-key", "access.key",
-                                        "account.key", "private-key", "private.key"};
+    static const char *const signs[] = {"password", "passwd",     "pwd", "secret",
+                                        "token",    "credential", "jaas"};
+    if (is_about_column(key)) return false;
     for (size_t i = 0; i < SILT_COUNT(signs); i++) {
         if (strcasestr(key, signs[i])) return true;
     }
-    return false;
+    bool names_columns = silt_option_matters(key) || silt_starts_with(key, "key.") ||
+                         silt_ends_with(key, "key-column") || silt_ends_with(key, "bucket-key") ||
+                         silt_ends_with(key, "primary-key");
+    return strcasestr(key, "key") && !names_columns;
 }
 
 /* As in a URL: user:password@host, or ?password=... */
@@ -84,7 +92,8 @@ silt_status silt_session_fill_secrets(silt_session *session, const silt_options 
 }
 
 silt_status silt_option_check_storable(const char *key, const char *value, silt_error *err) {
-    if (!strstr(value, REFERENCE) && !strcasestr(key, "password")) return SILT_OK;
+    bool is_password = strcasestr(key, "password") && !is_about_column(key);
+    if (!strstr(value, REFERENCE) && !is_password) return SILT_OK;
     return silt_fail_cure(err, SILT_EINVALID,
                           "leave it out, or give it to the catalog or a TEMPORARY table",
                           "the option '%s' holds a secret, which a Paimon table would store", key);

@@ -6,6 +6,7 @@
 #include "table/option_list.h"
 
 #define TABLE_PREFIX "paimon."
+#define RESULT_MODE "sql-client.execution.result-mode"
 
 static bool is(const char *value, const char *word) {
     return silt_slice_is_word(silt_slice_trim(silt_slice_of(value)), word);
@@ -19,8 +20,9 @@ static silt_status read_mode(const char *value, silt_settings *out, silt_error *
 
 static silt_status read_result_mode(const char *value, silt_settings *out, silt_error *err) {
     (void)out;
-    if (is(value, "tableau")) return SILT_OK;
-    return silt_fail(err, SILT_EUNSUPPORTED, "only 'tableau' is supported, not '%s'", value);
+    if (is(value, "tableau") || is(value, "table") || is(value, "changelog")) return SILT_OK;
+    return silt_fail(err, SILT_EINVALID, "'%s' is none of 'tableau', 'table' and 'changelog'",
+                     value);
 }
 
 static silt_status read_dialect(const char *value, silt_settings *out, silt_error *err) {
@@ -64,7 +66,7 @@ static const struct {
     {"execution.runtime-mode", read_mode},
     {"parallelism.default", read_threads},
     {"sql-client.display.max-column-width", read_width},
-    {"sql-client.execution.result-mode", read_result_mode},
+    {RESULT_MODE, read_result_mode},
     {"table.display.max-column-width", read_width},
     {"table.local-time-zone", read_zone},
     {"table.sql-dialect", read_dialect},
@@ -139,6 +141,32 @@ static void warn_unless_honoured(const char *key) {
              near.best ? "'?" : "");
 }
 
+/* Flink's settings whose value here is what Silt always does. */
+static bool always_holds(const char *key, const char *value) {
+    static const char *const facts[][2] = {
+        {"table.dynamic-table-options.enabled", "true"},
+        {"table.exec.sink.not-null-enforcer", "error"},
+        {"table.exec.legacy-cast-behaviour", "disabled"},
+        {"table.display.print-time-cost", "false"},
+    };
+    for (size_t i = 0; i < SILT_COUNT(facts); i++) {
+        if (strcmp(key, facts[i][0]) == 0) return is(value, facts[i][1]);
+    }
+    return false;
+}
+
+static void warn_once(silt_session *session, const char *key, const char *value) {
+    if (always_holds(key, value) || silt_strings_find(&session->warned, key) >= 0) return;
+    if (strcmp(key, RESULT_MODE) != 0) {
+        warn_unless_honoured(key);
+    } else if (is(value, "tableau")) {
+        return;
+    } else {
+        silt_log(SILT_LOG_WARN, "results are shown as with 'tableau', Silt's only result mode");
+    }
+    silt_strings_add(&session->warned, key);
+}
+
 static void list_settings(silt_execution *x) {
     const silt_options *options = &x->session->options;
     SILT_LOCAL(silt_strings) keys = {0};
@@ -176,8 +204,9 @@ silt_status silt_run_set(silt_execution *x, silt_error *err) {
     }
     const silt_ast_option *option = x->statement->options.items;
     x->at = option->at;
-    warn_unless_honoured(option->key);
-    return change(x->session, option->key, option->value, err);
+    SILT_TRY(change(x->session, option->key, option->value, err));
+    warn_once(x->session, option->key, option->value);
+    return SILT_OK;
 }
 
 silt_status silt_run_reset(silt_execution *x, silt_error *err) {

@@ -47,7 +47,8 @@ typedef struct {
     silt_table_path path;
     bool is_temporary;
     silt_definition definition;
-    silt_arena arena; /* which holds those */
+    silt_arena arena;  /* which holds those */
+    silt_store *store; /* of a Paimon table with a 'path', once opened; the session owns it */
 } silt_object;
 
 /* An INSERT after BEGIN STATEMENT SET, with its offset in the script that it came from. */
@@ -73,6 +74,7 @@ struct silt_session {
     silt_definitions definitions;
     SILT_VEC(silt_lease) leases; /* what jobs may use, and so is released only after them */
     silt_strings secrets;        /* the values that have been used, to keep them out of errors */
+    silt_strings warned;         /* the settings that are known to have no effect */
     bool is_in_set;
     SILT_VEC(silt_pending_insert) pending;
 };
@@ -218,12 +220,36 @@ void silt_session_discard_set(silt_session *session);
 
 /* views.c */
 
-silt_statement_fn silt_run_create_view;
+silt_statement_fn silt_run_create_view, silt_run_alter_view;
+
+SILT_CHECKED silt_status silt_session_find_view(silt_session *session, silt_table_path path,
+                                                silt_object **out, silt_error *err);
+
+/* located_table.c */
+
+/* Opens a table that is declared WITH ('connector' = 'paimon', 'path' = ...). */
+SILT_CHECKED silt_status silt_session_open_located(silt_session *session, silt_object *object,
+                                                   const silt_options *hints, silt_table **out,
+                                                   silt_error *err);
+
+/* alter_definition.c */
+
+/* Applies ADD, MODIFY, DROP or RENAME to a definition, and resolves it. `stored` gets the
+ * statement's physical columns, each placed by another of those. */
+SILT_CHECKED silt_status silt_execution_alter_columns(silt_execution *x, silt_table_path path,
+                                                      silt_definition *table,
+                                                      silt_ast_columns *stored, silt_error *err);
+SILT_CHECKED silt_status silt_execution_alter_object(silt_execution *x, silt_object *object,
+                                                     silt_error *err);
 
 /* alter_table.c, drop.c */
 
 silt_statement_fn silt_run_alter_table, silt_run_rename_table, silt_run_drop_table,
-    silt_run_drop_database, silt_run_drop_catalog;
+    silt_run_drop_database, silt_run_drop_catalog, silt_run_alter_database;
+
+SILT_CHECKED silt_status silt_execution_rename_object(silt_execution *x, silt_object *object,
+                                                      silt_error *err);
+void silt_warn_if_unset(const silt_options *options, const char *key);
 
 /* partitions.c */
 
@@ -237,6 +263,14 @@ SILT_CHECKED silt_status silt_execution_partition(silt_execution *x, const silt_
 /* create_table.c, declaration.c */
 
 silt_statement_fn silt_run_create_table;
+
+/* replace_table.c: [CREATE OR] REPLACE TABLE AS, which creates by way of silt_run_create_table. */
+SILT_CHECKED silt_status silt_execution_replace_table(silt_execution *x, silt_table_path path,
+                                                      silt_error *err);
+
+/* Runs another statement in the place of the current one. */
+SILT_CHECKED silt_status silt_execution_run_as(silt_execution *x, const silt_statement *statement,
+                                               silt_statement_fn *run, silt_error *err);
 
 /* What CREATE TABLE declares, resolved. `queried` gets the columns that its query fills. */
 SILT_CHECKED silt_status silt_execution_declaration(silt_execution *x, silt_definition *out,
@@ -282,7 +316,7 @@ SILT_CHECKED silt_status silt_check_not_null(const silt_column *column, const si
 
 /* update.c, call.c */
 
-silt_statement_fn silt_run_update, silt_run_delete, silt_run_call;
+silt_statement_fn silt_run_update, silt_run_delete, silt_run_call, silt_run_show_procedures;
 
 /* settings.c */
 
@@ -295,10 +329,21 @@ SILT_CHECKED silt_status silt_settings_read(const silt_options *options, silt_se
 void silt_session_table_options(const silt_session *session, silt_table_path path,
                                 silt_options *out);
 
-/* show.c */
+/* show.c, show_create.c, describe.c */
 
 silt_statement_fn silt_run_show_catalogs, silt_run_show_databases, silt_run_show_tables,
-    silt_run_show_current, silt_run_show_create_table, silt_run_describe;
+    silt_run_show_current, silt_run_show_views, silt_run_show_functions, silt_run_show_extensions,
+    silt_run_show_create_table, silt_run_show_create_view, silt_run_show_create_catalog,
+    silt_run_describe, silt_run_describe_catalog, silt_run_describe_database;
+
+bool silt_statement_shows(const silt_statement *statement, const char *name); /* by its LIKE */
+void silt_column_add_text(silt_column *column, const char *text);             /* or NULL */
+
+/* Makes the result one column, of the texts that the statement's LIKE lets through. */
+void silt_execution_give_list(silt_execution *x, const char *title, const silt_strings *texts);
+
+/* What follows a column's type, or stands in its place: AS ..., or METADATA ... */
+void silt_print_column_extras(const silt_ast_column *column, silt_buf *out);
 
 /* Makes the result these rows, which it takes. */
 void silt_execution_give(silt_execution *x, silt_batch *rows);

@@ -47,8 +47,8 @@ static silt_status parse_part(silt_execution *x, const silt_pending_insert *inse
     return *out ? SILT_OK : silt_error_status(err);
 }
 
-static silt_status run_as(silt_execution *x, const silt_statement *statement,
-                          silt_statement_fn *run, silt_error *err) {
+silt_status silt_execution_run_as(silt_execution *x, const silt_statement *statement,
+                                  silt_statement_fn *run, silt_error *err) {
     const silt_statement *own = x->statement;
     x->statement = statement;
     silt_status status = run(x, err);
@@ -70,7 +70,7 @@ silt_status silt_run_end_set(silt_execution *x, silt_error *err) {
     silt_session_discard_set(x->session);
     if (status != SILT_OK) x->at = SILT_LOCATED;
     SILT_TRY(status);
-    return set.parts.count ? run_as(x, &set, silt_run_statement_set, err) : SILT_OK;
+    return set.parts.count ? silt_execution_run_as(x, &set, silt_run_statement_set, err) : SILT_OK;
 }
 
 static silt_status explain(silt_execution *x, silt_error *err) {
@@ -92,5 +92,5 @@ silt_status silt_run_explain(silt_execution *x, silt_error *err) {
                          "EXPLAIN takes a query, an INSERT, a statement set or CREATE TABLE AS");
     }
     x->at = part.name.count ? part.name.items[0].at : part.at;
-    return run_as(x, &part, explain, err);
+    return silt_execution_run_as(x, &part, explain, err);
 }

@@ -1,11 +1,12 @@
-/* CREATE VIEW. */
+/* CREATE VIEW and ALTER VIEW. */
 #include "sql/statement/statement.h"
 
 static silt_status define(silt_execution *x, silt_table_path path, silt_definition *view,
                           silt_error *err) {
     const silt_statement *statement = x->statement;
     *view = (silt_definition){.comment = statement->comment,
-                              .query = statement->query_text,
+                              .query = statement->query_text.text,
+                              .query_at = statement->query_text.at,
                               .tree = statement->query,
                               .catalog = x->session->catalog,
                               .database = x->session->database};
@@ -38,4 +39,36 @@ silt_status silt_run_create_view(silt_execution *x, silt_error *err) {
     SILT_TRY(define(x, path, &view, err));
     silt_session_put_object(x->session, path, statement->is_temporary, &view);
     return SILT_OK;
+}
+
+silt_status silt_run_alter_view(silt_execution *x, silt_error *err) {
+    silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    silt_object *object = NULL;
+    SILT_TRY(silt_session_find_view(x->session, path, &object, err));
+    if (!x->statement->query) return silt_execution_rename_object(x, object, err);
+    silt_definition view;
+    SILT_TRY(define(x, path, &view, err));
+    view.comment = object->definition.comment;
+    silt_session_put_object(x->session, path, object->is_temporary, &view);
+    return SILT_OK;
+}
+
+silt_status silt_session_find_view(silt_session *session, silt_table_path path, silt_object **out,
+                                   silt_error *err) {
+    const silt_named_catalog *catalog = NULL;
+    SILT_TRY(silt_session_find_database(session, path.catalog, path.database, &catalog, err));
+    *out = silt_session_object(session, path);
+    if (*out && silt_definition_is_view(&(*out)->definition)) return SILT_OK;
+    silt_catalog *paimon = NULL;
+    if (*out || silt_session_find_table(session, path, &paimon, err) == SILT_OK) {
+        return silt_fail(err, SILT_ENOTFOUND, "`%s` is a table, not a view", path.table);
+    }
+    SILT_LOCAL(silt_strings) names = {0};
+    silt_session_object_names(session, path, true, &names);
+    silt_suggestion near = {.typed = path.table};
+    SILT_EACH(name, &names) silt_suggestion_offer(&near, *name);
+    silt_error_format(err, SILT_ENOTFOUND, "there is no view `%s` in `%s`.`%s`", path.table,
+                      path.catalog, path.database);
+    if (near.best) silt_error_cure(err, "did you mean `%s`?", near.best);
+    return SILT_ENOTFOUND;
 }

@@ -47,6 +47,19 @@ typedef enum {
     SILT_SQL_END_SET,
     SILT_SQL_EXPLAIN, /* of its one part */
     SILT_SQL_CREATE_VIEW,
+    SILT_SQL_ALTER_VIEW, /* with a query or a new name */
+    SILT_SQL_DROP_VIEW,
+    SILT_SQL_ALTER_DATABASE,
+    SILT_SQL_SHOW_VIEWS,
+    SILT_SQL_SHOW_CREATE_VIEW,
+    SILT_SQL_SHOW_CREATE_CATALOG,
+    SILT_SQL_DESCRIBE_CATALOG,
+    SILT_SQL_DESCRIBE_DATABASE,
+    SILT_SQL_SHOW_FUNCTIONS,
+    SILT_SQL_SHOW_USER_FUNCTIONS,
+    SILT_SQL_SHOW_PROCEDURES,
+    SILT_SQL_SHOW_MODULES,
+    SILT_SQL_SHOW_JARS,
 } silt_statement_kind;
 
 /* An expression that a table's definition keeps. */
@@ -98,6 +111,7 @@ struct silt_statement {
     silt_ast_options options; /* WITH (...), a written table's hints, or a setting */
     bool if_not_exists, if_exists, cascade, overwrite, is_temporary;
     bool replaces, must_exist; /* [CREATE OR] REPLACE; the latter without CREATE OR */
+    bool is_extended, drops_watermark, drops_key;
     const char *comment;
 
     silt_ast_columns columns;
@@ -110,7 +124,7 @@ struct silt_statement {
     bool if_partition_exists;
 
     silt_ast_query *query;
-    const char *query_text;    /* of a view */
+    silt_name query_text;      /* of a view */
     silt_names insert_columns; /* or a view's */
     silt_ast_items partition;  /* PARTITION (alias = expr); expr may be NULL */
 
@@ -155,5 +169,5 @@ silt_ast_expr *silt_sql_reparse_expression(silt_kept_text *kept, silt_arena *are
 /* A type as Flink spells it, which the parser reads back. */
 const char *silt_sql_type_name(silt_arena *arena, const silt_type *type);
 
-/* The longer spelling that Flink stores, and shows in SHOW CREATE TABLE: VARCHAR(2147483647). */
+/* The longer spelling that Flink stores: VARCHAR(2147483647). */
 const char *silt_sql_stored_type_name(silt_arena *arena, const silt_type *type);

@@ -4,6 +4,7 @@
 void silt_parse_created_name(silt_parser *p, silt_statement *s, const char *what, size_t parts) {
     s->if_not_exists = silt_accept(p, "IF NOT");
     if (s->if_not_exists) silt_expect(p, "EXISTS");
+    if (s->if_not_exists && s->replaces) silt_refuse(p, s->at, "REPLACE with IF NOT EXISTS");
     s->name = silt_parse_path(p, what, parts);
 }
 
@@ -50,6 +51,25 @@ static void parse_database_name(silt_parser *p, silt_statement *s) {
 
 static void parse_table_name(silt_parser *p, silt_statement *s) {
     s->name = silt_parse_path(p, "a table name", 3);
+}
+
+/* A catalog may be named `catalog`. */
+static void parse_use(silt_parser *p, silt_statement *s) {
+    if (!silt_sees(p, "CATALOG .") && silt_accept(p, "CATALOG")) {
+        s->kind = SILT_SQL_USE_CATALOG;
+        parse_catalog_name(p, s);
+    } else {
+        if (silt_sees(p, "MODULES") && silt_peek(p, 1)->kind == SILT_TOKEN_WORD) {
+            silt_refuse(p, s->at, "USE MODULES");
+        }
+        parse_database_name(p, s);
+    }
+}
+
+static void parse_alter_database(silt_parser *p, silt_statement *s) {
+    parse_database_name(p, s);
+    silt_expect(p, "SET");
+    s->options = silt_parse_options(p);
 }
 
 static void parse_drop_catalog(silt_parser *p, silt_statement *s) {
@@ -103,15 +123,29 @@ static void parse_show_columns(silt_parser *p, silt_statement *s) {
     parse_like(p, s);
 }
 
+/* A word is a keyword here only if a name follows it. */
+static bool accept_before_name(silt_parser *p, const char *word) {
+    silt_token_kind next = silt_peek(p, 1)->kind;
+    return (next == SILT_TOKEN_WORD || next == SILT_TOKEN_QUOTED_NAME) && silt_accept(p, word);
+}
+
 static void parse_describe(silt_parser *p, silt_statement *s) {
-    if (silt_peek(p, 1)->kind == SILT_TOKEN_WORD ||
-        silt_peek(p, 1)->kind == SILT_TOKEN_QUOTED_NAME) {
-        const char *word = silt_upper_case(p, silt_peek(p, 0)->text);
-        if (!silt_accept(p, "TABLE")) {
-            silt_refuse(p, s->at, silt_arena_printf(p->arena, "DESCRIBE %s", word));
-        }
+    if (accept_before_name(p, "CATALOG")) {
+        s->kind = SILT_SQL_DESCRIBE_CATALOG;
+    } else if (accept_before_name(p, "DATABASE")) {
+        s->kind = SILT_SQL_DESCRIBE_DATABASE;
+    } else if (!accept_before_name(p, "TABLE")) {
+        accept_before_name(p, "VIEW");
     }
-    parse_table_name(p, s);
+    s->is_extended = accept_before_name(p, "EXTENDED");
+    if (silt_peek(p, 1)->kind != SILT_TOKEN_END && silt_peek(p, 1)->kind != SILT_TOKEN_SYMBOL &&
+        silt_peek(p, 0)->kind == SILT_TOKEN_WORD) {
+        const char *word = silt_upper_case(p, silt_peek(p, 0)->text);
+        silt_refuse(p, s->at, silt_arena_printf(p->arena, "DESCRIBE %s", word));
+    }
+    (s->kind == SILT_SQL_DESCRIBE_CATALOG    ? parse_catalog_name
+     : s->kind == SILT_SQL_DESCRIBE_DATABASE ? parse_database_name
+                                             : parse_table_name)(p, s);
 }
 
 static void parse_setting(silt_parser *p, silt_statement *s) {
@@ -141,20 +175,37 @@ static const struct {
     {"CREATE TEMPORARY TABLE", SILT_SQL_CREATE_TABLE, silt_parse_create_table},
     {"CREATE VIEW", SILT_SQL_CREATE_VIEW, silt_parse_create_view},
     {"CREATE TEMPORARY VIEW", SILT_SQL_CREATE_VIEW, silt_parse_create_view},
+    {"CREATE OR REPLACE TABLE", SILT_SQL_CREATE_TABLE, silt_parse_create_table},
+    {"CREATE OR REPLACE TEMPORARY TABLE", SILT_SQL_CREATE_TABLE, silt_parse_create_table},
+    {"CREATE OR REPLACE VIEW", SILT_SQL_CREATE_VIEW, silt_parse_create_view},
+    {"CREATE OR REPLACE TEMPORARY VIEW", SILT_SQL_CREATE_VIEW, silt_parse_create_view},
+    {"REPLACE TABLE", SILT_SQL_CREATE_TABLE, silt_parse_create_table},
+    {"ALTER DATABASE", SILT_SQL_ALTER_DATABASE, parse_alter_database},
+    {"ALTER VIEW", SILT_SQL_ALTER_VIEW, silt_parse_alter_view},
     {"ALTER TABLE", SILT_SQL_ADD_COLUMNS, silt_parse_alter_table},
     {"DROP CATALOG", SILT_SQL_DROP_CATALOG, parse_drop_catalog},
     {"DROP DATABASE", SILT_SQL_DROP_DATABASE, parse_drop_database},
     {"DROP TABLE", SILT_SQL_DROP_TABLE, parse_drop_table},
+    {"DROP TEMPORARY TABLE", SILT_SQL_DROP_TABLE, parse_drop_table},
+    {"DROP VIEW", SILT_SQL_DROP_VIEW, parse_drop_table},
+    {"DROP TEMPORARY VIEW", SILT_SQL_DROP_VIEW, parse_drop_table},
     {"TRUNCATE TABLE", SILT_SQL_TRUNCATE, parse_table_name},
-    {"USE CATALOG", SILT_SQL_USE_CATALOG, parse_catalog_name},
-    {"USE", SILT_SQL_USE_DATABASE, parse_database_name},
+    {"USE", SILT_SQL_USE_DATABASE, parse_use},
     {"SHOW CATALOGS", SILT_SQL_SHOW_CATALOGS, parse_like},
     {"SHOW DATABASES", SILT_SQL_SHOW_DATABASES, parse_show_databases},
     {"SHOW TABLES", SILT_SQL_SHOW_TABLES, parse_show_tables},
+    {"SHOW VIEWS", SILT_SQL_SHOW_VIEWS, parse_show_tables},
     {"SHOW PARTITIONS", SILT_SQL_SHOW_PARTITIONS, parse_show_partitions},
     {"SHOW CURRENT CATALOG", SILT_SQL_SHOW_CURRENT_CATALOG, NULL},
     {"SHOW CURRENT DATABASE", SILT_SQL_SHOW_CURRENT_DATABASE, NULL},
     {"SHOW CREATE TABLE", SILT_SQL_SHOW_CREATE_TABLE, parse_table_name},
+    {"SHOW CREATE VIEW", SILT_SQL_SHOW_CREATE_VIEW, parse_table_name},
+    {"SHOW CREATE CATALOG", SILT_SQL_SHOW_CREATE_CATALOG, parse_catalog_name},
+    {"SHOW FUNCTIONS", SILT_SQL_SHOW_FUNCTIONS, parse_show_tables},
+    {"SHOW USER FUNCTIONS", SILT_SQL_SHOW_USER_FUNCTIONS, parse_show_tables},
+    {"SHOW PROCEDURES", SILT_SQL_SHOW_PROCEDURES, parse_show_tables},
+    {"SHOW MODULES", SILT_SQL_SHOW_MODULES, NULL},
+    {"SHOW JARS", SILT_SQL_SHOW_JARS, NULL},
     {"SHOW COLUMNS", SILT_SQL_DESCRIBE, parse_show_columns},
     {"DESCRIBE", SILT_SQL_DESCRIBE, parse_describe},
     {"DESC", SILT_SQL_DESCRIBE, parse_describe},
@@ -170,68 +221,92 @@ static const struct {
     {"QUIT", SILT_SQL_EXIT, NULL},
 };
 
-/* The rest of Flink's statements, so that each is refused by name. The first match counts. */
-static const char *const unsupported[] = {
-    "CREATE FUNCTION",
-    "CREATE OR REPLACE",
-    "CREATE MATERIALIZED TABLE",
-    "REPLACE TABLE",
-    "ALTER DATABASE",
-    "ALTER CATALOG",
-    "ALTER VIEW",
-    "ALTER FUNCTION",
-    "ALTER MATERIALIZED TABLE",
-    "DROP VIEW",
-    "DROP TEMPORARY",
-    "DROP FUNCTION",
-    "DROP MATERIALIZED TABLE",
-    "MERGE",
-    "ANALYZE",
-    "USE MODULES",
-    "LOAD MODULE",
-    "UNLOAD MODULE",
-    "ADD JAR",
-    "REMOVE JAR",
-    "SHOW VIEWS",
-    "SHOW JARS",
-    "SHOW FUNCTIONS",
-    "SHOW USER FUNCTIONS",
-    "SHOW MODULES",
-    "SHOW PROCEDURES",
-    "SHOW CREATE VIEW",
-    "SHOW CREATE CATALOG",
-    "HELP",
-    NULL,
-};
+/* The rest of Flink's statements, so that each is refused by name. */
+static void refuse_unsupported(silt_parser *p) {
+    static const char *const needing_java[] = {"ADD JAR",
+                                               "REMOVE JAR",
+                                               "LOAD MODULE",
+                                               "UNLOAD MODULE",
+                                               "CREATE FUNCTION",
+                                               "CREATE TEMPORARY FUNCTION",
+                                               "ALTER FUNCTION",
+                                               "DROP FUNCTION",
+                                               "ALTER TEMPORARY FUNCTION",
+                                               "DROP TEMPORARY FUNCTION",
+                                               "CREATE TEMPORARY SYSTEM FUNCTION",
+                                               "ALTER TEMPORARY SYSTEM FUNCTION",
+                                               "DROP TEMPORARY SYSTEM FUNCTION",
+                                               NULL};
+    static const char *const others[] = {"CREATE MATERIALIZED TABLE",
+                                         "ALTER MATERIALIZED TABLE",
+                                         "DROP MATERIALIZED TABLE",
+                                         "SHOW MATERIALIZED TABLES",
+                                         "SHOW CREATE MATERIALIZED TABLE",
+                                         "CREATE OR ALTER",
+                                         "CREATE MODEL",
+                                         "CREATE TEMPORARY MODEL",
+                                         "ALTER MODEL",
+                                         "DROP MODEL",
+                                         "SHOW MODELS",
+                                         "SHOW CREATE MODEL",
+                                         "CREATE EXTERNAL TABLE",
+                                         "ALTER CATALOG",
+                                         "MERGE",
+                                         "UPSERT",
+                                         "ANALYZE",
+                                         "COMPILE PLAN",
+                                         "COMPILE AND EXECUTE PLAN",
+                                         "EXECUTE PLAN",
+                                         "SHOW FULL MODULES",
+                                         "HELP",
+                                         NULL};
+    if (p->report.failed) return;
+    silt_refuse_any(p, needing_java);
+    if (p->report.failed) {
+        silt_error_cure(p->report.err,
+                        "Silt runs no Java: its connectors and functions are built in");
+    }
+    silt_refuse_any(p, others);
+}
 
-/* For a first word that is known and a second that is not. */
-static void reject_second_word(silt_parser *p, const char *first) {
-    size_t skip = strlen(first) + 1;
-    SILT_LOCAL(silt_buf) choices = {0};
+/* For a start that is known, with the next word not. Goes as far as any statement matches. */
+static void reject_next_word(silt_parser *p, const char *start) {
+    size_t skip = strlen(start) + 1;
+    SILT_LOCAL(silt_strings) choices = {0};
     for (size_t i = 0; i < SILT_COUNT(statements); i++) {
         const char *words = statements[i].words;
-        if (!silt_starts_with(words, first) || words[skip - 1] != ' ') continue;
-        silt_accept(p, words + skip);
-        silt_buf_printf(&choices, "%s%s", choices.size ? ", " : "", words + skip);
+        if (!silt_starts_with(words, start) || words[skip - 1] != ' ') continue;
+        const char *word = silt_arena_copy(p->arena, words + skip, strcspn(words + skip, " "));
+        if (silt_accept(p, word)) {
+            reject_next_word(p, silt_arena_printf(p->arena, "%s %s", start, word));
+            return;
+        }
+        if (silt_strings_find(&choices, word) < 0) silt_strings_add(&choices, word);
     }
-    const char *list = silt_buf_text(&choices);
-    silt_expected(p, strchr(list, ',') ? silt_arena_printf(p->arena, "one of %s", list) : list);
+    SILT_LOCAL(silt_buf) list = {0};
+    if (choices.count > 1) silt_buf_add_text(&list, "one of ");
+    silt_strings_join(&choices, ", ", &list);
+    silt_expected(p, silt_buf_text(&list));
 }
 
 void silt_parse_statement(silt_parser *p, silt_statement *s) {
-    silt_refuse_any(p, unsupported);
+    refuse_unsupported(p);
     for (size_t i = 0; i < SILT_COUNT(statements); i++) {
-        if (!silt_accept(p, statements[i].words)) continue;
+        const char *words = statements[i].words;
+        if (!silt_accept(p, words)) continue;
         s->kind = statements[i].kind;
-        s->is_temporary = strstr(statements[i].words, "TEMPORARY") != NULL;
+        s->is_temporary = strstr(words, "TEMPORARY") != NULL;
+        s->replaces = strstr(words, "REPLACE") != NULL;
+        s->must_exist = silt_starts_with(words, "REPLACE");
         if (statements[i].parse) statements[i].parse(p, s);
         return;
     }
     const char *first =
-        silt_accept_any(p, (const char *[]){"CREATE", "ALTER", "DROP", "TRUNCATE", "SHOW", NULL});
+        silt_accept_any(p, (const char *[]){"CREATE", "ALTER", "DROP", "TRUNCATE", "SHOW",
+                                            "EXECUTE", "BEGIN", "STOP", "REPLACE", NULL});
     size_t start = p->next;
     if (first) {
-        reject_second_word(p, first);
+        reject_next_word(p, first);
     } else if (silt_accept_any(p,
                                (const char *[]){"SELECT", "WITH", "VALUES", "TABLE", "(", NULL})) {
         p->next = start;

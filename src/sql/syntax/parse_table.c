@@ -1,4 +1,4 @@
-/* CREATE TABLE and ALTER TABLE. */
+/* CREATE TABLE, and the statements that define a view. */
 #include "sql/syntax/parser.h"
 
 /* Reads up to the columns of a key, if one comes next. */
@@ -24,10 +24,6 @@ static void expect_not_enforced(silt_parser *p) {
                        "a primary key must be declared NOT ENFORCED, as in Flink")) {
         silt_error_cure(p->report.err, "add NOT ENFORCED; rows with one key are still merged");
     }
-}
-
-static void refuse_watermark(silt_parser *p) {
-    if (silt_sees(p, "WATERMARK FOR")) silt_refuse(p, silt_peek(p, 0)->at, "WATERMARK");
 }
 
 static bool accept_watermark(silt_parser *p, silt_statement *s) {
@@ -61,7 +57,7 @@ static silt_ast_column parse_column(silt_parser *p, silt_name name) {
     return column;
 }
 
-static void parse_table_element(silt_parser *p, silt_statement *s) {
+void silt_parse_table_element(silt_parser *p, silt_statement *s) {
     if (accept_watermark(p, s)) return;
     if (accept_primary_key(p, s)) {
         s->primary_key = silt_parse_name_list(p);
@@ -118,22 +114,41 @@ static void parse_filling(silt_parser *p, silt_statement *s) {
     if (silt_sees(p, "ADD COLUMN")) silt_refuse(p, silt_peek(p, 0)->at, "ADD COLUMN after AS");
 }
 
+static void parse_view_query(silt_parser *p, silt_statement *s) {
+    silt_expect(p, "AS");
+    size_t start = silt_peek(p, 0)->at;
+    s->query = silt_parse_query(p);
+    if (p->report.failed) return;
+    size_t size = silt_peek(p, 0)->at - start;
+    s->query_text =
+        (silt_name){silt_arena_copy(p->arena, p->report.script.data + start, size), start};
+    if (strlen(s->query_text.text) != size) {
+        silt_report_at(&p->report, start, SILT_EINVALID, "a view's query cannot hold a NUL");
+    }
+}
+
 void silt_parse_create_view(silt_parser *p, silt_statement *s) {
     silt_parse_created_name(p, s, "a view name", 3);
     if (silt_sees(p, "(")) s->insert_columns = silt_parse_name_list(p);
     s->comment = silt_parse_comment(p);
-    silt_expect(p, "AS");
-    size_t start = silt_peek(p, 0)->at;
-    s->query = silt_parse_query(p);
-    s->query_text =
-        silt_arena_copy(p->arena, p->report.script.data + start, silt_peek(p, 0)->at - start);
+    parse_view_query(p, s);
+}
+
+void silt_parse_alter_view(silt_parser *p, silt_statement *s) {
+    s->name = silt_parse_path(p, "a view name", 3);
+    if (silt_accept(p, "RENAME")) {
+        silt_expect(p, "TO");
+        s->new_name = silt_parse_path(p, "a view name", 3);
+    } else {
+        parse_view_query(p, s);
+    }
 }
 
 void silt_parse_create_table(silt_parser *p, silt_statement *s) {
     silt_parse_created_name(p, s, "a table name", 3);
     if (silt_accept(p, "(")) {
         do {
-            parse_table_element(p, s);
+            silt_parse_table_element(p, s);
         } while (silt_accept(p, ","));
         silt_expect(p, ")");
     }
@@ -146,6 +161,8 @@ void silt_parse_create_table(silt_parser *p, silt_statement *s) {
     if (silt_accept(p, "WITH")) s->options = silt_parse_options(p);
     if (silt_accept(p, "AS")) {
         parse_filling(p, s);
+    } else if (s->replaces) {
+        silt_expected(p, "AS and a query");
     } else if (silt_accept(p, "LIKE")) {
         s->model.options = SILT_LIKE_OVERWRITING;
         s->model.table = silt_parse_path(p, "a table name", 3);
@@ -153,117 +170,4 @@ void silt_parse_create_table(silt_parser *p, silt_statement *s) {
     } else if (!s->columns.count) {
         silt_expected(p, "the table's columns in parentheses");
     }
-}
-
-static void refuse_key_change(silt_parser *p) {
-    bool is_named = silt_sees(p, "CONSTRAINT");
-    if ((is_named || silt_sees(p, "PRIMARY KEY")) &&
-        silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EUNSUPPORTED,
-                       "changing a table's primary key is not supported")) {
-        silt_error_cure(p->report.err, "copy the rows with CREATE TABLE ... AS SELECT");
-    }
-}
-
-static silt_name parse_altered_name(silt_parser *p) {
-    refuse_watermark(p);
-    refuse_key_change(p);
-    silt_name name = silt_parse_any_name(p, "a column name");
-    if (silt_sees(p, ".") && silt_report_at(&p->report, name.at, SILT_EUNSUPPORTED,
-                                            "naming a field of a ROW is not supported")) {
-        silt_error_cure(p->report.err, "MODIFY the whole column to its new ROW type");
-    }
-    return name;
-}
-
-static void parse_altered_columns(silt_parser *p, silt_statement *s) {
-    silt_accept(p, "COLUMN");
-    bool is_list = silt_accept(p, "(");
-    do {
-        silt_ast_column column = {.name = parse_altered_name(p)};
-        if (s->kind != SILT_SQL_DROP_COLUMNS) {
-            column = parse_column(p, column.name);
-            if (!column.type || column.metadata) silt_refuse(p, column.name.at, "such a column");
-            refuse_key_change(p);
-            column.first = silt_accept(p, "FIRST");
-            if (!column.first && silt_accept(p, "AFTER")) column.after = parse_altered_name(p);
-        }
-        SILT_ARENA_PUSH(p->arena, &s->columns, column);
-    } while (is_list && silt_accept(p, ","));
-    if (is_list) silt_expect(p, ")");
-}
-
-static void parse_add(silt_parser *p, silt_statement *s) {
-    if ((silt_sees(p, "PARTITION (") || silt_sees(p, "IF NOT EXISTS PARTITION")) &&
-        silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EUNSUPPORTED,
-                       "ADD PARTITION is not supported")) {
-        silt_error_cure(p->report.err, "a partition appears with its first row");
-    }
-    parse_altered_columns(p, s);
-}
-
-static void parse_drop(silt_parser *p, silt_statement *s) {
-    silt_refuse_any(p, (const char *[]){"WATERMARK", NULL});
-    s->if_partition_exists = silt_accept(p, "IF EXISTS");
-    if (!s->if_partition_exists && !silt_sees(p, "PARTITION (")) {
-        parse_altered_columns(p, s);
-        return;
-    }
-    s->kind = SILT_SQL_DROP_PARTITIONS;
-    do {
-        silt_ast_items partition = silt_parse_partition(p);
-        if (!partition.count) silt_expected(p, "PARTITION (column = value)");
-        SILT_ARENA_PUSH(p->arena, &s->dropped_partitions, partition);
-    } while (silt_accept(p, ","));
-}
-
-static void parse_rename(silt_parser *p, silt_statement *s) {
-    if (silt_accept(p, "TO")) {
-        s->kind = SILT_SQL_RENAME_TABLE;
-        s->new_name = silt_parse_path(p, "a table name", 3);
-        return;
-    }
-    silt_accept(p, "COLUMN");
-    SILT_ARENA_PUSH(p->arena, &s->columns, (silt_ast_column){.name = parse_altered_name(p)});
-    silt_expect(p, "TO");
-    SILT_ARENA_PUSH(p->arena, &s->new_name, parse_altered_name(p));
-}
-
-static void parse_set(silt_parser *p, silt_statement *s) {
-    size_t at = silt_peek(p, 0)->at;
-    s->options = silt_parse_options(p);
-    if (!s->options.count) silt_report_at(&p->report, at, SILT_EINVALID, "SET needs an option");
-}
-
-static void parse_reset(silt_parser *p, silt_statement *s) {
-    silt_expect(p, "(");
-    do {
-        silt_ast_option option = {.at = silt_peek(p, 0)->at};
-        option.key = silt_parse_string(p, "an option's name in apostrophes");
-        SILT_ARENA_PUSH(p->arena, &s->options, option);
-    } while (silt_accept(p, ","));
-    silt_expect(p, ")");
-}
-
-void silt_parse_alter_table(silt_parser *p, silt_statement *s) {
-    static const struct {
-        const char *word;
-        silt_statement_kind kind;
-        silt_statement_rule *parse;
-    } forms[] = {
-        {"ADD", SILT_SQL_ADD_COLUMNS, parse_add},
-        {"MODIFY", SILT_SQL_MODIFY_COLUMNS, parse_altered_columns},
-        {"DROP", SILT_SQL_DROP_COLUMNS, parse_drop},
-        {"RENAME", SILT_SQL_RENAME_COLUMN, parse_rename},
-        {"SET", SILT_SQL_SET_OPTIONS, parse_set},
-        {"RESET", SILT_SQL_RESET_OPTIONS, parse_reset},
-    };
-    s->if_exists = silt_accept(p, "IF EXISTS");
-    s->name = silt_parse_path(p, "a table name", 3);
-    for (size_t i = 0; i < SILT_COUNT(forms); i++) {
-        if (!silt_accept(p, forms[i].word)) continue;
-        s->kind = forms[i].kind;
-        forms[i].parse(p, s);
-        return;
-    }
-    silt_expected(p, "ADD, MODIFY, DROP, RENAME, SET or RESET");
 }

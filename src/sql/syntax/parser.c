@@ -215,13 +215,15 @@ int64_t silt_parse_count(silt_parser *p, const char *what) {
     return count;
 }
 
-silt_ast_options silt_parse_options(silt_parser *p) {
-    silt_ast_options options = {0};
+/* In a hint, a key may be a name too. */
+static void add_options(silt_parser *p, bool is_hint, silt_ast_options *out) {
     silt_expect(p, "(");
-    if (silt_accept(p, ")")) return options;
+    if (silt_accept(p, ")")) return;
     do {
         silt_ast_option option = {.at = silt_peek(p, 0)->at};
-        option.key = silt_parse_string(p, "an option's name in apostrophes");
+        bool is_name = is_hint && silt_sees_name(p) && silt_token_is(silt_peek(p, 1), "=");
+        option.key = is_name ? silt_parse_name(p, "an option").text
+                             : silt_parse_string(p, "an option's name in apostrophes");
         silt_expect(p, "=");
         if (silt_peek(p, 0)->kind != SILT_TOKEN_STRING) {
             /* Not silt_expected, which would repeat a password that lacks its quotes. */
@@ -229,16 +231,30 @@ silt_ast_options silt_parse_options(silt_parser *p) {
                            "expected the value of '%s' in apostrophes", option.key);
         }
         option.value = silt_parse_string(p, "a value");
-        SILT_ARENA_PUSH(p->arena, &options, option);
+        SILT_ARENA_PUSH(p->arena, out, option);
     } while (silt_accept(p, ","));
-    silt_expect(p, ")");
+    if (!silt_accept(p, ")")) {
+        /* What follows a value may be the rest of a password with an apostrophe in it. */
+        silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
+                       "expected ',' or ')' after the value of '%s'",
+                       out->items[out->count - 1].key);
+    }
+}
+
+silt_ast_options silt_parse_options(silt_parser *p) {
+    silt_ast_options options = {0};
+    add_options(p, false, &options);
     return options;
 }
 
 silt_ast_options silt_parse_table_hints(silt_parser *p) {
-    if (!silt_accept(p, "/*+")) return (silt_ast_options){0};
-    silt_expect(p, "OPTIONS");
-    silt_ast_options options = silt_parse_options(p);
-    silt_expect(p, "*/");
+    silt_ast_options options = {0};
+    while (silt_accept(p, "/*+")) {
+        do {
+            silt_expect(p, "OPTIONS");
+            add_options(p, true, &options);
+        } while (silt_accept(p, ","));
+        silt_expect(p, "*/");
+    }
     return options;
 }

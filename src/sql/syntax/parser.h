@@ -75,12 +75,14 @@ silt_ast_query *silt_parse_query(silt_parser *p);
 typedef void silt_statement_rule(silt_parser *p, silt_statement *s);
 
 silt_statement_rule silt_parse_insert, silt_parse_update, silt_parse_delete, silt_parse_call;
-silt_statement_rule silt_parse_create_table, silt_parse_alter_table, silt_parse_create_view;
+silt_statement_rule silt_parse_create_table, silt_parse_alter_table;
+silt_statement_rule silt_parse_create_view, silt_parse_alter_view;
 silt_statement_rule silt_parse_statement_set, silt_parse_explain, silt_parse_stop_job;
 silt_statement_rule silt_parse_statement; /* a whole one */
 
 silt_statement *silt_parse_part(silt_parser *p, silt_statement *whole); /* adds an empty one */
 silt_ast_formula silt_parse_formula(silt_parser *p);
+void silt_parse_table_element(silt_parser *p, silt_statement *s); /* a column, key or watermark */
 
 void silt_parse_created_name(silt_parser *p, silt_statement *s, const char *what, size_t parts);
 const char *silt_parse_comment(silt_parser *p);      /* NULL if none comes next */

@@ -52,6 +52,10 @@ void *silt_arena_grow(silt_arena *arena, const void *items, size_t *capacity, si
     return grown;
 }
 
+char *silt_arena_text(silt_arena *arena, const char *text) {
+    return text ? silt_arena_copy(arena, text, strlen(text)) : NULL;
+}
+
 char *silt_arena_printf(silt_arena *arena, const char *format, ...) {
     va_list arguments;
     va_start(arguments, format);

@@ -44,6 +44,7 @@ void *silt_arena_grow(silt_arena *arena, const void *items, size_t *capacity, si
         (vec)->items[(vec)->count++] = pushed_item;                                                \
     } while (0)
 
+char *silt_arena_text(silt_arena *arena, const char *text); /* a copy; NULL stays NULL */
 char *silt_arena_printf(silt_arena *arena, const char *format, ...) SILT_PRINTF(2, 3);
 
 /* The spellings that the lexer reads back as this name, or this string. */
