@@ -152,6 +152,7 @@ silt_status silt_session_add_view(silt_session *session, const char *name, const
     if (silt_session_object_of(session, path, true)) {
         return silt_fail(err, SILT_EEXISTS, "a temporary table or view `%s` exists already", name);
     }
+    if (!row->field_count) return silt_fail(err, SILT_EINVALID, "a view needs a column");
     SILT_LOCAL(silt_arena) arena = {0};
     silt_definition view = {.connector = connector, .context = context};
     for (size_t i = 0; i < row->field_count; i++) {

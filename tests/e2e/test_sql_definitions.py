@@ -156,7 +156,8 @@ def test_catalogs_and_databases_in_memory():
 
 
 def test_paimon_keeps_computed_columns_where_flink_does(lake):
-    assert lake.values(f"""{EVENTS}
+    assert lake.sql(EVENTS).stderr == ""
+    assert lake.values("""
         INSERT INTO e VALUES (1, 'a', NULL), (2, 'b', NULL), (3, 'c', NULL);
         UPDATE e SET s = label WHERE twice = 2;
         DELETE FROM e WHERE twice = (SELECT MAX(twice) FROM e);
@@ -323,6 +324,8 @@ def test_reserved_words_are_names_and_hints_stand_between_comments(lake):
         ("CREATE TABLE t (n INT, m AS (SELECT 1))", "a subquery cannot be used"),
         ("CREATE TABLE t (n INT, m AS n, PRIMARY KEY (m) NOT ENFORCED)", "not a physical column"),
         ("CREATE TABLE t (n INT, WATERMARK FOR n AS n)", "must be TIMESTAMP"),
+        ("CREATE TABLE t (n INT, m AS n); INSERT INTO t (m) VALUES 1", "`m` is computed"),
+        ("SELECT 1\uff1b", "full-width form: write ;"),
         ("CREATE TABLE t (n INT METADATA)", "has no METADATA"),
         ("CREATE TABLE t (n INT, m AS n); CREATE TABLE u (m AS 1) LIKE t", "OVERWRITING GENERATED"),
         ("CREATE TABLE t (n INT, o INT, m AS n); ALTER TABLE t DROP n", "the computed column `m`"),

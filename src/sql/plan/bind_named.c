@@ -138,7 +138,7 @@ static silt_node *bind_declared(silt_binder *b, const silt_ast_from *from, silt_
     silt_endpoint *endpoint = NULL;
     silt_error cause;
     silt_status status =
-        definitions->open_endpoint(definitions->context, path, &hints, &endpoint, &cause);
+        definitions->open_endpoint(definitions->context, path, table, &hints, &endpoint, &cause);
     if (!silt_report_check(&b->report, from->at, status, &cause)) return bind_shape(b, table);
     return endpoint ? silt_bind_endpoint(b, from, endpoint) : silt_bind_table(b, from, path);
 }
@@ -170,10 +170,15 @@ static silt_node *bind_stored(silt_binder *b, const silt_ast_from *from, silt_ta
 silt_node *silt_bind_named(silt_binder *b, const silt_ast_from *from, silt_table_path path) {
     const silt_definitions *definitions = b->environment->definitions;
     silt_bind_note_name(b, &from->table, path);
-    const silt_definition *found = definitions->find(definitions->context, path);
-    if (!found) return bind_stored(b, from, path);
-    if (found->query) return silt_bind_view(b, from, path, found);
-    silt_definition table = silt_definition_copy(b->arena, found);
+    silt_definition table = {0};
+    silt_error cause;
+    if (!b->report.failed) {
+        silt_status status =
+            definitions->find(definitions->context, path, b->arena, &table, &cause);
+        silt_report_check(&b->report, from->at, status, &cause);
+    }
+    if (!table.columns.count) return bind_stored(b, from, path);
+    if (table.query) return silt_bind_view(b, from, path, &table);
     return add_formulas(b, &table, bind_declared(b, from, path, &table), from->at, NULL);
 }
 

@@ -64,10 +64,12 @@ void silt_definition_add_declarations(const silt_definition *definition, silt_op
 typedef struct silt_definitions silt_definitions;
 
 struct silt_definitions {
-    /* NULL if the path is to be looked up as a Paimon table. */
-    const silt_definition *(*find)(void *context, silt_table_path path);
-    silt_status (*open_endpoint)(void *context, silt_table_path path, const silt_options *hints,
-                                 silt_endpoint **out, silt_error *err);
+    /* Gives a copy in `arena`, or one without columns if the path is left to a Paimon catalog. */
+    silt_status (*find)(void *context, silt_table_path path, silt_arena *arena,
+                        silt_definition *out, silt_error *err);
+    /* Gives NULL if the table is Paimon's. */
+    silt_status (*open_endpoint)(void *context, silt_table_path path, const silt_definition *table,
+                                 const silt_options *hints, silt_endpoint **out, silt_error *err);
     void *context;
 
     bool is_dry;                       /* only the shape is wanted, so no connector is opened */

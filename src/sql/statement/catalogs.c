@@ -99,13 +99,7 @@ silt_status silt_session_find_table(silt_session *session, silt_table_path path,
     SILT_TRY(silt_session_find_database(session, path.catalog, path.database, &catalog, err));
     const silt_object *object = silt_session_object(session, path);
     if (object) return refuse_object(object, err);
-    if (catalog->is_mysql) {
-        return silt_fail_cure(
-            err, SILT_EUNSUPPORTED,
-            "copy it with CREATE TABLE ... AS TABLE, or declare a TEMPORARY table "
-            "with 'connector' = 'mysql-cdc'",
-            "`%s` is in a catalog of MySQL, whose tables can only be copied", path.table);
-    }
+    SILT_TRY(silt_named_catalog_check_writable(catalog, err));
     if (strchr(path.table, '$')) {
         return silt_fail(err, SILT_EINVALID, "`%s` names a system table, which can only be read",
                          path.table);
@@ -209,6 +203,10 @@ silt_status silt_run_use_database(silt_execution *x, silt_error *err) {
     silt_table_path path = silt_execution_database(x);
     const silt_named_catalog *catalog = NULL;
     SILT_TRY(silt_session_find_database(x->session, path.catalog, path.database, &catalog, err));
+    if (catalog->is_mysql) {
+        SILT_LOCAL(silt_strings) tables = {0};
+        SILT_TRY(silt_session_list_mysql(x->session, catalog->name, path.database, &tables, err));
+    }
     use(x->session, catalog, path.database);
     return SILT_OK;
 }

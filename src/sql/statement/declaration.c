@@ -18,6 +18,16 @@ silt_status silt_execution_find_column(silt_execution *x, const silt_type *row, 
         *out = (size_t)index;
         return SILT_OK;
     }
+    silt_definition table = {0};
+    silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
+    const silt_ast_column *column = silt_execution_definition(x, path, &table, err) == SILT_OK
+                                        ? silt_definition_column(&table, name.text)
+                                        : NULL;
+    if (column && !silt_ast_column_is_physical(column)) {
+        x->at = name.at;
+        return silt_fail(err, SILT_EINVALID, "the column `%s` is %s, so it takes no value",
+                         name.text, column->metadata ? "VIRTUAL" : "computed");
+    }
     silt_suggestion near = {.typed = name.text};
     for (size_t i = 0; i < row->field_count; i++) silt_suggestion_offer(&near, row->fields[i].name);
     return fail_no_column(x, name, near, err);

@@ -92,7 +92,9 @@ silt_status silt_run_show_databases(silt_execution *x, silt_error *err) {
     SILT_TRY(silt_session_find_catalog(
         x->session, name->count ? name->items[0].text : x->session->catalog, &catalog, err));
     SILT_LOCAL(silt_strings) names = {0};
-    SILT_TRY(silt_named_catalog_databases(catalog, &names, err));
+    SILT_TRY(catalog->is_mysql
+                 ? silt_session_list_mysql(x->session, catalog->name, NULL, &names, err)
+                 : silt_named_catalog_databases(catalog, &names, err));
     silt_execution_give_list(x, "database name", &names);
     return SILT_OK;
 }
@@ -102,7 +104,9 @@ silt_status silt_run_show_tables(silt_execution *x, silt_error *err) {
     const silt_named_catalog *catalog = NULL;
     SILT_TRY(silt_session_find_database(x->session, path.catalog, path.database, &catalog, err));
     SILT_LOCAL(silt_strings) names = {0};
-    SILT_TRY(silt_named_catalog_tables(catalog, path.database, &names, err));
+    SILT_TRY(catalog->is_mysql
+                 ? silt_session_list_mysql(x->session, catalog->name, path.database, &names, err)
+                 : silt_named_catalog_tables(catalog, path.database, &names, err));
     silt_session_object_names(x->session, path, false, &names);
     silt_execution_give_list(x, "table name", &names);
     return SILT_OK;

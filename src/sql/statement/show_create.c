@@ -1,4 +1,5 @@
 /* SHOW CREATE: statements that make the same again, but for passwords. */
+#include "base/utf8.h"
 #include "sql/statement/statement.h"
 #include "sql/syntax/lexer.h"
 
@@ -94,6 +95,17 @@ static bool is_symbol(const silt_token *token, const char *symbol) {
     return token->kind == SILT_TOKEN_SYMBOL && silt_slice_is_word(token->text, symbol);
 }
 
+/* A comment may be in any encoding, and a result may not. */
+static const char *as_utf8(silt_arena *arena, const char *query) {
+    silt_slice text = silt_slice_of(query);
+    SILT_LOCAL(silt_buf) valid = {0};
+    for (size_t at = 0; at < text.size;) {
+        int32_t c = silt_utf8_next(text, &at);
+        silt_utf8_add(&valid, c < 0 ? 0xFFFD : (uint32_t)c);
+    }
+    return silt_arena_text(arena, silt_buf_text(&valid));
+}
+
 /* Its hints may hold passwords. */
 static silt_status print_query(silt_arena *arena, const char *query, silt_buf *out,
                                silt_error *err) {
@@ -133,7 +145,7 @@ silt_status silt_run_show_create_view(silt_execution *x, silt_error *err) {
     silt_buf_add_text(&sql, "\n)");
     print_comment(view->comment, &sql);
     silt_buf_add_text(&sql, "\nAS ");
-    SILT_TRY(print_query(x->arena, view->query, &sql, err));
+    SILT_TRY(print_query(x->arena, as_utf8(x->arena, view->query), &sql, err));
     silt_execution_give_text(x, silt_buf_text(&sql));
     return SILT_OK;
 }

@@ -180,8 +180,10 @@ SILT_CHECKED silt_status silt_object_fail_exists(const silt_object *object, silt
 void silt_session_object_names(const silt_session *session, silt_table_path database,
                                bool only_views, silt_strings *out);
 
+/* lookup.c */
+
 /* The table with a connector that a path names, with `hints` (or NULL) over its options. Gives NULL
- * if the path names anything else. */
+ * if the path names anything else, or is in a catalog of MySQL. */
 SILT_CHECKED silt_status silt_session_open_endpoint(silt_session *session, silt_table_path path,
                                                     const silt_options *hints, silt_purpose purpose,
                                                     silt_endpoint **out, silt_error *err);
@@ -224,6 +226,19 @@ silt_statement_fn silt_run_create_view, silt_run_alter_view;
 
 SILT_CHECKED silt_status silt_session_find_view(silt_session *session, silt_table_path path,
                                                 silt_object **out, silt_error *err);
+
+/* mysql_catalog.c */
+
+/* The tables of a database, or with NULL, the databases. */
+SILT_CHECKED silt_status silt_session_list_mysql(silt_session *session, const char *catalog,
+                                                 const char *database, silt_strings *out,
+                                                 silt_error *err);
+
+/* One of its tables as it is now, declared with the connector 'mysql-cdc'. */
+SILT_CHECKED silt_status silt_session_describe_mysql(silt_session *session,
+                                                     const silt_named_catalog *catalog,
+                                                     silt_table_path path, silt_arena *arena,
+                                                     silt_definition *out, silt_error *err);
 
 /* located_table.c */
 

@@ -182,9 +182,13 @@ static void reject_character(lexer *l) {
     } else if (c < ' ' || (c >= 0x7F && c < 0xA0)) {
         silt_report_at(&l->report, start, SILT_EINVALID, "unexpected character U+%04X", c);
     } else if (silt_report_at(&l->report, start, SILT_EINVALID, "unexpected character %.*s",
-                              SILT_SLICE_ARGS(since(l, start))) &&
-               (c == '"' || (c >= 0x2018 && c <= 0x201D))) {
-        silt_error_cure(l->report.err, "write a string in 'apostrophes' and a name in `backticks`");
+                              SILT_SLICE_ARGS(since(l, start)))) {
+        if (c == '"' || (c >= 0x2018 && c <= 0x201D)) {
+            silt_error_cure(l->report.err,
+                            "write a string in 'apostrophes' and a name in `backticks`");
+        } else if (c >= 0xFF01 && c <= 0xFF5E) {
+            silt_error_cure(l->report.err, "it is the full-width form: write %c", c - 0xFEE0);
+        }
     }
 }
 

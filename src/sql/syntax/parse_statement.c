@@ -138,10 +138,12 @@ static void parse_describe(silt_parser *p, silt_statement *s) {
         accept_before_name(p, "VIEW");
     }
     s->is_extended = accept_before_name(p, "EXTENDED");
-    if (silt_peek(p, 1)->kind != SILT_TOKEN_END && silt_peek(p, 1)->kind != SILT_TOKEN_SYMBOL &&
-        silt_peek(p, 0)->kind == SILT_TOKEN_WORD) {
-        const char *word = silt_upper_case(p, silt_peek(p, 0)->text);
-        silt_refuse(p, s->at, silt_arena_printf(p->arena, "DESCRIBE %s", word));
+    static const char *const others[] = {"JOB", "FUNCTION", "MODEL", "MATERIALIZED TABLE"};
+    bool has_second =
+        silt_peek(p, 1)->kind != SILT_TOKEN_END && !silt_token_is(silt_peek(p, 1), ".");
+    for (size_t i = 0; has_second && i < SILT_COUNT(others); i++) {
+        if (!silt_sees(p, others[i])) continue;
+        silt_refuse(p, s->at, silt_arena_printf(p->arena, "DESCRIBE %s", others[i]));
     }
     (s->kind == SILT_SQL_DESCRIBE_CATALOG    ? parse_catalog_name
      : s->kind == SILT_SQL_DESCRIBE_DATABASE ? parse_database_name
