@@ -26,14 +26,6 @@ void silt_evolution_clear(silt_evolution *evolution) {
     silt_arena_clear(&evolution->arena);
 }
 
-ssize_t silt_evolution_find(const silt_type *row, const char *name) {
-    ssize_t found = silt_type_find_field(row, name);
-    for (size_t i = 0; found < 0 && i < row->field_count; i++) {
-        if (strcasecmp(row->fields[i].name, name) == 0) found = (ssize_t)i;
-    }
-    return found;
-}
-
 static ssize_t column_at_home(const planner *self, size_t field) {
     for (size_t i = 0; i < self->stream->row->field_count; i++) {
         if (self->homes[i] == (ssize_t)field) return (ssize_t)i;
@@ -53,7 +45,7 @@ static void find_homes(planner *self) {
     for (size_t i = 0; i < stream->row->field_count; i++) {
         const char *name =
             follows_renames ? stream->former_names.items[i] : stream->row->fields[i].name;
-        self->homes[i] = silt_evolution_find(row, name);
+        self->homes[i] = silt_row_find(row, name);
     }
     /* A restart does not tell of renames, but the key's columns are known by their order. */
     const silt_strings *keys = &self->schema->primary_keys;
@@ -157,7 +149,7 @@ const silt_type *silt_evolution_unite(const silt_type *ours, const silt_type *th
     SILT_AUTO_VEC silt_fields fields = {0};
     for (size_t i = 0; i < ours->field_count; i++) {
         silt_field field = ours->fields[i];
-        ssize_t at = silt_evolution_find(theirs, field.name);
+        ssize_t at = silt_row_find(theirs, field.name);
         const silt_type *other = at < 0 ? NULL : theirs->fields[at].type;
         const silt_type *common = other ? common_type(field.type, other) : NULL;
         field.type = silt_type_with_nullable(common ? common : field.type,
@@ -167,7 +159,7 @@ const silt_type *silt_evolution_unite(const silt_type *ours, const silt_type *th
     for (size_t i = 0; i < theirs->field_count; i++) {
         silt_field field = theirs->fields[i];
         field.type = silt_type_with_nullable(field.type, true);
-        if (silt_evolution_find(ours, field.name) < 0) SILT_PUSH(&fields, field);
+        if (silt_row_find(ours, field.name) < 0) SILT_PUSH(&fields, field);
     }
     return silt_type_row(fields.items, fields.count);
 }
@@ -242,7 +234,7 @@ static void plan_renames(planner *self) {
         if (self->homes[i] < 0) continue;
         const char *old = ours->fields[self->homes[i]].name, *new = theirs->fields[i].name;
         if (strcmp(old, new) == 0) continue;
-        if (silt_evolution_find(ours, new) >= 0) {
+        if (silt_row_find(ours, new) >= 0) {
             enum { NAME_SIZE = 48 };
             char *waiting = SILT_ARENA_NEW(&self->plan->arena, char, NAME_SIZE);
             snprintf(waiting, NAME_SIZE, "_silt_renamed_%zu", i);

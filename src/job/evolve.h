@@ -23,6 +23,3 @@ SILT_CHECKED silt_status silt_evolution_plan(const silt_target *target, const si
 
 /* The columns of both rows, by name, each with the wider type. Where neither is, it keeps ours. */
 const silt_type *silt_evolution_unite(const silt_type *ours, const silt_type *theirs);
-
-/* The field with this name, else the one that differs only in letter case, else -1. */
-ssize_t silt_evolution_find(const silt_type *row, const char *name);

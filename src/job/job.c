@@ -15,7 +15,7 @@ enum {
     BOUNDED_PATIENCE_MS = 60000, /* with a source that is unavailable */
 };
 
-typedef struct {
+struct silt_job {
     const silt_job_options *options;
     char name[SILT_JOB_NAME_SIZE];
     silt_routes routes;
@@ -31,13 +31,17 @@ typedef struct {
     bool has_news; /* for the report */
     /* When each duty is next due. No checkpoint is, while one has been asked for. */
     int64_t checkpoint_at_ms, observe_at_ms, tend_at_ms, report_at_ms;
-} job;
+};
 
-static void job_clear(job *self) {
+typedef silt_job job;
+
+void silt_job_free(silt_job *self) {
+    if (!self) return;
     silt_feed_free(self->routes.context.feed);
     silt_routes_clear(&self->routes);
     silt_write_group_free(self->routes.context.group);
     silt_notice_free(self->notice);
+    free(self);
 }
 
 /* Duties that come by the clock */
@@ -140,6 +144,8 @@ static silt_status start(job *self, silt_error *err) {
         self->notice = silt_roster_enter(silt_catalog_store(target->catalog), self->name);
     SILT_TRY(silt_routes_resume(routes, err));
     SILT_TRY(silt_routes_serve_requests(routes, true, err));
+    for (size_t i = 0; options->rereads_all && !self->has_started && i < routes->inlets.count; i++)
+        silt_inlet_start_anew(routes->inlets.items[i]);
     self->has_started = self->has_news = true;
     silt_feed_start(routes->context.feed);
     return SILT_OK;
@@ -186,6 +192,10 @@ static silt_status follow(job *self, silt_error *err) {
         SILT_AUTO(silt_event) event = NULL;
         SILT_TRY(silt_feed_next(feed, wait_ms, &event, &ended, err));
         if (event) SILT_TRY(take(self, event, err));
+    }
+    SILT_EACH(sink, &self->routes.sinks) {
+        if (self->must_reopen || self->was_stopped) break;
+        SILT_TRY_ON(*sink, silt_sink_defer_rereads(*sink, &self->must_reopen, err), err);
     }
     return SILT_OK;
 }
@@ -249,8 +259,7 @@ static silt_status finish(job *self, silt_error *err) {
 }
 
 static silt_status run(job *self, silt_error *err) {
-    for (;;) {
-        silt_status status = start(self, err);
+    for (silt_status status = SILT_OK;; status = start(self, err)) {
         if (status == SILT_OK && self->routes.source) status = follow(self, err);
         if (status == SILT_EUNAVAILABLE && self->has_started) {
             SILT_TRY(back_off(self, err));
@@ -263,25 +272,39 @@ static silt_status run(job *self, silt_error *err) {
     }
 }
 
-silt_status silt_job_run(const silt_target *target, const silt_job_options *options,
-                         silt_error *err) {
-    SILT_LOCAL(job) self = {.options = options};
-    self.routes.context = (silt_sink_context){
+silt_status silt_job_open(const silt_target *target, const silt_job_options *options,
+                          silt_job **out, silt_error *err) {
+    SILT_AUTO(silt_job) self = SILT_NEW(silt_job);
+    self->options = options;
+    self->routes.context = (silt_sink_context){
         .target = target,
-        .job = self.name,
+        .job = self->name,
         .group = silt_write_group_new(options->write_memory ? options->write_memory
                                                             : SILT_DEFAULT_WRITE_MEMORY),
         .save_every_ms =
             SILT_MIN(options->interval_ms * COMMITS_PER_SAVED_COPY, MAX_UNSAVED_COPY_MS)};
-    silt_status status = run(&self, err);
-    if (status == SILT_OK || status == SILT_EFENCED || !self.has_started) return status;
+    SILT_TRY(start(self, err));
+    *out = SILT_TAKE(self);
+    return SILT_OK;
+}
+
+silt_status silt_job_follow(silt_job *self, silt_error *err) {
+    silt_status status = run(self, err);
+    if (status == SILT_OK || status == SILT_EFENCED || !self->has_started) return status;
     /* A commit may have failed, so positions are left as they were last reported. */
     silt_error ignored;
-    note_error(&self, err);
-    silt_feed_free(SILT_TAKE(self.routes.context.feed));
-    silt_source_free(SILT_TAKE(self.routes.source));
-    self.lost_at_ms = 0;
-    self.has_failed = true;
-    (void)!write_report(&self, false, &ignored);
+    note_error(self, err);
+    silt_feed_free(SILT_TAKE(self->routes.context.feed));
+    silt_source_free(SILT_TAKE(self->routes.source));
+    self->lost_at_ms = 0;
+    self->has_failed = true;
+    (void)!write_report(self, false, &ignored);
     return status;
+}
+
+silt_status silt_job_run(const silt_target *target, const silt_job_options *options,
+                         silt_error *err) {
+    SILT_AUTO(silt_job) self = NULL;
+    SILT_TRY(silt_job_open(target, options, &self, err));
+    return silt_job_follow(self, err);
 }

@@ -19,6 +19,7 @@ typedef struct {
     int64_t interval_ms; /* between commits */
     bool once;           /* end when the tables hold what the source held when it was opened */
     bool rereads_wait;   /* a table that has to be read again waits for a request */
+    bool rereads_all;    /* every table is read again at the start, whatever its state */
     size_t write_memory; /* 0 for the default */
 
     /* The job opens its source anew whenever that has been unavailable. */
@@ -33,3 +34,13 @@ typedef struct {
 /* Writes nothing unless every table passes its checks. SILT_EFENCED: a newer run took over. */
 SILT_CHECKED silt_status silt_job_run(const silt_target *target, const silt_job_options *options,
                                       silt_error *err);
+
+/* The same in two steps, which may be on different threads. The first connects, and creates and
+ * claims the tables. The target and the options outlive the job. */
+typedef struct silt_job silt_job;
+
+SILT_CHECKED silt_status silt_job_open(const silt_target *target, const silt_job_options *options,
+                                       silt_job **out, silt_error *err);
+SILT_CHECKED silt_status silt_job_follow(silt_job *self, silt_error *err);
+void silt_job_free(silt_job *self);
+SILT_DEFINE_AUTO(silt_job);

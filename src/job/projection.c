@@ -20,10 +20,16 @@ void silt_projection_clear(silt_projection *projection) {
     *projection = (silt_projection){0};
 }
 
-static bool is_excluded(silt_pattern *pattern, const silt_stream *stream, size_t column,
-                        const silt_strings *before) {
+static bool is_excluded(const silt_target *target, silt_pattern *pattern, const silt_stream *stream,
+                        size_t column, const silt_strings *before) {
     const char *name = stream->row->fields[column].name;
     const char *former = stream->former_names.count ? stream->former_names.items[column] : name;
+    if (target->declared.row) {
+        return !silt_target_find_declared(target, name) &&
+               (silt_strings_find(&target->withheld, name) >= 0 ||
+                silt_strings_find(before, former) >= 0);
+    }
+    if (!pattern) return false;
     SILT_AUTO_FREE char *qualified = silt_sprintf("%s.%s", stream->table, name);
     return silt_pattern_matches(pattern, name) || silt_pattern_matches(pattern, qualified) ||
            silt_strings_find(before, former) >= 0;
@@ -37,7 +43,7 @@ static silt_status choose_columns(const silt_target *target, const silt_stream *
         SILT_TRY(silt_pattern_compile(target->excluded_columns, true, &pattern, err));
     for (size_t i = 0; i < stream->row->field_count; i++) {
         const char *name = stream->row->fields[i].name;
-        if (!pattern || !is_excluded(pattern, stream, i, excluded)) {
+        if (!is_excluded(target, pattern, stream, i, excluded)) {
             SILT_PUSH(&out->kept, i);
         } else if (silt_strings_find(&stream->key, name) < 0) {
             silt_strings_add(&out->excluded, name);
@@ -51,7 +57,7 @@ static silt_status choose_columns(const silt_target *target, const silt_stream *
 
 static silt_status add_key_column(const silt_stream *stream, const char *name, silt_fields *fields,
                                   silt_projection *out, silt_error *err) {
-    if (silt_evolution_find(stream->row, name) >= 0) {
+    if (silt_row_find(stream->row, name) >= 0) {
         return silt_fail_cure(err, SILT_EINVALID, "rename it in the source",
                               "Silt needs the name of the column '%s' for its own", name);
     }
@@ -159,7 +165,7 @@ static void choose_keys(const silt_target *target, const silt_strings *stored,
     if (!shape->key.count && !target->ignores_source_key)
         silt_strings_add_all(&shape->key, &out->own_key);
     SILT_EACH(name, stored ? stored : &out->asked_partition_keys) {
-        ssize_t column = silt_evolution_find(shape->row, *name);
+        ssize_t column = silt_row_find(shape->row, *name);
         if (column < 0 && target->mirrors) continue;
         const char *spelled = column < 0 ? *name : shape->row->fields[column].name;
         silt_strings_add(&out->partition_keys, spelled);
@@ -251,18 +257,10 @@ void silt_projection_adopt_key(silt_projection *projection, const silt_schema *s
         const char *name = key->items[part];
         if (strcmp(name, SILT_ROW_COLUMN) != 0 &&
             silt_strings_find(&schema->partition_keys, name) < 0 &&
-            silt_evolution_find(projection->shape.row, name) < 0 &&
-            silt_evolution_find(schema->row, projection->own_key.items[part]) < 0)
+            silt_row_find(projection->shape.row, name) < 0 &&
+            silt_row_find(schema->row, projection->own_key.items[part]) < 0)
             silt_projection_rename_key(projection, part, name);
     }
-}
-
-silt_column *silt_column_repeat(const silt_column *column, size_t row, size_t count) {
-    SILT_AUTO_FREE uint32_t *rows = SILT_NEW_ARRAY(uint32_t, count);
-    for (size_t i = 0; row && i < count; i++) rows[i] = (uint32_t)row;
-    silt_column *out = silt_column_new(column->type, count);
-    silt_column_add_rows(out, column, rows, count);
-    return out;
 }
 
 silt_status silt_projection_apply(const silt_projection *projection, const silt_batch *rows,
@@ -288,8 +286,7 @@ silt_status silt_projection_apply(const silt_projection *projection, const silt_
 
 const silt_added_column *silt_projection_find_added(const silt_projection *projection,
                                                     const char *name) {
-    size_t index =
-        (size_t)silt_evolution_find(projection->shape.row, name) - projection->kept.count;
+    size_t index = (size_t)silt_row_find(projection->shape.row, name) - projection->kept.count;
     return index < projection->added.count ? &projection->added.items[index] : NULL;
 }
 

@@ -55,6 +55,3 @@ const silt_added_column *silt_projection_find_added(const silt_projection *proje
  * cannot find the row that it replaces. */
 const char *silt_projection_find_clock(const silt_projection *projection,
                                        const silt_strings *names);
-
-/* One row's value, `count` times. */
-SILT_FRESH silt_column *silt_column_repeat(const silt_column *column, size_t row, size_t count);

@@ -84,7 +84,7 @@ static void warn_of_idle_partition_keys(const silt_routes *routes) {
     SILT_EACH(name, &target->partition_keys) {
         bool is_found = !target->mirrors;
         SILT_EACH(inlet, &routes->inlets)
-            is_found |= silt_evolution_find(silt_inlet_projection(*inlet)->shape.row, *name) >= 0;
+            is_found |= silt_row_find(silt_inlet_projection(*inlet)->shape.row, *name) >= 0;
         if (!is_found)
             silt_log(SILT_LOG_WARN, "no table has a column '%s', so none is partitioned by it",
                      *name);

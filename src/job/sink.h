@@ -54,6 +54,11 @@ SILT_CHECKED silt_status silt_sink_checkpoint(silt_sink *sink, silt_error *err);
 /* Between checkpoints: notices a newer run, and commits a compaction that has finished. */
 SILT_CHECKED silt_status silt_sink_tend(silt_sink *sink, silt_error *err);
 
+/* For a declared table whose source has ended: says whether it has asked too late for a re-read,
+ * and if so commits that, for another run of the source to do. */
+SILT_CHECKED silt_status silt_sink_defer_rereads(silt_sink *sink, bool *out_has_any,
+                                                 silt_error *err);
+
 /* Of a mirror that merges: commits the deletion of the rows of a stream that is gone. */
 SILT_CHECKED silt_status silt_sink_remove_rows(silt_sink *sink, const char *stream,
                                                silt_error *err);
@@ -79,6 +84,9 @@ int64_t silt_inlet_copies(const silt_inlet *inlet, bool committed);
 /* After the claim. Gives the mark to resume from, or NULL. `report` is that of the state's job. */
 SILT_CHECKED silt_status silt_inlet_resume(silt_inlet *inlet, const silt_report *report,
                                            const silt_stream_mark **out, silt_error *err);
+
+/* After that: has its table read again, if the lake has a copy. */
+void silt_inlet_start_anew(silt_inlet *inlet);
 
 /* For any event of its stream. */
 SILT_CHECKED silt_status silt_inlet_take(silt_inlet *inlet, const silt_event *event,

@@ -5,6 +5,7 @@
 void silt_target_clear(silt_target *target) {
     silt_strings_clear(&target->primary_keys);
     silt_strings_clear(&target->partition_keys);
+    silt_strings_clear(&target->withheld);
     silt_options_clear(&target->options);
     silt_options_clear(&target->naming.mapping);
     silt_options_clear(&target->naming.prefix_by_database);
@@ -13,6 +14,13 @@ void silt_target_clear(silt_target *target) {
     silt_formulas_clear(&target->formulas);
     SILT_EACH(column, &target->metadata) free(column->name);
     SILT_VEC_CLEAR(&target->metadata);
+}
+
+const silt_field *silt_target_find_declared(const silt_target *target, const char *name) {
+    const silt_declaration *declared = &target->declared;
+    ssize_t at = declared->row ? silt_row_find(declared->row, name) : -1;
+    if (at < 0 || silt_declared_metadata(declared, (size_t)at) != SILT_NO_METADATA) return NULL;
+    return &declared->row->fields[at];
 }
 
 /* A name that is not UTF-8 stays as it is, for the catalog to refuse. */
@@ -54,8 +62,4 @@ void silt_target_locate(const silt_target *target, const silt_stream *stream, ch
                         char **out_table) {
     *out_database = silt_strdup(target->database ? target->database : stream->database);
     *out_table = target->table ? silt_strdup(target->table) : name_table(target, stream);
-}
-
-char *silt_stream_name(const silt_stream *stream) {
-    return silt_sprintf("%s.%s", stream->database, stream->table);
 }

@@ -3,12 +3,10 @@
 
 #include "catalog/catalog.h"
 #include "job/computed.h"
-#include "source/source.h"
+#include "source/declared.h"
+#include "source/occurrences.h"
 
 #define SILT_SOURCE_COLUMN "_silt_source" /* in a mirror that merges: each row's stream */
-#define SILT_ROW_COLUMN "_silt_row"       /* the key of a stream that has none */
-
-typedef enum { SILT_DATABASE_NAME, SILT_TABLE_NAME, SILT_CHANGE_TIME } silt_metadata_kind;
 
 typedef struct {
     char *name;
@@ -36,6 +34,7 @@ typedef struct {
     silt_strings primary_keys; /* empty for the stream's */
     silt_strings partition_keys;
     silt_options options;
+    const char *comment;          /* of a new table; NULL for the stream's */
     const char *excluded_columns; /* a pattern for COLUMN or TABLE.COLUMN; or NULL */
 
     /* What only Paimon's actions ask for. */
@@ -50,6 +49,11 @@ typedef struct {
     bool takes_what_fits;
     bool keeps_decimals;   /* a DECIMAL column never changes its type */
     bool converts_to_text; /* any column may become text */
+
+    /* For a table that is no mirror and starts with the columns that SQL has declared. */
+    silt_declaration declared; /* without a row, there is none */
+    silt_strings withheld;     /* the source's other columns at that start */
+    const silt_zone *zone;     /* of the source's clock readings */
 } silt_target;
 
 void silt_target_clear(silt_target *target);
@@ -58,7 +62,8 @@ void silt_target_clear(silt_target *target);
 void silt_target_locate(const silt_target *target, const silt_stream *stream, char **out_database,
                         char **out_table);
 
-SILT_FRESH char *silt_stream_name(const silt_stream *stream); /* DATABASE.TABLE */
+/* The declared column that a source's column fills, or NULL. */
+const silt_field *silt_target_find_declared(const silt_target *target, const char *name);
 
 /* A copy of a table's or a column's name, in the lake's letter case. */
 SILT_FRESH char *silt_target_spell(const silt_target *target, const char *name);

@@ -4,7 +4,7 @@
 #include "column/cast.h"
 #include "column/text.h"
 
-#define SHOWN_CHARACTERS 100
+enum { SHOWN_CHARACTERS = 100, TIME_DIGITS = 3 };
 
 static silt_status fail_value(const silt_column *column, size_t row, const silt_type *to,
                               const silt_zone *zone, silt_error *err) {
@@ -47,6 +47,28 @@ static silt_status fit_bytes(const silt_column *column, const silt_type *to, con
     return SILT_OK;
 }
 
+static size_t significant_decimals(silt_slice text) {
+    const char *point = memchr(text.data, '.', text.size);
+    size_t count = 0;
+    for (const char *at = point; at && ++at < text.data + text.size && *at >= '0' && *at <= '9';) {
+        if (*at != '0') count = (size_t)(at - point);
+    }
+    return count;
+}
+
+/* Parsing has refused all else, but it rounds or cuts a fraction. */
+static silt_status check_fractions(const silt_column *column, const silt_type *to,
+                                   silt_error *err) {
+    int32_t digits = silt_type_is_timestamp(to) ? to->precision
+                     : to->kind == SILT_TIME    ? SILT_MIN(to->precision, TIME_DIGITS)
+                                                : to->scale;
+    for (size_t row = 0; !silt_type_is_float(to) && row < column->length; row++) {
+        if (significant_decimals(silt_column_bytes(column, row)) <= (size_t)digits) continue;
+        return fail_value(column, row, to, NULL, err);
+    }
+    return SILT_OK;
+}
+
 /* A value has lost nothing if it can be had back. */
 static silt_status check_returns(const silt_column *column, const silt_column *cast,
                                  const silt_zone *zone, silt_error *err) {
@@ -59,6 +81,42 @@ static silt_status check_returns(const silt_column *column, const silt_column *c
     return SILT_OK;
 }
 
+static bool is_set(const silt_type *from, const silt_type *to) {
+    return silt_type_is_text(from) && to->kind == SILT_ARRAY && silt_type_is_text(to->element);
+}
+
+static silt_status fit_set(const silt_column *column, const silt_type *to, silt_column **out,
+                           silt_error *err) {
+    SILT_AUTO(silt_column) sets = silt_column_new(to, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        if (silt_column_is_null(column, row)) {
+            silt_column_add_null(sets);
+            continue;
+        }
+        silt_slice text = silt_column_bytes(column, row);
+        for (size_t start = 0, end = 0; text.size && end <= text.size; end++) {
+            if (end < text.size && text.data[end] != ',') continue;
+            silt_slice member = {text.data + start, end - start};
+            if (silt_utf8_length(member) > (size_t)to->element->precision)
+                return fail_value(column, row, to, NULL, err);
+            silt_column_add_bytes(sets->children[0], member);
+            start = end + 1;
+        }
+        silt_column_end_value(sets);
+    }
+    *out = SILT_TAKE(sets);
+    return SILT_OK;
+}
+
+/* In the hour that clocks repeat, there is no way back. So only the fraction is checked. */
+static silt_status fit_across_zones(const silt_column *column, const silt_type *to,
+                                    const silt_zone *zone, silt_column **out, silt_error *err) {
+    SILT_AUTO(silt_column) moved = NULL;
+    const silt_type *whole = silt_type_sized(to->kind, column->type->precision);
+    SILT_TRY(silt_column_cast(column, whole, zone, &moved, err));
+    return silt_column_fit(moved, to, zone, out, err);
+}
+
 silt_status silt_column_fit(const silt_column *column, const silt_type *to, const silt_zone *zone,
                             silt_column **out, silt_error *err) {
     const silt_type *from = column->type;
@@ -66,14 +124,28 @@ silt_status silt_column_fit(const silt_column *column, const silt_type *to, cons
         return silt_fail(err, SILT_EINVALID, "NULL does not fit the type %s", silt_type_name(to));
     }
     if (silt_type_same_values(from, to)) return silt_column_cast(column, to, zone, out, err);
-    if (silt_type_is_nested(from) || silt_type_is_nested(to)) {
+    if (!silt_type_may_fit(from, to)) {
         return silt_fail(err, SILT_EINVALID, "values of %s cannot be read as %s",
                          silt_type_name(from), silt_type_name(to));
+    }
+    if (is_set(from, to)) return fit_set(column, to, out, err);
+    if (silt_type_is_timestamp(from) && silt_type_is_timestamp(to) && from->kind != to->kind) {
+        return fit_across_zones(column, to, zone, out, err);
     }
     if (to->storage == SILT_BYTES) return fit_bytes(column, to, zone, out, err);
     SILT_AUTO(silt_column) cast = NULL;
     SILT_TRY(silt_column_cast(column, to, zone, &cast, err));
-    if (!silt_cast_is_lossless(from, to)) SILT_TRY(check_returns(column, cast, zone, err));
+    if (silt_type_is_text(from)) {
+        SILT_TRY(check_fractions(column, to, err));
+    } else if (!silt_cast_is_lossless(from, to)) {
+        SILT_TRY(check_returns(column, cast, zone, err));
+    }
     *out = SILT_TAKE(cast);
     return SILT_OK;
+}
+
+bool silt_type_may_fit(const silt_type *from, const silt_type *to) {
+    if (silt_type_same_values(from, to) || is_set(from, to)) return true;
+    if (silt_type_is_nested(from) || !silt_cast_exists(from, to)) return false;
+    return from->storage == SILT_BYTES || to->storage == SILT_BYTES || silt_cast_exists(to, from);
 }

@@ -12,9 +12,29 @@ void silt_stream_clear(silt_stream *stream) {
     *stream = (silt_stream){0};
 }
 
+char *silt_stream_name(const silt_stream *stream) {
+    return silt_sprintf("%s.%s", stream->database, stream->table);
+}
+
+ssize_t silt_row_find(const silt_type *row, const char *name) {
+    ssize_t found = silt_type_find_field(row, name);
+    for (size_t i = 0; found < 0 && i < row->field_count; i++) {
+        if (strcasecmp(row->fields[i].name, name) == 0) found = (ssize_t)i;
+    }
+    return found;
+}
+
+silt_column *silt_column_repeat(const silt_column *column, size_t row, size_t count) {
+    SILT_AUTO_FREE uint32_t *rows = SILT_NEW_ARRAY(uint32_t, count);
+    for (size_t i = 0; row && i < count; i++) rows[i] = (uint32_t)row;
+    silt_column *out = silt_column_new(column->type, count);
+    silt_column_add_rows(out, column, rows, count);
+    return out;
+}
+
 void silt_stream_mark_set(silt_stream_mark *mark, const silt_stream_mark *from) {
     silt_stream_mark shared = {from->stream, json_incref(from->position), json_incref(from->detail),
-                               json_incref(from->progress)};
+                               json_incref(from->progress), from->is_overrun};
     silt_stream_mark_clear(mark);
     *mark = shared;
 }

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "base/json.h"
+#include "base/zone.h"
 #include "column/batch.h"
 
 typedef struct {
@@ -22,6 +23,14 @@ typedef struct {
 } silt_stream;
 
 void silt_stream_clear(silt_stream *stream);
+
+SILT_FRESH char *silt_stream_name(const silt_stream *stream); /* DATABASE.TABLE */
+
+/* The field with this name, else the one that differs only in letter case, else -1. */
+ssize_t silt_row_find(const silt_type *row, const char *name);
+
+/* One row's value, `count` times. */
+SILT_FRESH silt_column *silt_column_repeat(const silt_column *column, size_t row, size_t count);
 
 /* Whether a SHAPE may change a column so: every value of the one type is a value of the other. */
 bool silt_stream_type_grows_to(const silt_type *from, const silt_type *to);
@@ -47,6 +56,9 @@ typedef struct {
     /* While the table is being read whole, how far the events so far have got; else NULL. Resuming
      * may deliver some rows again, and ends in the same rows if each replaces its key's last. */
     json_t *progress;
+    /* To resume: the consumer keeps rows from past the mark, which are to come again. So no
+     * checkpoint is to name the stream before they all have. */
+    bool is_overrun;
 } silt_stream_mark;
 
 void silt_stream_mark_set(silt_stream_mark *mark, const silt_stream_mark *from); /* shares */
@@ -94,6 +106,7 @@ struct silt_source {
 
     SILT_VEC(silt_stream) streams; /* those that it had when it was opened, as they were then */
     char *identity;                /* the same for every run of one command; holds no secret */
+    const silt_zone *zone;         /* of its peer's clock readings */
 };
 
 void silt_source_free(silt_source *source);

@@ -26,6 +26,9 @@ SILT_CHECKED silt_status silt_draft_refresh(silt_draft *draft, silt_error *err);
 SILT_CHECKED silt_status silt_draft_write(silt_draft *draft, const silt_batch *batch,
                                           silt_error *err);
 
+/* Adds the rows of another draft of the same schema, which stays as it is. */
+SILT_CHECKED silt_status silt_draft_absorb(silt_draft *draft, silt_draft *other, silt_error *err);
+
 /* Makes the rows so far durable, and gives a receipt for the owner to commit in its state. Not for
  * a draft that rebuilds. */
 SILT_CHECKED silt_status silt_draft_save(silt_draft *draft, json_t **out, silt_error *err);

@@ -62,7 +62,7 @@ silt_scope silt_inlet_shard_scope(const silt_inlet *inlet) {
 
 bool silt_inlet_keeps_rows(const silt_inlet *inlet) {
     const silt_sink *sink = inlet->sink;
-    if (sink->target->mirrors) return false;
+    if (sink->target->mirrors || silt_inlet_rereads_jointly(inlet)) return false;
     if (sink->table) return silt_inlet_scope(inlet).kind == SILT_NO_ROWS;
     return sink->inlets.count > 1 && silt_inlet_shard_scope(inlet).kind == SILT_NO_ROWS;
 }
@@ -79,12 +79,18 @@ static void warn_of_shared_keys(const silt_inlet *inlet) {
         sink->has_warned_of_shards = true;
         SILT_LOCAL(silt_buf) key = {0};
         silt_strings_join(key_of(inlet), ",", &key);
+        SILT_AUTO_FREE char *cure =
+            sink->target->declared.row
+                ? silt_strdup(
+                      "declare a column with METADATA FROM 'table_name', and write CREATE TABLE "
+                      "NAME (PRIMARY KEY (that column, ...) NOT ENFORCED) AS TABLE")
+                : silt_sprintf("sync into a new table with --metadata_column database_name,"
+                               "table_name --primary_keys database_name,table_name,%s",
+                               silt_buf_text(&key));
         silt_log(SILT_LOG_WARN,
                  "%s merges %s and %s, and rows of theirs that share (%s) replace and delete each "
-                 "other; if they can, sync into a new table with --metadata_column "
-                 "database_name,table_name --primary_keys database_name,table_name,%s",
-                 sink->name, (*other)->state->name, inlet->state->name, silt_buf_text(&key),
-                 silt_buf_text(&key));
+                 "other; if they can, %s",
+                 sink->name, (*other)->state->name, inlet->state->name, silt_buf_text(&key), cure);
     }
 }
 
@@ -93,7 +99,7 @@ static silt_status check_formulas(const silt_inlet *inlet, silt_error *err) {
     const silt_sink *sink = inlet->sink;
     const silt_type *stored = sink->table ? silt_table_schema(sink->table)->row : NULL;
     SILT_EACH(formula, &inlet->projection.omitted) {
-        if (stored && silt_evolution_find(stored, (*formula)->name) >= 0) {
+        if (stored && silt_row_find(stored, (*formula)->name) >= 0) {
             silt_log(SILT_LOG_WARN, "%s has no column '%s', so its '%s' is NULL",
                      inlet->state->name, (*formula)->input, (*formula)->name);
         } else if (sink->target->takes_what_fits) {

@@ -77,6 +77,7 @@ silt_status silt_sink_commit(silt_sink *sink, silt_error *err) {
 }
 
 silt_status silt_sink_checkpoint(silt_sink *sink, silt_error *err) {
+    SILT_TRY(silt_sink_publish_jointly(sink, err));
     return sink->must_commit ? silt_sink_commit(sink, err) : SILT_OK;
 }
 

@@ -10,6 +10,7 @@ void silt_inlet_free(silt_inlet *inlet) {
     silt_draft_free(inlet->draft);
     silt_projection_clear(&inlet->projection);
     silt_tally_clear(&inlet->occurrences);
+    silt_stream_mark_clear(&inlet->held_mark);
     free(inlet->sources.items);
     free(inlet->reason);
     free(inlet);
@@ -70,6 +71,11 @@ silt_status silt_inlet_project(silt_inlet *inlet, const silt_stream *stream, sil
     const silt_strings *partition_keys =
         sink->table ? &silt_table_schema(sink->table)->partition_keys : NULL;
     SILT_LOCAL(silt_projection) next = {0};
+    SILT_LOCAL(silt_declared_stream) declared = {0};
+    if (sink->target->declared.row) {
+        SILT_TRY(silt_inlet_declare(inlet, stream, &declared, err));
+        stream = &declared;
+    }
     SILT_TRY(silt_projection_make(sink->target, stream, &inlet->state->excluded, partition_keys,
                                   &next, err));
     if (sink->table) silt_projection_adopt_key(&next, silt_table_schema(sink->table));
@@ -167,6 +173,10 @@ silt_status silt_inlet_resume(silt_inlet *inlet, const silt_report *report,
     return SILT_OK;
 }
 
+void silt_inlet_start_anew(silt_inlet *inlet) {
+    if (inlet->state->mark.position) silt_inlet_give_up(inlet, "the job starts anew", true);
+}
+
 static void announce(const silt_inlet *inlet, const silt_event *event) {
     const char *name = inlet->state->name;
     int64_t rows = event->shape.row_estimate,
@@ -197,7 +207,13 @@ static bool replaces(const silt_inlet *inlet) {
 
 static silt_status prepare_to_replace(silt_inlet *inlet, silt_error *err) {
     silt_sink *sink = inlet->sink;
-    bool is_mixed = silt_inlet_scope(inlet).kind == SILT_NO_ROWS;
+    bool is_joint = silt_inlet_rereads_jointly(inlet);
+    bool is_mixed = !is_joint && silt_inlet_scope(inlet).kind == SILT_NO_ROWS;
+    SILT_EACH(other, &sink->inlets) {
+        if (is_joint && inlet->state->has_rows && *other != inlet && !(*other)->draft &&
+            !(*other)->is_void && (*other)->state->has_rows)
+            silt_inlet_give_up(*other, "another shard of its table is read again", true);
+    }
     if (silt_inlet_appends(inlet)) {
         if (inlet->state->has_rows || !sink->state.owns_rows) {
             silt_log(SILT_LOG_WARN, "%s has no primary key, so the copy adds to the rows it holds",
@@ -285,15 +301,53 @@ static silt_status save_draft(silt_inlet *inlet, const silt_stream_mark *mark, b
     return SILT_OK;
 }
 
-static silt_status publish(silt_inlet *inlet, silt_error *err) {
+static void note_published(silt_inlet *inlet) {
     silt_sink *sink = inlet->sink;
-    silt_scope scope =
-        replaces(inlet) ? silt_inlet_scope(inlet) : (silt_scope){.kind = SILT_NO_ROWS};
     silt_stream_state_void(inlet->state);
-    SILT_TRY(silt_sink_apply(sink, SILT_TAKE(inlet->draft), scope, err));
     inlet->state->has_rows = sink->has_rows = sink->must_commit = true;
     enter(inlet, SILT_STREAM_FOLLOWING, NULL);
     silt_inlet_match_columns(inlet);
+}
+
+static silt_status publish(silt_inlet *inlet, silt_error *err) {
+    silt_scope scope =
+        replaces(inlet) ? silt_inlet_scope(inlet) : (silt_scope){.kind = SILT_NO_ROWS};
+    silt_stream_state_void(inlet->state);
+    SILT_TRY(silt_sink_apply(inlet->sink, SILT_TAKE(inlet->draft), scope, err));
+    note_published(inlet);
+    return SILT_OK;
+}
+
+static bool awaits_shards(const silt_inlet *inlet) {
+    bool replaces_rows = false;
+    SILT_EACH(other, &inlet->sink->inlets)
+        replaces_rows |= (*other)->state->has_rows && ((*other)->draft || (*other)->is_void);
+    return replaces_rows && silt_inlet_rereads_jointly(inlet);
+}
+
+static silt_status publish_all(silt_sink *sink, silt_error *err) {
+    silt_inlet *first = sink->inlets.items[0];
+    if (sink->must_commit) SILT_TRY(silt_sink_commit(sink, err));
+    SILT_EACH(inlet, &sink->inlets) {
+        if (*inlet == first) continue;
+        SILT_TRY(silt_draft_absorb(first->draft, (*inlet)->draft, err));
+        silt_inlet_end_draft(*inlet);
+    }
+    silt_scope everything = {.kind = SILT_ALL_ROWS};
+    SILT_TRY(silt_sink_apply(sink, SILT_TAKE(first->draft), everything, err));
+    SILT_EACH(inlet, &sink->inlets) {
+        note_published(*inlet);
+        silt_stream_mark_set(&(*inlet)->state->mark, &(*inlet)->held_mark);
+        (*inlet)->is_pending = (*inlet)->has_loose_rows = false;
+    }
+    return SILT_OK;
+}
+
+silt_status silt_sink_publish_jointly(silt_sink *sink, silt_error *err) {
+    bool is_ready = sink->inlets.count > 0;
+    SILT_EACH(inlet, &sink->inlets) is_ready &= (*inlet)->held_mark.position != NULL;
+    if (is_ready) SILT_TRY(publish_all(sink, err));
+    SILT_EACH(inlet, &sink->inlets) silt_stream_mark_clear(&(*inlet)->held_mark);
     return SILT_OK;
 }
 
@@ -303,6 +357,10 @@ silt_status silt_inlet_mark(silt_inlet *inlet, const silt_event *checkpoint,
     silt_stream_mark placed = *mark;
     if (!placed.position) placed.position = checkpoint->position;
     if (mark->progress) return save_draft(inlet, &placed, checkpoint->is_last, err);
+    if (inlet->draft && awaits_shards(inlet)) {
+        silt_stream_mark_set(&inlet->held_mark, &placed);
+        return SILT_OK;
+    }
     if (inlet->draft) SILT_TRY(publish(inlet, err));
     silt_sink *sink = inlet->sink;
     const silt_stream_mark *last = &inlet->state->mark;

@@ -1,6 +1,6 @@
 /* A sink's parts: open.c checks and claims the table, inlet.c follows a stream through its phases,
  * rows.c writes, reshape.c alters the table, rewrite.c changes its stored rows, commit.c commits,
- * action.c has what only Paimon's actions need. */
+ * action.c has what only Paimon's actions need, and declared.c what only SQL's tables do. */
 #pragma once
 
 #include "base/tally.h"
@@ -29,6 +29,7 @@ struct silt_inlet {
     size_t stream;
     silt_stream_state *state;
     silt_projection projection;
+    const silt_type *source_row, *declared_row; /* of the stream, and as it is projected */
     SILT_VEC(ssize_t)
     sources; /* for each field of the table or draft, its projected column or -1 */
 
@@ -36,6 +37,7 @@ struct silt_inlet {
     bool is_void;        /* it awaits a RESTART, and takes nothing until then */
     bool is_pending;     /* something has happened since its last checkpoint */
     bool has_loose_rows; /* in the sink's writer, past its last checkpoint */
+    silt_stream_mark held_mark; /* from this checkpoint, if its draft waits for other shards' */
     silt_tally occurrences;
     bool has_occurrences;
 
@@ -54,6 +56,9 @@ SILT_CHECKED silt_status silt_inlet_project(silt_inlet *inlet, const silt_stream
 
 /* The stream's rows in the table. It cannot tell them from others' if that is SILT_NO_ROWS. */
 silt_scope silt_inlet_scope(const silt_inlet *inlet);
+
+/* At a checkpoint: publishes the drafts that have waited for each other, if all are ready. */
+SILT_CHECKED silt_status silt_sink_publish_jointly(silt_sink *sink, silt_error *err);
 
 /* Has the source read the table again. The reason is static. */
 void silt_inlet_give_up(silt_inlet *inlet, const char *reason, bool is_approved);
@@ -99,6 +104,19 @@ const silt_type *silt_sink_united_row(const silt_sink *sink); /* of all its stre
 
 /* The stream's rows among those of other shards, if one column of metadata in the key tells. */
 silt_scope silt_inlet_shard_scope(const silt_inlet *inlet);
+
+/* The stream with the names and types that were declared. The result borrows from it, but for its
+ * key and fills, which silt_declared_stream_clear frees. */
+typedef silt_stream silt_declared_stream;
+void silt_declared_stream_clear(silt_declared_stream *stream);
+SILT_CHECKED silt_status silt_inlet_declare(silt_inlet *inlet, const silt_stream *stream,
+                                            silt_declared_stream *out, silt_error *err);
+SILT_CHECKED silt_status silt_inlet_convert(const silt_inlet *inlet, const silt_batch *rows,
+                                            silt_batch **out, silt_error *err);
+
+/* Nothing tells one shard's rows from another's in a declared table. So if one has to be read
+ * again they all are, and their drafts replace the table together. */
+bool silt_inlet_rereads_jointly(const silt_inlet *inlet);
 
 /* What a table without a key takes of these changes. */
 SILT_FRESH silt_batch *silt_sink_appended_rows(const silt_batch *changes);

@@ -43,8 +43,10 @@ bool silt_sink_is_claimed(const silt_sink *sink) {
 static void define_table(const silt_sink *sink, silt_schema *out) {
     const silt_target *target = sink->target;
     const silt_projection *first = &sink->inlets.items[0]->projection;
-    out->row = target->mirrors ? first->shape.row : silt_sink_united_row(sink);
-    out->comment = silt_strdup(first->shape.comment);
+    out->row = target->mirrors        ? first->shape.row
+               : target->declared.row ? target->declared.row
+                                      : silt_sink_united_row(sink);
+    out->comment = silt_strdup(target->comment ? target->comment : first->shape.comment);
     silt_strings_add_all(&out->primary_keys, &first->shape.key);
     silt_strings_add_all(&out->partition_keys, &first->partition_keys);
     if (target->mirrors) {
@@ -149,7 +151,7 @@ static silt_status check_stream(const silt_inlet *inlet, silt_error *err) {
     }
     SILT_LOCAL(silt_strings) asked = {0};
     SILT_EACH(name, &inlet->projection.asked_partition_keys) {
-        ssize_t column = silt_evolution_find(schema->row, *name);
+        ssize_t column = silt_row_find(schema->row, *name);
         if (column >= 0 || !sink->target->mirrors)
             silt_strings_add(&asked, column < 0 ? *name : schema->row->fields[column].name);
     }
@@ -196,6 +198,10 @@ static silt_status adopt(silt_sink *sink, const char *state, bool has_rows, silt
     SILT_LOCAL(silt_table_state) former = {0};
     SILT_SWAP(former, sink->state);
     SILT_TRY(silt_table_state_parse(copy, &sink->state, err));
+    if (sink->state.is_of_sql_job) {
+        return silt_fail_cure(err, SILT_EEXISTS, "choose another table, or drop this one",
+                              "it is written by a SQL job, and holds that job's saved state");
+    }
     SILT_TRY(check_merging(sink, err));
     SILT_EACH(inlet, &sink->inlets) SILT_TRY(find_state(*inlet, (*inlet)->state->name, err));
     sink->has_rows = has_rows;

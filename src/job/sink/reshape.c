@@ -44,8 +44,8 @@ static void warn_of_leftovers(const silt_inlet *inlet) {
     const silt_type *row = silt_table_schema(sink->table)->row;
     for (size_t i = 0; i < shape->former_names.count; i++) {
         const char *name = shape->row->fields[i].name;
-        if (strcasecmp(name, shape->former_names.items[i]) == 0 ||
-            silt_evolution_find(row, name) < 0 || sink->state.streams.count > 1)
+        if (strcasecmp(name, shape->former_names.items[i]) == 0 || silt_row_find(row, name) < 0 ||
+            sink->state.streams.count > 1)
             continue;
         silt_log(SILT_LOG_WARN,
                  "%s: the source has given the name '%s' to another column; rows keep the earlier "
@@ -56,7 +56,7 @@ static void warn_of_leftovers(const silt_inlet *inlet) {
         const char *name = row->fields[i].name;
         bool is_news = inlet->state->columns.count ? has_name(&inlet->state->columns, name)
                                                    : sink->state.streams.count == 1;
-        if (!is_news || silt_evolution_find(shape->row, name) >= 0) continue;
+        if (!is_news || silt_row_find(shape->row, name) >= 0) continue;
         silt_log(SILT_LOG_WARN,
                  "%s: the source has no column '%s'; it stays, and is NULL in rows that change",
                  sink->name, name);

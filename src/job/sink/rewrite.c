@@ -1,7 +1,7 @@
 /* Changes that follow from the rows in the lake are made there, and leave the source alone. */
 #include "base/log.h"
-#include "job/occurrences.h"
 #include "job/sink/internal.h"
+#include "source/occurrences.h"
 #include "table/layout.h"
 
 static silt_batch *rows_with_value(const silt_batch *batch, size_t column, silt_slice value) {
@@ -103,7 +103,7 @@ static bool was_given(const silt_inlet *inlet, const char *name) {
 /* In a table of merged shards, columns keep their names, and one shard's values move. */
 static origin find_origin(const silt_inlet *inlet, const silt_type *row, size_t field) {
     const silt_stream *shape = &inlet->projection.shape;
-    ssize_t column = silt_evolution_find(shape->row, row->fields[field].name);
+    ssize_t column = silt_row_find(shape->row, row->fields[field].name);
     bool moves = inlet->projection.source != NULL;
     origin same = {(ssize_t)field, NULL};
     if (column < 0)
@@ -111,8 +111,8 @@ static origin find_origin(const silt_inlet *inlet, const silt_type *row, size_t 
     if (!shape->former_names.count) return same;
     const char *former = shape->former_names.items[column];
     bool is_key = silt_strings_find(&inlet->projection.own_key, row->fields[field].name) >= 0;
-    if (*former && is_key && silt_evolution_find(row, former) < 0) return same;
-    if (*former) return moves ? (origin){silt_evolution_find(row, former), NULL} : same;
+    if (*former && is_key && silt_row_find(row, former) < 0) return same;
+    if (*former) return moves ? (origin){silt_row_find(row, former), NULL} : same;
     if (shape->fills && !silt_column_is_null(shape->fills->columns[column], 0))
         return (origin){-1, shape->fills->columns[column]};
     return moves && was_given(inlet, row->fields[field].name) ? (origin){-1, NULL} : same;
@@ -131,6 +131,15 @@ static bool keeps_hashes(const silt_type *before, const silt_type *after) {
     return true;
 }
 
+static bool has_renamed(const silt_inlet *inlet) {
+    const silt_stream *shape = &inlet->projection.shape;
+    for (size_t i = 0; i < shape->former_names.count; i++) {
+        const char *former = shape->former_names.items[i];
+        if (*former && strcasecmp(former, shape->row->fields[i].name) != 0) return true;
+    }
+    return false;
+}
+
 silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_error *err) {
     silt_sink *sink = inlet->sink;
     const silt_type *row = silt_table_schema(sink->table)->row;
@@ -143,14 +152,21 @@ silt_status silt_inlet_rewrite(silt_inlet *inlet, const silt_type *before, silt_
         loses_values |=
             self.origins.items[i].stored != (ssize_t)i && was_given(inlet, row->fields[i].name);
     }
-    if (!is_needed || !sink->has_rows || silt_inlet_appends(inlet)) return SILT_OK;
+    if (!sink->has_rows || silt_inlet_appends(inlet)) return SILT_OK;
     silt_scope scope = silt_inlet_scope(inlet);
+    bool is_joint = silt_inlet_rereads_jointly(inlet);
+    if (sink->target->declared.row && has_renamed(inlet) &&
+        (is_joint || scope.kind != SILT_NO_ROWS)) {
+        silt_inlet_give_up(inlet, "a column has a new name", true);
+        return SILT_OK;
+    }
+    if (!is_needed) return SILT_OK;
     /* This deletes nothing, so it is safe for the rows of a table that was taken over. */
     if (scope.kind == SILT_NO_ROWS && sink->state.streams.count == 1 &&
         silt_layout_can_mirror(silt_table_layout(sink->table)))
         scope.kind = SILT_ALL_ROWS;
     /* A copy could not delete here, so it would lose the deletes that it skips. */
-    if (scope.kind == SILT_NO_ROWS && sink->state.streams.count > 1) {
+    if (scope.kind == SILT_NO_ROWS && sink->state.streams.count > 1 && !is_joint) {
         silt_log(SILT_LOG_WARN,
                  "%s: the earlier rows of %s lack the default of its new column until they change, "
                  "or you have it read again with 'silt reread'",

@@ -1,6 +1,6 @@
 #include "column/cast.h"
-#include "job/occurrences.h"
 #include "job/sink/internal.h"
+#include "source/occurrences.h"
 
 static const silt_schema *schema_of(const silt_inlet *inlet) {
     return inlet->draft ? silt_draft_schema(inlet->draft) : silt_table_schema(inlet->sink->table);
@@ -10,8 +10,7 @@ void silt_inlet_match_columns(silt_inlet *inlet) {
     const silt_type *row = schema_of(inlet)->row;
     inlet->sources.count = 0;
     for (size_t i = 0; i < row->field_count; i++) {
-        SILT_PUSH(&inlet->sources,
-                  silt_evolution_find(inlet->projection.shape.row, row->fields[i].name));
+        SILT_PUSH(&inlet->sources, silt_row_find(inlet->projection.shape.row, row->fields[i].name));
     }
 }
 
@@ -85,7 +84,10 @@ static bool misses_deletes(const silt_inlet *inlet) {
 
 silt_status silt_inlet_write(silt_inlet *inlet, const silt_event *event, silt_error *err) {
     SILT_AUTO(silt_batch) projected = NULL;
-    SILT_TRY(silt_projection_apply(&inlet->projection, event->rows, event->times, &projected, err));
+    SILT_AUTO(silt_batch) converted = NULL;
+    if (inlet->declared_row) SILT_TRY(silt_inlet_convert(inlet, event->rows, &converted, err));
+    SILT_TRY(silt_projection_apply(&inlet->projection, converted ? converted : event->rows,
+                                   event->times, &projected, err));
     if (projected->changes && silt_inlet_appends(inlet)) {
         SILT_AUTO(silt_batch) changes = projected;
         projected = silt_sink_appended_rows(changes);

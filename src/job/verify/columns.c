@@ -24,7 +24,7 @@ static void match_field(const silt_target *target, silt_shard *shard, size_t fie
     const silt_projection *projection = &shard->projection;
     const silt_field *ours = &shard->plan.row->fields[field];
     SILT_AUTO_FREE char *subject = silt_sprintf("column %s", ours->name);
-    ssize_t column = silt_evolution_find(projection->shape.row, ours->name);
+    ssize_t column = silt_row_find(projection->shape.row, ours->name);
     if (column >= (ssize_t)projection->kept.count) return; /* Silt's own */
     if (column < 0 && target->merges) {
         SILT_PUSH(&shard->plan.columns, (silt_compared_column){field, -1, SILT_NO_LEEWAY});
@@ -78,7 +78,7 @@ silt_status silt_shard_match_columns(const silt_comparison *comparison, silt_sha
     const silt_type *theirs = shard->projection.shape.row;
     for (size_t i = 0; i < ours->field_count; i++) match_field(&target, shard, i);
     for (size_t i = 0; i < theirs->field_count; i++) {
-        if (silt_evolution_find(ours, theirs->fields[i].name) >= 0) continue;
+        if (silt_row_find(ours, theirs->fields[i].name) >= 0) continue;
         SILT_AUTO_FREE char *subject = silt_sprintf("column %s", theirs->fields[i].name);
         silt_remarks_add(&shard->flaws, SILT_DIFFERENT, subject, "missing from the lake");
     }

@@ -27,11 +27,15 @@ void silt_mysql_config_clear(silt_mysql_config *config) {
     *config = (silt_mysql_config){0};
 }
 
+/* The server drops a replica whose id another takes; hand-picked ids are small. */
+uint32_t silt_mysql_random_server_id(void) {
+    return (uint32_t)silt_random() | 1U << 30;
+}
+
 static silt_mysql_config defaults(void) {
     return (silt_mysql_config){
         .login = silt_mysql_login_defaults(),
-        /* The server drops a replica whose id another takes; hand-picked ids are small. */
-        .server_id = (uint32_t)silt_random() | 1U << 30,
+        .server_id = silt_mysql_random_server_id(),
         .chunk_rows = DEFAULT_CHUNK_ROWS,
         .copy_threads = (int64_t)SILT_MIN(SILT_MAX(silt_cpu_count(), 2), 4),
     };
@@ -250,10 +254,13 @@ static silt_status set_option(silt_mysql_config *config, const char *key, const 
         return SILT_OK;
     }
     if (strcmp(key, "server-id") == 0) {
-        /* Flink takes a range, one id for each reader. Silt has one reader. */
+        /* Flink takes a range, one id for each reader. A source of Silt's has one reader. */
         SILT_AUTO_FREE char *first = silt_strndup(value, strcspn(value, "-"));
         SILT_TRY(parse_option_count(first, UINT32_MAX, &number, err));
-        config->server_id = (uint32_t)number;
+        config->server_id = config->last_server_id = (uint32_t)number;
+        const char *last = strchr(value, '-');
+        if (last && parse_count(last + 1, UINT32_MAX, &number) && number > config->server_id)
+            config->last_server_id = (uint32_t)number;
         return SILT_OK;
     }
     if (strcmp(key, "server-time-zone") == 0) {
@@ -292,7 +299,7 @@ silt_status silt_mysql_config_of_options(const silt_options *options, silt_mysql
         const char *value = silt_options_get(options, required[i]);
         if (value && *value) continue;
         silt_error_format(err, SILT_EUSAGE, "the MySQL option %s is missing", required[i]);
-        silt_error_cure(err, "add %s=VALUE to the MySQL options", required[i]);
+        silt_error_cure(err, "give %s a value among the MySQL options", required[i]);
         return SILT_EUSAGE;
     }
     SILT_TRY(silt_mysql_startup_of_options(options, &out->startup, err));

@@ -17,6 +17,7 @@ typedef enum {
     SILT_MAP_BIGINT_UNSIGNED_TO_BIGINT = 1 << 5,
     SILT_MAP_TIME_TO_STRING = 1 << 6,
     SILT_MAP_TO_STRING = 1 << 7,
+    SILT_MAP_BITS_TO_BYTES = 1 << 8, /* even in the lossless one, but for BIT(1) */
 } silt_mysql_map_flag;
 
 typedef struct {
@@ -45,11 +46,14 @@ typedef struct {
     bool stamps_rows; /* with the times of their changes */
     silt_mysql_startup startup;
     uint32_t server_id;
+    uint32_t last_server_id; /* of the range that was given; 0 if the id is Silt's own choice */
     int64_t chunk_rows, copy_threads;
     int64_t copy_rate; /* rows a second, or 0 for no limit */
 } silt_mysql_config;
 
 void silt_mysql_config_clear(silt_mysql_config *config);
+
+uint32_t silt_mysql_random_server_id(void);
 
 /* Both fall back on MYSQL_PWD, fail with SILT_EUSAGE, and repeat no password in a message. */
 

@@ -185,6 +185,9 @@ static silt_status start(mysql_source *self, silt_error *err) {
         if (table->phase != SILT_LIVE) continue;
         SILT_TRY(silt_capture_reshape(capture, table, NULL, err));
         resumed++;
+        if (!table->is_overrun) continue;
+        table->publish_at = end;
+        silt_capture_set_phase(capture, table, SILT_CATCHING_UP);
     }
     if (resumed) {
         silt_log(SILT_LOG_INFO, "resuming %zu table%s from %s:%" PRIu64, resumed,
@@ -335,6 +338,7 @@ silt_status silt_mysql_source_open(const silt_mysql_config *config, silt_source 
     silt_follower_init(&self->follower, capture);
     SILT_TRY(silt_mysql_binlog_end(capture->connection, &self->opened_at, err));
     SILT_TRY(find_tables(self, err));
+    source->zone = capture->mapping.zone;
     source->identity = silt_sprintf("mysql/%s/%s/%s", silt_mysql_address(capture->connection),
                                     config->database, config->tables ? config->tables : "");
     *out = SILT_TAKE(source);

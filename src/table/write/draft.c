@@ -1,5 +1,5 @@
 #include "format/binary_row.h"
-#include "table/read/rows.h"
+#include "table/read/merge.h"
 #include "table/write/draft_internal.h"
 
 silt_status silt_draft_open(silt_writer *owner, const silt_schema *definition, silt_draft **out,
@@ -51,6 +51,21 @@ silt_status silt_draft_write(silt_draft *draft, const silt_batch *batch, silt_er
 silt_status silt_draft_settle(silt_draft *draft, silt_error *err) {
     SILT_TRY(silt_writer_flush(draft->writer, err));
     SILT_EACH(bucket, &draft->writer->buckets) silt_bucket_cancel_compaction(*bucket);
+    return SILT_OK;
+}
+
+silt_status silt_draft_absorb(silt_draft *draft, silt_draft *other, silt_error *err) {
+    SILT_TRY(silt_draft_settle(other, err));
+    SILT_EACH(bucket, &other->writer->buckets) {
+        SILT_AUTO(silt_iter) rows =
+            silt_merge_files(&other->writer->shape, &(*bucket)->live, SILT_VISIBLE_ROWS);
+        for (;;) {
+            SILT_AUTO(silt_batch) batch = NULL;
+            SILT_TRY(silt_iter_next(rows, &batch, err));
+            if (!batch) break;
+            SILT_TRY(silt_draft_write(draft, batch, err));
+        }
+    }
     return SILT_OK;
 }
 

@@ -49,6 +49,7 @@ typedef struct {
 
     json_t *stored_position; /* that it was restored with, or NULL */
     bool is_from_elsewhere;  /* that is in the binlog of another server */
+    bool is_overrun;         /* see silt_stream_mark */
 
     silt_mysql_table *definition;
     json_t *detail;        /* the stored form of that */

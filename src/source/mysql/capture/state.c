@@ -96,6 +96,7 @@ silt_status silt_capture_restore(silt_capture *capture, const silt_stream_mark *
     SILT_TRY(read_position(earlier ? earlier : mark->position, &table->replay_from, err));
     const json_t *named = json_object_get(mark->position, "server") ? mark->position : mark->detail;
     table->is_from_elsewhere = strcmp(text_of(named, "server"), capture->server.name) != 0;
+    table->is_overrun = mark->is_overrun;
     table->stored_position = json_incref(mark->position);
     silt_mysql_table *definition = NULL;
     SILT_TRY(silt_mysql_table_of_json(json_object_get(mark->detail, "schema"), &definition, err));

@@ -49,7 +49,8 @@ static const silt_type *column_type(const silt_mysql_column *column, unsigned fl
         if (column->size > MAX_DECIMAL_DIGITS) return string;
         return silt_type_decimal(column->size, column->scale);
     case SILT_MYSQL_BIT:
-        if (lossless) return integer_of_bits(column->size);
+        if (lossless && (column->size == 1 || !(flags & SILT_MAP_BITS_TO_BYTES)))
+            return integer_of_bits(column->size);
         if (column->size == 1) return silt_type_of(SILT_BOOLEAN);
         return silt_type_sized(SILT_BINARY, (column->size + 7) / 8);
     case SILT_MYSQL_YEAR: return silt_type_of(SILT_INT);

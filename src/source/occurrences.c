@@ -1,10 +1,9 @@
-#include "job/occurrences.h"
+#include "source/occurrences.h"
 
 #include <inttypes.h>
 #include <openssl/evp.h>
 
 #include "column/text.h"
-#include "job/target.h"
 
 enum { HALF_DIGITS = 16 };
 

@@ -6,6 +6,8 @@
 #include "base/tally.h"
 #include "column/batch.h"
 
+#define SILT_ROW_COLUMN "_silt_row"
+
 /* Counts the keys in a column of them. */
 SILT_CHECKED silt_status silt_occurrences_count(silt_tally *tally, const silt_column *keys,
                                                 silt_error *err);
