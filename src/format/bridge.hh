@@ -8,6 +8,7 @@
 #include <stdexcept>
 #include <string>
 #include <utility>
+#include <vector>
 
 extern "C" {
 #include "base/calendar.h"
@@ -81,6 +82,32 @@ template <class Body> void in_column(const silt_field &field, Body body) {
     } catch (const std::runtime_error &thrown) {
         throw std::runtime_error(std::string("column '") + field.name + "': " + thrown.what());
     }
+}
+
+// Thrown for a stored type that Silt lacks.
+struct UnknownType : std::runtime_error {
+    using std::runtime_error::runtime_error;
+};
+
+// A ROW for silt_file_iter's `stored`. Only a file's own columns survive an unknown type.
+template <class Name, class Type>
+const silt_type *describe_fields(size_t count, int depth, Name name, Type type) {
+    if (depth >= SILT_MAX_TYPE_DEPTH / 2) throw UnknownType("a type that is nested too deeply");
+    if (depth > 0 && count == 0) throw UnknownType("a group without fields");
+    std::vector<silt_field> fields(count);
+    std::vector<std::string> unknown(count);
+    for (size_t i = 0; i < count; i++) {
+        fields[i].name = name(i).c_str();
+        try {
+            fields[i].type = type(i);
+        } catch (const UnknownType &thrown) {
+            if (depth > 0) throw;
+            unknown[i] = thrown.what();
+            fields[i].type = silt_type_of(SILT_VARBINARY);
+            fields[i].description = unknown[i].c_str();
+        }
+    }
+    return silt_type_row(fields.data(), count);
 }
 
 // Puts a class with guard, open and next behind silt_file_iter.

@@ -55,13 +55,20 @@ typedef struct {
     const char *const *other_names;
     /* Only the blocks that start in this range of rows; an end of 0 means no end. */
     int64_t first_row, end_row;
+    bool starts_within;            /* also the block that holds `first_row` */
     const silt_zone *instant_zone; /* as in silt_encoding */
+    bool describes;                /* to get `stored`, of Parquet and ORC */
+    /* Java's writers of Parquet store the instant of a local time as INT96, unless told not to. */
+    bool is_int96_utc;
 } silt_file_request;
 
 typedef struct {
     silt_iter iter;
     int64_t file_rows;
     int64_t position; /* in the file, of the first row of the last batch */
+    /* All of the file's columns, as types that they can be read as. One that cannot be read has
+     * its own type's name as its description. */
+    const silt_type *stored;
 } silt_file_iter;
 
 /* Takes the input. Errors name the file. */

@@ -73,10 +73,14 @@ static silt_status local_open(silt_store *store, const char *path, silt_input **
     local_input *self = SILT_NEW(local_input);
     SILT_AUTO(silt_input) input = &self->input;
     *input = (silt_input){input_read, input_destroy, 0, full_path(store, path)};
-    self->fd = open(input->location, O_RDONLY | O_CLOEXEC);
+    self->fd = open(input->location, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat info;
     if (self->fd < 0 || fstat(self->fd, &info) != 0) {
         return silt_fail_errno(err, errno, "cannot open %s", input->location);
+    }
+    if (!S_ISREG(info.st_mode) && !S_ISDIR(info.st_mode)) {
+        return silt_fail_cure(err, SILT_EINVALID, "save its contents in a file first",
+                              "%s is a pipe or a device, not a file", input->location);
     }
     input->size = info.st_size;
     *out = SILT_TAKE(input);

@@ -276,6 +276,7 @@ class Reader final : public silt_file_iter {
         options.setSerializedFileTail(with_instants_only(declared->getSerializedFileTail()));
         file_ = orc::createReader(std::make_unique<Source>(input_.get(), &error_), options);
         schema_ = request.schema;
+        if (request.describes) stored = describe_orc(declared->getType());
         zones_.instants = JavaZone(request.instant_zone);
         choose_stripes(request, choose_columns(declared->getType(), request));
     }
@@ -350,7 +351,8 @@ class Reader final : public silt_file_iter {
                 throw std::runtime_error("its list of stripes is damaged");
             }
             previous = stripe->getOffset();
-            if (first < request.first_row || (request.end_row && first >= request.end_row))
+            if ((request.starts_within ? file_rows - 1 : first) < request.first_row ||
+                (request.end_row && first >= request.end_row))
                 continue;
             if (!start) {
                 start = previous;

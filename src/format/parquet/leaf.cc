@@ -10,14 +10,20 @@ namespace {
 using parquet::LogicalType;
 using parquet::Type;
 
-bool can_hold(Type::type physical, const silt_type *type) {
+bool is_unsigned(const parquet::ColumnDescriptor &column) {
+    const LogicalType &logical = *column.logical_type();
+    return logical.is_int() && !static_cast<const parquet::IntLogicalType &>(logical).is_signed();
+}
+
+bool can_hold(const parquet::ColumnDescriptor &column, const silt_type *type) {
+    Type::type physical = column.physical_type();
     bool is_integer = physical == Type::INT32 || physical == Type::INT64;
     bool is_bytes = physical == Type::BYTE_ARRAY || physical == Type::FIXED_LEN_BYTE_ARRAY;
     switch (type->kind) {
     case SILT_BOOLEAN: return physical == Type::BOOLEAN;
     case SILT_FLOAT: return physical == Type::FLOAT;
     case SILT_DOUBLE: return physical == Type::DOUBLE;
-    case SILT_BIGINT: return physical == Type::INT64;
+    case SILT_BIGINT: return physical == Type::INT64 || is_unsigned(column);
     case SILT_DECIMAL: return is_integer || is_bytes;
     case SILT_TIME: return is_integer;
     case SILT_TIMESTAMP:
@@ -62,7 +68,7 @@ LeafReader::LeafReader(const parquet::ColumnDescriptor *descriptor, const silt_t
     : descriptor_(descriptor), type_(type) {
     bool scale_differs = type->kind == SILT_DECIMAL && descriptor->logical_type()->is_decimal() &&
                          descriptor->type_scale() != type->scale;
-    if (!can_hold(descriptor->physical_type(), type) || scale_differs) {
+    if (!can_hold(*descriptor, type) || scale_differs) {
         throw std::runtime_error("the column '" + descriptor->path()->ToDotString() +
                                  "' does not hold the type " + silt_type_name(type));
     }
@@ -159,6 +165,12 @@ bool LeafReader::fetch(size_t levels) {
     if (type_->storage == SILT_BYTES) return fetch_bytes(levels);
     bool same_unit = multiplier_ == 1 && divisor_ == 1;
     auto as_is = [](auto value) { return value; };
+    if (is_unsigned(*descriptor_)) {
+        auto as_unsigned = [](auto value) { return std::make_unsigned_t<decltype(value)>(value); };
+        return descriptor_->physical_type() == Type::INT32
+                   ? fetch_integers<parquet::Int32Type>(levels, as_unsigned)
+                   : fetch_integers<parquet::Int64Type>(levels, as_unsigned);
+    }
     switch (descriptor_->physical_type()) {
     case Type::BOOLEAN: return fetch_in_place<parquet::BooleanType>(levels);
     case Type::FLOAT: return fetch_in_place<parquet::FloatType>(levels);

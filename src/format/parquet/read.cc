@@ -8,6 +8,7 @@
 #include <parquet/metadata.h>
 
 #include "format/parquet/leaf.hh"
+#include "format/parquet/schema.hh"
 
 extern "C" {
 #include "format/parquet/parquet.h"
@@ -269,6 +270,12 @@ class Reader final : public silt_file_iter {
         first_row_ = request.first_row;
         end_row_ = request.end_row ? request.end_row : INT64_MAX;
         const GroupNode &root = *metadata_->schema()->group_node();
+        starts_within_ = request.starts_within;
+        if (request.describes) {
+            bool shifts = !request.is_int96_utc && root.name() != "paimon_schema" &&
+                          metadata_->created_by().starts_with("parquet-mr");
+            stored = describe_parquet(root, shifts ? SILT_TIMESTAMP_LTZ : SILT_TIMESTAMP);
+        }
         for (size_t i = 0; i < schema_->field_count; i++) {
             const silt_field &field = schema_->fields[i];
             const char *other = request.other_names ? request.other_names[i] : nullptr;
@@ -303,7 +310,7 @@ class Reader final : public silt_file_iter {
     void start_group(int index) {
         int64_t rows = metadata_->RowGroup(index)->num_rows(), bytes = 0;
         group_end_ += rows;
-        if (rows == 0 || next_row_ < first_row_) {
+        if (rows == 0 || (starts_within_ ? group_end_ - 1 : next_row_) < first_row_) {
             next_row_ = group_end_;
             return;
         }
@@ -324,6 +331,7 @@ class Reader final : public silt_file_iter {
     const silt_type *schema_ = nullptr;
     std::vector<ColumnReader> columns_;
     int next_group_ = 0;
+    bool starts_within_ = false;
     int64_t first_row_ = 0, end_row_ = 0, next_row_ = 0, group_end_ = 0;
     size_t batch_rows_ = 256, row_bytes_ = 0;
 };

@@ -3,4 +3,5 @@
 
 #include "sql/connector/connector.h"
 
-extern const silt_connector silt_blackhole_connector, silt_datagen_connector, silt_print_connector;
+extern const silt_connector silt_blackhole_connector, silt_datagen_connector,
+    silt_filesystem_connector, silt_print_connector;

@@ -18,9 +18,9 @@ static const struct {
     const char *name;
     const silt_connector *connector;
 } registry[] = {
-    {"blackhole", &silt_blackhole_connector}, {"datagen", &silt_datagen_connector},
-    {"mysql", &silt_mysql_connector},         {"mysql-cdc", &silt_mysql_connector},
-    {"print", &silt_print_connector},
+    {"blackhole", &silt_blackhole_connector},   {"datagen", &silt_datagen_connector},
+    {"filesystem", &silt_filesystem_connector}, {"mysql", &silt_mysql_connector},
+    {"mysql-cdc", &silt_mysql_connector},       {"print", &silt_print_connector},
 };
 
 silt_status silt_connector_find(const char *name, const silt_connector **out, silt_error *err) {
