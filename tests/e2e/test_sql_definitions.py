@@ -273,6 +273,35 @@ def test_secrets_come_from_the_environment_and_are_not_shown(lake, tmp_path):
     assert (tmp_path / "hunter2" / "w" / "default.db" / "t").is_dir()
 
 
+def test_a_catalog_of_mysql_lists_describes_and_reads_tables(source84, lake):
+    server, name = source84.server, source84.name
+    source84.execute(
+        "CREATE TABLE `a.b` (id INT PRIMARY KEY, pay DECIMAL(10, 2))",
+        "CREATE TABLE axb (id INT PRIMARY KEY, pay DECIMAL(10, 2))",
+        "CREATE VIEW v AS SELECT 1",
+        "INSERT INTO `a.b` VALUES (1, 2.5)",
+        "INSERT INTO axb VALUES (2, 9)",
+    )
+    catalog = f"""CREATE CATALOG m WITH ('type' = 'mysql', 'hostname' = '{server.host}',
+        'port' = '{server.port}', 'username' = '{server.user}', 'password' = '${{secret_values.pw}}');"""
+    env = {"SILT_SECRET_PW": server.password}
+    assert lake.values(
+        f"""{catalog} SHOW DATABASES FROM m LIKE '{name}';
+        CREATE TABLE t LIKE m.{name}.axb (EXCLUDING OPTIONS); DESCRIBE t;
+        USE m.{name}; SHOW TABLES; TABLE `a.b`""",
+        env=env,
+    ) == [
+        (name,),
+        ("id", "INT", False, "PRI(id)", None, None),
+        ("pay", "DECIMAL(10, 2)", True, None, None, None),
+        ("a.b",),
+        ("axb",),
+        (1, "2.50"),
+    ]
+    assert "only reads" in lake.error(f"{catalog} DROP TABLE m.{name}.axb", env=env)
+    assert "nothing" in lake.error(f"{catalog} TABLE m.{name}.nothing", env=env)
+
+
 def test_settings_are_taken_as_people_type_them(lake):
     result = lake.sql(
         """
