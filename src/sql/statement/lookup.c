@@ -73,10 +73,17 @@ static silt_status find_definition(void *session, silt_table_path path, silt_are
     return silt_session_describe_mysql(session, catalog, path, arena, out, err);
 }
 
-static silt_status open_for_reading(void *session, silt_table_path path,
+/* Batch mode reads the present rows of a table in a catalog of MySQL. */
+static silt_status open_for_reading(void *context, silt_table_path path,
                                     const silt_definition *table, const silt_options *hints,
                                     silt_endpoint **out, silt_error *err) {
-    return open_endpoint(session, path, table, hints, SILT_FOR_READING, out, err);
+    silt_session *session = context;
+    SILT_LOCAL(silt_options) options = {0};
+    if (!session->settings.streaming && !silt_session_object(session, path)) {
+        silt_options_set(&options, "scan.startup.mode", "snapshot");
+    }
+    silt_options_set_all(&options, hints);
+    return open_endpoint(session, path, table, &options, SILT_FOR_READING, out, err);
 }
 
 silt_definitions silt_session_definitions(silt_session *session) {
