@@ -21,8 +21,8 @@ EVERYTHING = """
 
 EVENTS = """
     CREATE TABLE e (id INT PRIMARY KEY NOT ENFORCED, twice AS id * 2 COMMENT 'c', s STRING,
-                    ts TIMESTAMP(3), label AS s || '!', WATERMARK FOR ts AS ts - INTERVAL '5' SECOND)
-    WITH ('bucket' = '1');"""
+                    ts TIMESTAMP(3), label AS s || '!',
+                    WATERMARK FOR ts AS ts - INTERVAL '5' SECOND) WITH ('bucket' = '1');"""
 
 
 def values(script, **options):
@@ -101,7 +101,8 @@ def test_like_follows_its_rules():
             + parts("LIKE t")
             + parts("(z INT) WITH ('connector' = 'print') LIKE t (EXCLUDING ALL)")
             + parts("""(c AS 1, o INT METADATA FROM 'p', WATERMARK FOR ts AS ts) WITH ('a' = 'z')
-                       LIKE t (OVERWRITING GENERATED OVERWRITING METADATA OVERWRITING WATERMARKS)""")
+                       LIKE t (OVERWRITING GENERATED OVERWRITING METADATA
+                               OVERWRITING WATERMARKS)""")
         )
     )
     for part in ["`u` AS UPPER", "METADATA FROM", "WATERMARK", "PRIMARY KEY", "PARTITIONED", "'a'"]:
@@ -127,11 +128,13 @@ def test_a_table_in_memory_is_altered():
 
 def test_catalogs_and_databases_in_memory():
     assert values("""
-        CREATE CATALOG c COMMENT 'mine' WITH ('type' = 'generic_in_memory', 'default-database' = 'a');
+        CREATE CATALOG c COMMENT 'mine'
+            WITH ('type' = 'generic_in_memory', 'default-database' = 'a');
         CREATE DATABASE c.b COMMENT 'second' WITH ('k' = 'v'); ALTER DATABASE c.b SET ('k' = 'w');
         USE c.b; SHOW CURRENT CATALOG; SHOW DATABASES; DESCRIBE DATABASE EXTENDED b;
         DESCRIBE CATALOG c; SHOW CREATE CATALOG c;
-        CREATE TABLE t (n INT); USE a; DROP DATABASE b CASCADE; CREATE DATABASE b; SHOW TABLES FROM b;
+        CREATE TABLE t (n INT); USE a; DROP DATABASE b CASCADE; CREATE DATABASE b;
+        SHOW TABLES FROM b;
         CREATE TABLE t (n INT); USE CATALOG default_catalog; DROP CATALOG c;
         CREATE CATALOG c WITH ('type' = 'generic_in_memory', 'default-database' = 'a');
         SHOW TABLES FROM c.a; SHOW MODULES; SHOW JARS; SHOW USER FUNCTIONS;
@@ -252,8 +255,8 @@ def test_secrets_come_from_the_environment_and_are_not_shown(lake, tmp_path):
         """
         CREATE CATALOG c WITH ('type' = 'paimon', 'warehouse' = '${secret_values.dir}/w');
         CREATE CATALOG m WITH ('type' = 'mysql', 'hostname' = '127.0.0.1', 'password' = 'hunter2');
-        CREATE TEMPORARY TABLE g (n INT) WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence',
-            'fields.n.start' = '2', 'fields.n.end' = '${secret_values.last}');
+        CREATE TEMPORARY TABLE g (n INT) WITH ('connector' = 'datagen', 'fields.n.start' = '2',
+            'fields.n.kind' = 'sequence', 'fields.n.end' = '${secret_values.last}');
         CREATE TEMPORARY TABLE s (n INT) WITH ('connector' = 'mysql-cdc', 'password' = 'hunter2',
             'url' = 'jdbc:mysql://me:hunter2@127.0.0.1/db');
         CREATE TEMPORARY VIEW v AS SELECT * FROM s /*+ OPTIONS('password' = 'hunter2') */;
@@ -283,7 +286,8 @@ def test_a_catalog_of_mysql_lists_describes_and_reads_tables(source84, lake):
         "INSERT INTO axb VALUES (2, 9)",
     )
     catalog = f"""CREATE CATALOG m WITH ('type' = 'mysql', 'hostname' = '{server.host}',
-        'port' = '{server.port}', 'username' = '{server.user}', 'password' = '${{secret_values.pw}}');"""
+        'port' = '{server.port}', 'username' = '{server.user}',
+        'password' = '${{secret_values.pw}}');"""
     env = {"SILT_SECRET_PW": server.password}
     assert lake.values(
         f"""{catalog} SHOW DATABASES FROM m LIKE '{name}';

@@ -1,6 +1,6 @@
 /* ALTER TABLE as it acts on a definition: all there is to a table in memory, and for a Paimon table
  * what decides its computed columns and its watermark. */
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 static void remove_column(silt_definition *table, silt_ast_column *column) {
     size_t following = (size_t)(table->columns.items + --table->columns.count - column);

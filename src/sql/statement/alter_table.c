@@ -1,7 +1,7 @@
 /* The forms of ALTER TABLE that lead to a new schema. All of a statement's changes go into one. */
 #include "base/log.h"
 #include "base/utf8.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 typedef SILT_VEC(silt_alteration) alterations;
 

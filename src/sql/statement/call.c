@@ -2,6 +2,7 @@
 #include <strings.h>
 
 #include "sql/procedure/procedure.h"
+#include "sql/statement/definitions.h"
 
 static const silt_procedure *const procedures[] = {
     &silt_compact_procedure,

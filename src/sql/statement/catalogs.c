@@ -1,6 +1,6 @@
 /* Finding things in the session's catalogs, and choosing the current one. */
 #include "base/log.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 static silt_status missing(silt_suggestion near, const char *otherwise, silt_error *err) {
     if (near.best) {

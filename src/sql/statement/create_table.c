@@ -1,5 +1,6 @@
 /* CREATE TABLE: in memory or in a Paimon catalog, empty or filled by a query. */
 #include "base/log.h"
+#include "sql/statement/definitions.h"
 #include "sql/statement/jobs.h"
 #include "table/meta/snapshot.h"
 

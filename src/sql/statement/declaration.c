@@ -1,5 +1,5 @@
 /* What CREATE TABLE declares, with what LIKE or AS add to it. */
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 enum { MAX_COLUMNS = 16384 };
 

@@ -1,5 +1,5 @@
 /* DESCRIBE and SHOW COLUMNS, with Flink's columns. */
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 static const silt_type *description_schema(const silt_definition *table) {
     const silt_type *text = silt_type_of(SILT_VARCHAR);

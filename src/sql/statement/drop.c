@@ -1,5 +1,5 @@
 /* DROP, and ALTER TABLE ... RENAME TO. */
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 /* As in Flink, each form of DROP removes only its own kind, and nothing that is hidden. */
 static silt_status drop_object(silt_execution *x, silt_object *object, silt_error *err) {

@@ -1,5 +1,5 @@
 /* A Paimon table that is declared outside its catalog, by the 'path' of its directory. */
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 static void release_store(void *store) {
     silt_store_free(store);

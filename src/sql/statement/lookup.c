@@ -1,5 +1,5 @@
 /* From a name to its definition, and from that to an endpoint. */
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 static silt_status find_connector(const silt_definition *table, const char *name,
                                   const silt_options *hints, const silt_connector **out,

@@ -3,7 +3,7 @@
 
 #include "source/mysql/schema/describe.h"
 #include "source/mysql/schema/mapping.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 typedef struct {
     silt_mysql_config config;

@@ -1,7 +1,7 @@
 /* [CREATE OR] REPLACE TABLE AS. The old table goes only once the new one is filled or its job has
  * started, so a statement that fails changes nothing. */
 #include "base/clock.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 static silt_status create_as(silt_execution *x, const char *name, silt_error *err) {
     silt_statement create = *x->statement;

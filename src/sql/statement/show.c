@@ -2,7 +2,7 @@
 #include <ctype.h>
 
 #include "base/utf8.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 silt_batch *silt_text_batch(const char *const *names) {
     SILT_AUTO_VEC silt_fields fields = {0};

@@ -1,6 +1,6 @@
 /* SHOW CREATE: statements that make the same again, but for passwords. */
 #include "base/utf8.h"
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 #include "sql/syntax/lexer.h"
 
 static void print_names(const char *before, const silt_names *names, const char *after,

@@ -1,5 +1,5 @@
 /* CREATE VIEW and ALTER VIEW. */
-#include "sql/statement/statement.h"
+#include "sql/statement/definitions.h"
 
 static silt_status define(silt_execution *x, silt_table_path path, silt_definition *view,
                           silt_error *err) {
