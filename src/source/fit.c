@@ -4,7 +4,7 @@
 #include "column/cast.h"
 #include "column/text.h"
 
-enum { SHOWN_CHARACTERS = 100, TIME_DIGITS = 3 };
+enum { SHOWN_CHARACTERS = 100, TIME_DIGITS = 3, UINT64_DIGITS = 20 };
 
 static silt_status fail_value(const silt_column *column, size_t row, const silt_type *to,
                               const silt_zone *zone, silt_error *err) {
@@ -108,6 +108,25 @@ static silt_status fit_set(const silt_column *column, const silt_type *to, silt_
     return SILT_OK;
 }
 
+static bool is_bits(const silt_type *from, const silt_type *to) {
+    return from->kind == SILT_BINARY && from->precision <= (int32_t)sizeof(uint64_t) &&
+           (silt_type_is_integer(to) || to->kind == SILT_DECIMAL);
+}
+
+static silt_status fit_bits(const silt_column *column, const silt_type *to, silt_column **out,
+                            silt_error *err) {
+    SILT_AUTO(silt_column) numbers =
+        silt_column_new(silt_type_decimal(UINT64_DIGITS, 0), column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        silt_slice bytes = silt_column_bytes(column, row);
+        uint64_t number = 0;
+        for (size_t i = 0; i < bytes.size; i++) number = number << 8 | (uint8_t)bytes.data[i];
+        silt_column_add_int(numbers, number);
+        if (silt_column_is_null(column, row)) silt_column_set_null(numbers, row);
+    }
+    return silt_column_fit(numbers, to, NULL, out, err);
+}
+
 /* In the hour that clocks repeat, there is no way back. So only the fraction is checked. */
 static silt_status fit_across_zones(const silt_column *column, const silt_type *to,
                                     const silt_zone *zone, silt_column **out, silt_error *err) {
@@ -128,6 +147,7 @@ silt_status silt_column_fit(const silt_column *column, const silt_type *to, cons
         return silt_fail(err, SILT_EINVALID, "values of %s cannot be read as %s",
                          silt_type_name(from), silt_type_name(to));
     }
+    if (is_bits(from, to)) return fit_bits(column, to, out, err);
     if (is_set(from, to)) return fit_set(column, to, out, err);
     if (silt_type_is_timestamp(from) && silt_type_is_timestamp(to) && from->kind != to->kind) {
         return fit_across_zones(column, to, zone, out, err);
@@ -145,7 +165,7 @@ silt_status silt_column_fit(const silt_column *column, const silt_type *to, cons
 }
 
 bool silt_type_may_fit(const silt_type *from, const silt_type *to) {
-    if (silt_type_same_values(from, to) || is_set(from, to)) return true;
+    if (silt_type_same_values(from, to) || is_set(from, to) || is_bits(from, to)) return true;
     if (silt_type_is_nested(from) || !silt_cast_exists(from, to)) return false;
     return from->storage == SILT_BYTES || to->storage == SILT_BYTES || silt_cast_exists(to, from);
 }

@@ -4,7 +4,8 @@
 #include "base/zone.h"
 #include "column/column.h"
 
-/* Whether any value can. Text fits an ARRAY of text as its parts between commas, like a SET. */
+/* Whether any value can. Text fits an ARRAY of text as its parts between commas, like a SET,
+ * and a short BINARY fits a number, like a BIT. */
 bool silt_type_may_fit(const silt_type *from, const silt_type *to);
 
 /* A NULL does not fit a type that is NOT NULL. The error shows the value. */

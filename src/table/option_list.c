@@ -60,7 +60,7 @@ const silt_option_spec silt_option_specs[] = {
      .doc = "INSERT OVERWRITE replaces only the partitions that it has rows for."},
     {"delete.force-produce-changelog", BOOL(deletes_by_row), "false",
      .doc = "A DELETE of whole partitions, or of everything, writes a -D for each row, so that "
-            "streaming readers see it."},
+            "Paimon's streaming readers see it."},
 
     {"merge-engine", CHOICE(engine), "deduplicate", .immutable = true,
      .choices = "deduplicate, partial-update, aggregation, first-row",

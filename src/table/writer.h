@@ -47,7 +47,7 @@ void silt_writer_discard(silt_writer *writer);
 /* Before any rows: makes the next commit an OVERWRITE, which removes the chosen partitions or, with
  * `only_written`, those that get rows. The rows must lie in the chosen partitions. With no rows,
  * this truncates. With rows, it is SILT_ECONFLICT if another writer has changed those partitions
- * since this one was opened. Streaming readers do not see an overwrite. */
+ * since this one was opened. Paimon's streaming readers skip an overwrite. */
 SILT_CHECKED silt_status silt_writer_overwrite(silt_writer *writer, const silt_batch *partitions,
                                                bool only_written, silt_error *err);
 

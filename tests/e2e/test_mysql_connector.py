@@ -75,6 +75,7 @@ def test_values_take_their_declared_types_or_are_refused(source84, lake):
         ("SET('a', 'b')", "'a,b'", "ARRAY<STRING>", ["a", "b"]),
         ("CHAR(3)", "'é'", "CHAR(3)", "é"),
         ("YEAR", "2024", "INT", 2024),
+        ("BIT(12)", "258", "INT", 258),
     ]
     names = [f"c{i}" for i in range(len(cases))]
     stored, values, declared, expected = zip(*cases, strict=True)
@@ -101,7 +102,7 @@ def test_values_take_their_declared_types_or_are_refused(source84, lake):
     assert "cannot be read in batch mode" in lake.error(
         declare(source84, "c0 INT") + "SELECT * FROM feed"
     )
-    assert "did you mean 'c15'?" in lake.error(STREAMING + select("c155 INT"))
+    assert "did you mean 'c16'?" in lake.error(STREAMING + select("c1666 INT"))
 
 
 def test_changes_from_now_on_come_as_rows_with_their_metadata(source84, lake):
