@@ -114,8 +114,8 @@ def test_changes_from_now_on_come_as_rows_with_their_metadata(source84, lake):
     columns = "item STRING, row_kind STRING METADATA, op_ts TIMESTAMP_LTZ(3) METADATA"
     columns += ", database_name STRING METADATA"
     script = declare(source84, columns, options=options)
-    job = start(source84, script + "CREATE TABLE log AS SELECT * FROM feed; SHOW CATALOGS")
-    job.until(lambda: lake.snapshots("log") or open(job.results.name).read(), "its start")
+    job = start(source84, script + "CREATE TABLE log AS SELECT * FROM feed; SELECT 1")
+    job.until(lambda: job.changes, "the statement after it")
     source84.execute("SET timestamp = 1700000000", "UPDATE t SET item = 'pin' WHERE id = 1")
     rest = ("2023-11-14T22:13:20.000", source84.name)
     until_stored(job, lake, "log", ("bolt", "-U", *rest), ("pin", "+U", *rest))

@@ -5,6 +5,7 @@
 #include "table/read/follow.h"
 
 #define CURE_READ_AGAIN "start the read anew, so that it has the table as it is now"
+#define NO_KEY "without a primary key, rows cannot be taken back"
 
 void silt_changes_clear(silt_changes *changes) {
     silt_iter_free(changes->rows);
@@ -70,12 +71,12 @@ static silt_status read_previous(const silt_changes *self, silt_snapshot *out, b
     return status == SILT_ENOTFOUND ? SILT_OK : status;
 }
 
-static void warn_skipped(const silt_changes *self, const silt_stream_shape *shape,
+static void warn_skipped(const silt_changes *self, const silt_stream_shape *shape, const char *what,
                          const char *why) {
     silt_log(SILT_LOG_WARN,
-             "a streaming read of %s skips the overwrite in snapshot %ld, and may now differ from "
+             "a streaming read of %s skips %s in snapshot %ld, and may now differ from "
              "the table: %s",
-             name_of(shape), self->snapshot.id, why);
+             name_of(shape), what, self->snapshot.id, why);
 }
 
 static silt_status plan_difference(silt_changes *self, const silt_stream_shape *shape,
@@ -88,16 +89,33 @@ static silt_status plan_difference(silt_changes *self, const silt_stream_shape *
     }
     self->is_whole = shape->mode == SILT_UPSERTS;
     if (self->is_whole) return silt_follow_whole(self->layout, &self->snapshot, &self->splits, err);
-    warn_skipped(self, shape, "the snapshot before it has expired");
+    warn_skipped(self, shape, "the overwrite", "the snapshot before it has expired");
+    return SILT_OK;
+}
+
+/* Spark has deleted rows by a deletion vector in an APPEND, and by rewriting in a COMPACT. */
+static silt_status warn_of_deletions(const silt_changes *self, const silt_stream_shape *shape,
+                                     silt_error *err) {
+    const silt_snapshot *snapshot = &self->snapshot;
+    bool has_vectors = self->layout->config.deletion_vectors;
+    bool deletes =
+        !has_vectors && snapshot->kind == SILT_COMPACT_COMMIT && snapshot->delta_rows < 0;
+    if (has_vectors && snapshot->kind == SILT_APPEND_COMMIT) {
+        SILT_LOCAL(silt_snapshot) previous = {0};
+        SILT_TRY(read_previous(self, &previous, &deletes, err));
+        deletes &= !silt_same_text(previous.index_manifest, snapshot->index_manifest);
+    }
+    if (deletes) warn_skipped(self, shape, "the deletions", NO_KEY);
     return SILT_OK;
 }
 
 static silt_status plan_appends(silt_changes *self, const silt_stream_shape *shape,
                                 silt_error *err) {
     const silt_snapshot *snapshot = &self->snapshot;
+    SILT_TRY(warn_of_deletions(self, shape, err));
     if (snapshot->kind == SILT_OVERWRITE_COMMIT) {
         if (snapshot->id > 1 && !shape->layout->config.streams_append_overwrites) {
-            warn_skipped(self, shape, "without a primary key, rows cannot be taken back");
+            warn_skipped(self, shape, "the overwrite", NO_KEY);
             return SILT_OK;
         }
     } else if (snapshot->kind != SILT_APPEND_COMMIT) {
@@ -126,7 +144,7 @@ static silt_status plan_keyed(silt_changes *self, const silt_stream_shape *shape
     SILT_TRY(is_overwrite(self, &overwrites, err));
     if (overwrites) {
         if (shape->layout->config.streams_overwrites) return plan_difference(self, shape, err);
-        warn_skipped(self, shape, "'streaming-read-overwrite' is false");
+        warn_skipped(self, shape, "the overwrite", "'streaming-read-overwrite' is false");
         return SILT_OK;
     }
     if (shape->reads_changelog && snapshot->changelog.name) {

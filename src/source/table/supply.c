@@ -238,6 +238,10 @@ static silt_status check_readable(const silt_layout *layout, silt_view view, sil
         return silt_fail_cure(err, SILT_EUNSUPPORTED, batch_mode,
                               "a table with 'bucket' = '-2' cannot be read in streaming mode");
     }
+    if (silt_options_get(&layout->options, "record-level.expire-time")) {
+        silt_log(SILT_LOG_WARN, "a streaming read of %s does not see its rows expire",
+                 silt_table_name(layout->table));
+    }
     return silt_cursor_check_options(layout, err);
 }
 

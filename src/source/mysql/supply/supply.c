@@ -22,7 +22,7 @@ static silt_status resume(silt_mysql_supply *self, size_t stream, silt_part *par
     part->is_gone = part->is_void = false;
     if (!part->mark.position || !part->mark.detail) {
         const char *reason = "it has no position to go on from";
-        if (part->has_rows)
+        if (part->has_rows || part->is_copying)
             silt_feed_request_reread(self->feed, (silt_reread){stream, reason, true});
         return SILT_OK;
     }
