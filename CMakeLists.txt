@@ -73,9 +73,17 @@ set_target_properties(libsilt PROPERTIES
   OUTPUT_NAME silt
   VERSION ${PROJECT_VERSION}
   SOVERSION 0
+  BUILD_RPATH $ORIGIN
   LINK_DEPENDS ${EXPORTS}
   LIBRARY_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/lib)
 configure_file(src/api/library/silt.pc.in lib/pkgconfig/silt.pc @ONLY)
+
+# A program that any compiler links with build/lib has to get these, not older ones of the system's.
+cmake_path(GET ARROW PARENT_PATH RUNTIME)
+foreach(needed ${MARIADB}.3 ${RUNTIME}/libstdc++.so ${RUNTIME}/libstdc++.so.6 ${RUNTIME}/libgcc_s.so.1)
+  cmake_path(GET needed FILENAME name)
+  file(CREATE_LINK ${needed} ${CMAKE_BINARY_DIR}/lib/${name} SYMBOLIC)
+endforeach()
 
 # Each tests/unit/test_NAME.c is a program; the folder's other files are shared helpers.
 enable_testing()
@@ -96,3 +104,21 @@ foreach(source ${UNIT_TESTS})
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
 endforeach()
+
+# The same for tests/library, whose programs see only the public header and the shared library.
+file(GLOB LIBRARY_TESTS CONFIGURE_DEPENDS tests/library/test_*.c)
+foreach(source ${LIBRARY_TESTS})
+  cmake_path(GET source STEM name)
+  add_executable(${name} EXCLUDE_FROM_ALL ${source} tests/library/support.c)
+  set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_BINARY_DIR}/tests)
+  target_compile_definitions(${name} PRIVATE _GNU_SOURCE)
+  target_link_options(${name} PRIVATE LINKER:-rpath-link,${CMAKE_BINARY_DIR}/lib)
+  target_link_libraries(${name} PRIVATE libsilt PkgConfig::CMOCKA Threads::Threads)
+  add_dependencies(unit_tests ${name})
+  add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# Tests compile the examples as a user would. This gives the linters their flags.
+file(GLOB_RECURSE EXAMPLES CONFIGURE_DEPENDS examples/*.c)
+add_library(examples OBJECT EXCLUDE_FROM_ALL ${EXAMPLES})
+target_link_libraries(examples PRIVATE libsilt)

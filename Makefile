@@ -28,7 +28,7 @@ test-sanitized:
 	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SANITIZED_SHARE) tests/e2e
 
 interop:
-	@scripts/build.sh build silt feed_table
+	@scripts/build.sh build silt libsilt feed_table
 	$(PYTEST) tests/interop
 
 demo: all

@@ -1,0 +1,1 @@
+CREATE CATALOG `test` WITH ('type' = 'paimon', 'metastore' = 'filesystem', 'warehouse' = 'lake');

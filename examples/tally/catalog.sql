@@ -1,0 +1,2 @@
+CREATE CATALOG lake WITH ('type' = 'paimon', 'warehouse' = 'lake');
+USE CATALOG lake;
