@@ -50,7 +50,8 @@ static silt_status fit_bytes(const silt_column *column, const silt_type *to, con
 static size_t significant_decimals(silt_slice text) {
     const char *point = memchr(text.data, '.', text.size);
     size_t count = 0;
-    for (const char *at = point; at && ++at < text.data + text.size && *at >= '0' && *at <= '9';) {
+    if (!point) return 0;
+    for (const char *at = point + 1; at < text.data + text.size && *at >= '0' && *at <= '9'; at++) {
         if (*at != '0') count = (size_t)(at - point);
     }
     return count;

@@ -20,7 +20,9 @@ typedef enum {
     SILT_VIEW_FOR_UPDATE,
 } silt_view;
 
+/* The row of SILT_VIEW_AUDIT_LOG, and its first column for a batch of changes. */
 const silt_type *silt_audit_log_type(const silt_type *row);
+SILT_FRESH silt_column *silt_audit_log_kinds(const silt_batch *batch, const silt_type *type);
 
 /* Settles what the table's 'scan.*' and 'incremental-*' options select, by default the latest
  * snapshot, and with that the row type. A table that Silt could misread is refused by name. */

@@ -101,15 +101,6 @@ static silt_status start(silt_supply *supply, const size_t *columns, size_t colu
 
 /* Polling */
 
-static silt_column *spell_changes(const silt_batch *batch, const silt_type *type) {
-    silt_column *kinds = silt_column_new(type, batch->rows);
-    for (size_t row = 0; row < batch->rows; row++) {
-        silt_column_add_bytes(kinds,
-                              silt_slice_of(silt_change_name(silt_batch_change(batch, row))));
-    }
-    return kinds;
-}
-
 static void give_rows(const table_supply *self, const silt_batch *batch, silt_step *out) {
     out->kind = SILT_STEP_ROWS;
     out->rows = silt_batch_shell(self->step_row, batch->rows);
@@ -117,7 +108,7 @@ static void give_rows(const table_supply *self, const silt_batch *batch, silt_st
     for (size_t i = 0; i < self->asked.count; i++) {
         size_t column = self->asked.items[i];
         if (column < self->shape.is_audit_log) {
-            out->rows->columns[i] = spell_changes(batch, self->step_row->fields[i].type);
+            out->rows->columns[i] = silt_audit_log_kinds(batch, self->step_row->fields[i].type);
         } else {
             ssize_t at = silt_columns_find(&self->shape.columns, column - self->shape.is_audit_log);
             out->rows->columns[i] = silt_column_ref(batch->columns[at]);

@@ -190,7 +190,7 @@ typedef struct {
     const silt_type *type;
 } audit_iter;
 
-static silt_column *spell_changes(const silt_batch *batch, const silt_type *type) {
+silt_column *silt_audit_log_kinds(const silt_batch *batch, const silt_type *type) {
     silt_column *kinds = silt_column_new(type, batch->rows);
     for (size_t row = 0; row < batch->rows; row++) {
         silt_column_add_bytes(kinds,
@@ -208,7 +208,7 @@ static silt_status audit_next(silt_iter *iter, silt_batch **out, silt_error *err
     for (size_t i = 0, next = 0; i < self->type->field_count; i++) {
         const silt_field *field = &self->type->fields[i];
         (*out)->columns[i] = field->id == ROW_KIND_FIELD_ID
-                                 ? spell_changes(batch, field->type)
+                                 ? silt_audit_log_kinds(batch, field->type)
                                  : silt_column_ref(batch->columns[next++]);
     }
     return SILT_OK;
