@@ -87,6 +87,7 @@ typedef enum {
     SILT_NOTE_KEY_CASE,
     SILT_NOTE_MISSING_COLUMN,
     SILT_NOTE_STRAY_FILE,
+    SILT_NOTE_NO_DIRECTORY,
 } silt_note;
 
 /* True the first time for each kind. */

@@ -112,6 +112,10 @@ static silt_status look(files *f, silt_error *err) {
     silt_file_search search = {&f->reading.layout, f->reading.pattern, &f->warned};
     silt_status status = silt_files_list(&search, &paths, err);
     if (status != SILT_ENOTFOUND || !f->reading.monitor_ms) SILT_TRY(status);
+    if (status == SILT_ENOTFOUND && silt_note_is_new(&f->warned, SILT_NOTE_NO_DIRECTORY)) {
+        silt_log(SILT_LOG_WARN, "%s does not exist, and is waited for",
+                 f->reading.layout.store->root);
+    }
     f->next_look_ms = silt_steady_ms() + SILT_MIN(f->reading.monitor_ms, INT32_MAX);
     silt_strings_clear(&f->waiting);
     f->next_waiting = 0;
@@ -219,11 +223,7 @@ static silt_status check_path(const silt_file_reading *reading, silt_error *err)
     silt_store *store = reading->layout.store;
     bool exists = false;
     SILT_TRY(silt_store_exists(store, "", &exists, err));
-    if (exists) return SILT_OK;
-    if (reading->monitor_ms) {
-        silt_log(SILT_LOG_WARN, "%s does not exist yet, and is waited for", store->root);
-        return SILT_OK;
-    }
+    if (exists || reading->monitor_ms) return SILT_OK;
     return silt_fail_cure(err, SILT_ENOTFOUND,
                           strpbrk(store->root, "*?")
                               ? "give 'path' the directory, and choose its files with "

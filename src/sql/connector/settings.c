@@ -2,8 +2,10 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <pthread.h>
 
 #include "base/log.h"
+#include "base/map.h"
 #include "base/suggest.h"
 
 void silt_settings_clear(silt_settings *settings) {
@@ -82,11 +84,24 @@ silt_status silt_setting_choice(silt_settings *settings, const char *key,
     return silt_setting_refuse(settings, key, silt_buf_text(&expected), err);
 }
 
+/* A statement may open its table several times. */
+static bool is_new(const char *warning) {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+    static silt_map given;
+    pthread_mutex_lock(&lock);
+    bool was_given = silt_map_has(&given, warning);
+    silt_map_mark(&given, warning);
+    pthread_mutex_unlock(&lock);
+    return !was_given;
+}
+
 void silt_settings_pass_over(silt_settings *settings, const char *const *keys) {
     for (; *keys; keys++) {
         if (!silt_setting(settings, *keys)) continue;
-        silt_log(SILT_LOG_WARN, "%s: the option '%s' only tunes Flink, and has no effect here",
-                 settings->endpoint->name, *keys);
+        SILT_AUTO_FREE char *warning =
+            silt_sprintf("%s: the option '%s' only tunes Flink, and has no effect here",
+                         settings->endpoint->name, *keys);
+        if (is_new(warning)) silt_log(SILT_LOG_WARN, "%s", warning);
     }
 }
 

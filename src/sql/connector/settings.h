@@ -33,7 +33,7 @@ SILT_CHECKED silt_status silt_setting_choice(silt_settings *settings, const char
 SILT_CHECKED silt_status silt_setting_refuse(const silt_settings *settings, const char *key,
                                              const char *expected, silt_error *err);
 
-/* Accepts options that only tune Flink, with a warning for each that is set. Ends with NULL. */
+/* Accepts options that only tune Flink, and warns once of each that is set. Ends with NULL. */
 void silt_settings_pass_over(silt_settings *settings, const char *const *keys);
 
 SILT_CHECKED silt_status silt_settings_finish(const silt_settings *settings, silt_error *err);
