@@ -31,9 +31,11 @@ void silt_bridge_fail(silt_bridge *bridge, const silt_error *err) {
     bridge->error = *err;
 }
 
-typedef struct {
+struct silt_query {
     silt_iter iter;
-    silt_plan *plan;
+    const silt_plan *plan;
+    silt_plan *owned;
+    silt_interrupter uninterrupted;
     silt_bridge bridge;
     char *spill_directory;
     duck_database database;
@@ -41,7 +43,9 @@ typedef struct {
     duck_statement statement;
     duck_result result;
     bool ended;
-} query;
+};
+
+typedef silt_query query;
 
 /* DuckDB's own errors that users can cause, in Flink's terms. */
 static const struct {
@@ -82,7 +86,7 @@ static char *make_spill_directory(void) {
 }
 
 static silt_status open_database(query *q, silt_query_settings settings, silt_error *err) {
-    q->spill_directory = make_spill_directory();
+    if (q->owned) q->spill_directory = make_spill_directory();
     SILT_AUTO_FREE char *threads = silt_sprintf("%zu", settings.threads);
     SILT_AUTO_FREE char *memory = silt_sprintf("%" PRId64 "B", settings.memory_bytes);
     const char *options[][2] = {
@@ -90,7 +94,7 @@ static silt_status open_database(query *q, silt_query_settings settings, silt_er
         {"threads", threads},
         {"memory_limit", settings.memory_bytes ? memory : NULL},
         /* Otherwise one thread would read all splits of a query that only filters. */
-        {"preserve_insertion_order", "false"},
+        {"preserve_insertion_order", q->owned ? "false" : "true"},
         {"autoinstall_known_extensions", "false"},
         {"autoload_known_extensions", "false"},
     };
@@ -142,7 +146,7 @@ static silt_status check_types(query *q, silt_error *err) {
     return SILT_OK;
 }
 
-static silt_status start(query *q, silt_query_settings settings, silt_error *err) {
+static silt_status prepare(query *q, silt_query_settings settings, silt_error *err) {
     SILT_LOCAL(silt_translation) translation = {0};
     SILT_TRY(silt_translate(q->plan, &translation, err));
     const char *sql = silt_buf_text(&translation.sql);
@@ -159,7 +163,12 @@ static silt_status start(query *q, silt_query_settings settings, silt_error *err
     if (silt_duck.prepare(q->connection, sql, &q->statement) != DUCK_SUCCESS) {
         return fail(q, silt_duck.prepare_error(q->statement), err);
     }
-    SILT_TRY(silt_interrupter_check(settings.interrupter, err));
+    return silt_interrupter_check(settings.interrupter, err);
+}
+
+static silt_status start(query *q, silt_error *err) {
+    silt_duck.destroy_result(&q->result);
+    q->ended = false;
     if (silt_duck.execute_prepared_streaming(q->statement, &q->result) != DUCK_SUCCESS) {
         return fail(q, silt_duck.result_error(&q->result), err);
     }
@@ -201,8 +210,44 @@ static void destroy(silt_iter *self) {
     if (q->spill_directory) rmdir(q->spill_directory);
     free(q->spill_directory);
     pthread_mutex_destroy(&q->bridge.lock);
-    silt_plan_free(q->plan);
+    pthread_mutex_destroy(&q->uninterrupted.lock);
+    silt_plan_free(q->owned);
     free(q);
+}
+
+static query *query_new(const silt_plan *plan, silt_interrupter *interrupter) {
+    query *q = SILT_NEW(query);
+    q->iter = (silt_iter){next, destroy};
+    q->plan = q->bridge.plan = plan;
+    q->bridge.interrupter = interrupter ? interrupter : &q->uninterrupted;
+    pthread_mutex_init(&q->bridge.lock, NULL);
+    pthread_mutex_init(&q->uninterrupted.lock, NULL);
+    return q;
+}
+
+silt_status silt_query_prepare(const silt_plan *plan, silt_query **out, silt_error *err) {
+    SILT_TRY(silt_duck_load(err));
+    SILT_AUTO(silt_query) q = query_new(plan, NULL);
+    SILT_TRY(prepare(q, (silt_query_settings){1, 0, q->bridge.interrupter}, err));
+    *out = SILT_TAKE(q);
+    return SILT_OK;
+}
+
+silt_status silt_query_repeat(silt_query *q, silt_batch **out, silt_error *err) {
+    SILT_TRY(start(q, err));
+    SILT_AUTO(silt_batch) all = silt_batch_new(q->plan->schema, 0);
+    while (!q->ended) {
+        SILT_AUTO(silt_batch) part = NULL;
+        SILT_TRY(next(&q->iter, &part, err));
+        if (part && all->rows) silt_batch_add_range(all, part, 0, part->rows);
+        if (part && !all->rows) SILT_SWAP(all, part);
+    }
+    *out = SILT_TAKE(all);
+    return SILT_OK;
+}
+
+void silt_query_free(silt_query *q) {
+    if (q) destroy(&q->iter);
 }
 
 /* A plan that is only VALUES has its result already. */
@@ -220,14 +265,11 @@ silt_status silt_query_run(silt_plan *plan, silt_query_settings settings, silt_i
     SILT_AUTO(silt_plan) owned = plan;
     if ((*out = constant_rows(plan))) return SILT_OK;
     SILT_TRY(silt_duck_load(err));
-    query *q = SILT_NEW(query);
-    q->iter = (silt_iter){next, destroy};
-    q->plan = SILT_TAKE(owned);
-    q->bridge.plan = plan;
-    q->bridge.interrupter = settings.interrupter;
-    pthread_mutex_init(&q->bridge.lock, NULL);
+    query *q = query_new(plan, settings.interrupter);
+    q->owned = SILT_TAKE(owned);
     SILT_AUTO(silt_iter) rows = &q->iter;
-    SILT_TRY(start(q, settings, err));
+    SILT_TRY(prepare(q, settings, err));
+    SILT_TRY(start(q, err));
     *out = SILT_TAKE(rows);
     return SILT_OK;
 }

@@ -27,3 +27,13 @@ typedef struct {
 /* Takes the plan, even if it fails. The batches have the plan's schema. */
 SILT_CHECKED silt_status silt_query_run(silt_plan *plan, silt_query_settings settings,
                                         silt_iter **out, silt_error *err);
+
+/* A plan that is run again and again while its constants are swapped, on the caller's thread and so
+ * with its rows in order. It cannot spill. The plan outlives it. */
+typedef struct silt_query silt_query;
+
+SILT_CHECKED silt_status silt_query_prepare(const silt_plan *plan, silt_query **out,
+                                            silt_error *err);
+SILT_CHECKED silt_status silt_query_repeat(silt_query *q, silt_batch **out, silt_error *err);
+void silt_query_free(silt_query *q);
+SILT_DEFINE_AUTO(silt_query);

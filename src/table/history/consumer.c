@@ -4,7 +4,8 @@
 #include "table/write/claim.h"
 
 static silt_status remove_consumer(const silt_layout *layout, const char *name, silt_error *err) {
-    return strcmp(name, SILT_CLAIM_CONSUMER) == 0 ? silt_claim_unpin(layout, err)
+    const char *slot = silt_claim_slot_of(name);
+    return slot ? silt_claim_unpin(layout, slot, err)
                                                   : silt_consumer_remove(layout, name, err);
 }
 
@@ -20,7 +21,7 @@ silt_status silt_history_move_consumer(silt_table *table, const char *name, int6
     const silt_layout *layout = NULL;
     SILT_TRY(silt_history_layout(table, &layout, err));
     SILT_TRY(silt_history_check_name("consumer", name, err));
-    if (strcmp(name, SILT_CLAIM_CONSUMER) == 0) {
+    if (silt_claim_slot_of(name)) {
         return silt_fail_cure(err, SILT_EINVALID, "leave out next_snapshot_id to delete it",
                               "the consumer '%s' guards a job's position, and cannot be moved",
                               name);

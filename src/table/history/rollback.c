@@ -120,13 +120,46 @@ static silt_status remove_changelogs(const rollback *self, silt_error *err) {
     return sync_directory(layout, "changelog", err);
 }
 
-/* Says whether a job's consumer is there, and warns of the readers that are ahead. */
-static silt_status review_consumers(const rollback *self, bool *is_pinned, silt_error *err) {
+/* The jobs' claims as they were at the target, and the slots of those that have a consumer. */
+typedef struct {
+    SILT_VEC(silt_claim) all;
+    silt_strings pinned;
+} claims;
+
+static void claims_clear(claims *self) {
+    SILT_EACH(claim, &self->all) silt_claim_clear(claim);
+    SILT_VEC_CLEAR(&self->all);
+    silt_strings_clear(&self->pinned);
+}
+
+static silt_status read_claims(const rollback *self, claims *out, silt_error *err) {
+    SILT_LOCAL(silt_strings) slots = {0};
+    SILT_TRY(silt_claim_slots(self->layout, &slots, err));
+    SILT_EACH(slot, &slots) {
+        SILT_PUSH(&out->all, (silt_claim){0});
+        silt_claim *claim = &out->all.items[out->all.count - 1];
+        memcpy(claim->slot, *slot, strlen(*slot));
+        SILT_TRY(silt_claim_read(self->layout, self->target, claim, err));
+    }
+    return SILT_OK;
+}
+
+static silt_status roll_claims_back(const rollback *self, const claims *jobs, bool pins_all, silt_error *err) {
+    SILT_EACH(claim, &jobs->all) {
+        bool pins = pins_all || silt_strings_find(&jobs->pinned, claim->slot) >= 0;
+        SILT_TRY(silt_claim_roll_back(self->layout, claim, self->target, pins, err));
+    }
+    return SILT_OK;
+}
+
+/* Notes the jobs' consumers, and warns of the readers that are ahead. */
+static silt_status review_consumers(const rollback *self, claims *jobs, silt_error *err) {
     SILT_LOCAL(silt_consumers) consumers = {0};
     SILT_TRY(silt_consumers_read(self->layout, &consumers, err));
     SILT_EACH(consumer, &consumers) {
-        if (strcmp(consumer->name, SILT_CLAIM_CONSUMER) == 0) {
-            *is_pinned = true;
+        const char *slot = silt_claim_slot_of(consumer->name);
+        if (slot) {
+            silt_strings_add(&jobs->pinned, slot);
         } else if (consumer->next_snapshot - 1 > self->target->id) {
             silt_log(SILT_LOG_WARN,
                      "the consumer '%s' has read beyond snapshot %ld, and will miss new changes "
@@ -161,24 +194,24 @@ static silt_status check_target(const silt_layout *layout, const silt_snapshot *
 silt_status silt_history_roll_back(silt_table *table, const silt_snapshot *target,
                                    int64_t *previous_id, silt_error *err) {
     const silt_layout *layout = NULL;
-    bool stands = false, is_pinned = false;
+    bool stands = false;
     SILT_TRY(silt_history_layout(table, &layout, err));
     SILT_TRY(silt_snapshot_latest_id(layout, previous_id, err));
     SILT_TRY_CTX(check_target(layout, target, *previous_id, &stands, err), err,
                  "cannot roll %s back to snapshot %ld", silt_table_name(table), target->id);
     SILT_LOCAL(rollback) self = {layout, target, .sweep = {.layout = layout}};
-    SILT_LOCAL(silt_claim) claim = {0};
-    SILT_TRY(silt_claim_read(layout, target, &claim, err));
-    SILT_TRY(review_consumers(&self, &is_pinned, err));
+    SILT_LOCAL(claims) jobs = {0};
+    SILT_TRY(read_claims(&self, &jobs, err));
+    SILT_TRY(review_consumers(&self, &jobs, err));
 
     /* Pinned, so that if this is cut short the job's later snapshots still overrule it. */
-    SILT_TRY(silt_claim_roll_back(layout, &claim, target, true, err));
+    SILT_TRY(roll_claims_back(&self, &jobs, true, err));
     SILT_TRY(remove_tags(&self, err));
     SILT_TRY(remove_snapshots(&self, !stands, err));
     SILT_TRY(remove_changelogs(&self, err));
     /* Both again, for what a running writer has added meanwhile. */
     SILT_TRY(remove_tags(&self, err));
-    SILT_TRY(silt_claim_roll_back(layout, &claim, target, is_pinned, err));
+    SILT_TRY(roll_claims_back(&self, &jobs, false, err));
     silt_sweep_try_finish(&self.sweep, self.gathered, &self.problem);
     return SILT_OK;
 }

@@ -6,7 +6,7 @@ static bool compacts_unasked(const silt_writer *writer) {
     const silt_layout *layout = writer->layout;
     if (layout->config.write_only) return false;
     if (layout->has_key) return true;
-    return writer->mode == SILT_ADDING && (layout->config.buckets > 0 || writer->claim.epoch);
+    return writer->mode == SILT_ADDING && (layout->config.buckets > 0 || writer->keeps_going);
 }
 
 silt_status silt_writer_compact(silt_writer *writer, silt_error *err) {

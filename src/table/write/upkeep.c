@@ -22,7 +22,7 @@ static void warn_unless_done(const silt_writer *writer, const char *chore, silt_
 }
 
 bool silt_writer_owes_tag(const silt_writer *writer) {
-    return writer->claim.epoch && writer->tag_due_ms && silt_wall_ms() >= writer->tag_due_ms;
+    return writer->keeps_going && writer->tag_due_ms && silt_wall_ms() >= writer->tag_due_ms;
 }
 
 static void keep_up_tags(silt_writer *writer, silt_error *err) {
@@ -52,7 +52,7 @@ static silt_status expire_partitions(silt_writer *writer, bool input_ends, silt_
     writer->partitions_checked_ms = now_ms;
     const silt_claim *claim = &writer->claim;
     SILT_AUTO(json_t) properties =
-        claim->epoch ? silt_claim_properties(claim->epoch, claim->state) : NULL;
+        claim->epoch ? silt_claim_properties(claim->slot, claim->epoch, claim->state) : NULL;
     silt_committer committer = {writer->user, writer->commits, properties, verify_claim, writer};
     SILT_LOCAL(silt_strings) expired = {0};
     return silt_partitions_expire(writer->layout, &committer, after, &expired, err);
@@ -71,7 +71,7 @@ static silt_status keep_up_claim(silt_writer *writer, silt_snapshot_range expiri
 silt_status silt_writer_keep_up(silt_writer *writer, bool input_ends, silt_error *err) {
     const silt_layout *layout = writer->layout;
     const silt_version *latest = &writer->version;
-    if (input_ends && !writer->claim.epoch) {
+    if (input_ends && !writer->keeps_going) {
         warn_unless_done(writer, "tag this batch", silt_tag_batch(layout, &latest->snapshot, err),
                          err);
     }
