@@ -5,6 +5,11 @@
 #include "column/batch.h"
 #include "store/store.h"
 
+typedef struct {
+    bool is_streaming, overwrites;
+    const silt_batch *partition; /* of a PARTITION clause, one row; or NULL */
+} silt_insertion;
+
 typedef struct silt_outlet silt_outlet;
 
 /* An implementation puts this first. Opening one makes every check that it can. */

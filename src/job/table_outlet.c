@@ -34,7 +34,8 @@ static silt_status claim(silt_outlet *self, const char *job, char **state, silt_
 }
 
 static bool is_replaced_next(const writing *w, const silt_batch *rows, size_t row) {
-    if (row + 1 == rows->rows || silt_batch_change(rows, row + 1) != SILT_UPDATE_AFTER) return false;
+    if (row + 1 == rows->rows || silt_batch_change(rows, row + 1) != SILT_UPDATE_AFTER)
+        return false;
     SILT_EACH(place, &w->key) {
         const silt_column *column = rows->columns[*place];
         if (silt_column_compare(column, row, column, row + 1) != 0) return false;
@@ -89,17 +90,21 @@ static bool wants_old_rows(const silt_layout *layout) {
     return aggregates || layout->config.producer == SILT_INPUT_CHANGELOG;
 }
 
-silt_status silt_table_outlet_open(silt_table *table, silt_write_group *group, silt_outlet **out,
-                                   silt_error *err) {
-    silt_writer *writer = NULL;
+silt_status silt_table_outlet_open(silt_table *table, silt_insertion how, silt_write_group *group,
+                                   silt_outlet **out, silt_error *err) {
+    SILT_AUTO(silt_writer) writer = NULL;
     SILT_TRY(silt_writer_open(table, group, &writer, err));
-    silt_writer_keep_going(writer);
     const silt_layout *layout = silt_table_layout(table);
+    if (how.is_streaming) silt_writer_keep_going(writer);
+    if (how.overwrites) {
+        bool only_written = layout->partition.count && layout->config.dynamic_overwrite;
+        SILT_TRY(silt_writer_overwrite(writer, how.partition, only_written, err));
+    }
     writing *w = SILT_NEW(writing);
     *w = (writing){
         .outlet = {claim, write_rows, commit, destroy, .takes_retractions = layout->has_key},
         .table = table,
-        .writer = writer,
+        .writer = SILT_TAKE(writer),
         .wants_old_rows = wants_old_rows(layout)};
     SILT_EACH(name, &layout->schema->primary_keys) {
         SILT_PUSH(&w->key, (size_t)silt_type_find_field(layout->schema->row, *name));

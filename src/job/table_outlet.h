@@ -4,9 +4,10 @@
 #include "job/outlet.h"
 #include "table/writer.h"
 
-/* For a job that commits again and again. The table and the group outlive the outlet. */
-SILT_CHECKED silt_status silt_table_outlet_open(silt_table *table, silt_write_group *group,
-                                                silt_outlet **out, silt_error *err);
+/* The table and the group outlive the outlet. */
+SILT_CHECKED silt_status silt_table_outlet_open(silt_table *table, silt_insertion how,
+                                                silt_write_group *group, silt_outlet **out,
+                                                silt_error *err);
 
 /* Whether a key's row is the one that was written last, and none after a retraction. */
 bool silt_table_takes_upserts(const silt_table *table);

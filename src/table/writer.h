@@ -103,7 +103,8 @@ SILT_CHECKED silt_status silt_writer_claim(silt_writer *writer, silt_ownership *
                                            silt_error *err);
 
 /* The same for a SQL job, of which a table may have several: see write/claim.h for `slot`. */
-SILT_CHECKED silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot, silt_ownership *out, silt_error *err);
+SILT_CHECKED silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot,
+                                                silt_ownership *out, silt_error *err);
 
 /* For a job without a claim: small files are compacted, and periods tagged, as it goes. */
 void silt_writer_keep_going(silt_writer *writer);

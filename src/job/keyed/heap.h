@@ -33,5 +33,6 @@ void silt_heap_trim(silt_heap *heap);
 
 /* Counts a visit to some place in the heap. A visit maps up to 64 KiB of the file. */
 static inline void silt_heap_touch(silt_heap *heap) {
-    if (heap->in_file && ++heap->touches > 64 + heap->limit / (128 * SILT_KIB)) silt_heap_trim(heap);
+    if (heap->in_file && ++heap->touches > 64 + heap->limit / (128 * SILT_KIB))
+        silt_heap_trim(heap);
 }

@@ -1,10 +1,10 @@
 /* Groups lie in an open-addressed index with their hashes, so that it grows without visiting them.
- * A member's change goes to the journal at once, and a group's only when that is next asked for: a
+ * A member's change goes to the saver at once, and a group's only when that is next asked for: a
  * counter that changes a million times is saved once. */
 #include "job/keyed/keyed.h"
 
 #include "base/random.h"
-#include "job/keyed/journal.h"
+#include "job/keyed/saver.h"
 
 enum { MIN_SLOTS = 16, MAX_UNSAVED = 1 << 20, RECORD_BYTES = 16, SWEEP_EVERY_MS = 100 };
 
@@ -23,10 +23,6 @@ static uint64_t hash_of(const silt_keyed *table, silt_slice key) {
     }
     for (word = 0; at < key.size; at++) word = word << 8 | (uint8_t)key.data[at];
     return mix(mix(word ^ table->seed, hash), table->seed);
-}
-
-static silt_journal *journal_of(const silt_keyed *table) {
-    return table->lifetime == SILT_NOT_SAVED ? NULL : table->state->journal;
 }
 
 static silt_keyed_slot *probe(const silt_keyed *table, uint64_t hash, silt_slice key) {
@@ -96,7 +92,7 @@ static void release_group(silt_keyed *table, silt_group *group) {
 /* Later groups of the same run move up, so that no probe has to pass a gap. */
 static void remove_at(silt_keyed *table, silt_keyed_slot *slot) {
     silt_group *group = slot->group;
-    if (journal_of(table)) silt_journal_remove(journal_of(table), table, group);
+    if (table->state->saver) silt_saver_remove(table->state->saver, table, group);
     release_tree(table, group, group->members);
     release_group(table, group);
     table->count--;
@@ -115,8 +111,7 @@ void silt_keyed_remove(silt_keyed *table, silt_group *group) {
 }
 
 static bool expires(const silt_keyed *table) {
-    return table->state->ttl_ms &&
-           (table->lifetime == SILT_GROUPS_EXPIRE || table->lifetime == SILT_MEMBERS_EXPIRE);
+    return table->state->ttl_ms && table->lifetime != SILT_KEEPS_ALL;
 }
 
 static bool has_expired(const silt_keyed *table, const silt_group *group) {
@@ -138,7 +133,7 @@ silt_group *silt_keyed_find(silt_keyed *table, silt_slice key) {
 
 void silt_keyed_touch(silt_keyed *table, silt_group *group) {
     group->touched_ms = table->state->now_ms;
-    if (group->unsaved || !journal_of(table)) return;
+    if (group->unsaved || !table->state->saver) return;
     SILT_PUSH(&table->unsaved, group);
     group->unsaved = (uint32_t)table->unsaved.count;
 }
@@ -197,7 +192,7 @@ silt_member *silt_keyed_insert(silt_keyed *table, silt_group *group, silt_slice 
     if (key.size) memcpy(member->key, key.data, key.size);
     silt_tree_insert(&group->members, member);
     table->bytes += RECORD_BYTES + group->key_size + key.size;
-    if (journal_of(table)) silt_journal_member(journal_of(table), table, group, member);
+    if (table->state->saver) silt_saver_member(table->state->saver, table, group, member);
     return member;
 }
 
@@ -207,7 +202,7 @@ void silt_keyed_update(silt_keyed *table, silt_group *group, silt_member *member
     if (count > member->count) member->touched_ms = table->state->now_ms;
     if (count != member->count) silt_tree_recount(&group->members, member, count);
     member->note = note;
-    if (journal_of(table)) silt_journal_member(journal_of(table), table, group, member);
+    if (table->state->saver) silt_saver_member(table->state->saver, table, group, member);
     if (!count) release_member(table, group, member);
 }
 
@@ -259,7 +254,7 @@ static void note_groups(silt_keyed *table) {
         if (!*group) continue;
         silt_heap_touch(table->state->heap);
         (*group)->unsaved = 0;
-        silt_journal_group(table->state->journal, table, *group);
+        silt_saver_group(table->state->saver, table, *group);
     }
     table->unsaved.count = 0;
 }
@@ -279,5 +274,5 @@ silt_status silt_state_tend(silt_state *state, int64_t now_ms, silt_error *err) 
         }
     }
     if (state->heap->failure.status != SILT_OK) return silt_error_copy(err, &state->heap->failure);
-    return state->journal ? silt_journal_check(state->journal, err) : SILT_OK;
+    return state->saver ? silt_saver_check(state->saver, err) : SILT_OK;
 }

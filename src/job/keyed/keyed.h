@@ -7,7 +7,7 @@
 #include "job/keyed/heap.h"
 #include "job/keyed/tree.h"
 
-typedef struct silt_journal silt_journal;
+typedef struct silt_saver silt_saver;
 typedef struct silt_keyed silt_keyed;
 
 typedef struct {
@@ -29,14 +29,13 @@ typedef struct {
     int64_t ttl_ms; /* 0 for none */
     int64_t now_ms; /* as of the last silt_state_tend */
     SILT_VEC(silt_keyed *) tables;
-    silt_journal *journal; /* or NULL */
+    silt_saver *saver; /* or NULL */
 } silt_state;
 
 typedef enum {
     SILT_KEEPS_ALL,
     SILT_GROUPS_EXPIRE,  /* once they have not been changed for the time to live */
     SILT_MEMBERS_EXPIRE, /* one by one, too */
-    SILT_NOT_SAVED,      /* and nothing expires */
 } silt_lifetime;
 
 typedef struct {
@@ -59,12 +58,12 @@ struct silt_keyed {
 
 /* Saved state is matched with tables by the order in which they are added. */
 silt_keyed *silt_state_add_table(silt_state *state, silt_lifetime lifetime);
-void silt_state_clear(silt_state *state); /* but for the journal, and what lies in the heap */
+void silt_state_clear(silt_state *state); /* but for the saver, and what lies in the heap */
 
 /* Between batches: moves the clock, and removes some of what has expired. */
 SILT_CHECKED silt_status silt_state_tend(silt_state *state, int64_t now_ms, silt_error *err);
 
-/* Hands the groups that have changed to the journal. */
+/* Hands the groups that have changed to the saver. */
 void silt_state_note_groups(silt_state *state);
 
 /* Groups */

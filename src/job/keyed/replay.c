@@ -1,5 +1,5 @@
-/* Reads the records that journal.h describes. */
-#include "job/keyed/journal.h"
+/* Reads the records that saver.h describes. */
+#include "job/keyed/saver.h"
 
 typedef struct {
     silt_slice rest;
@@ -63,7 +63,7 @@ static void replay_record(reader *r, silt_state *state) {
     memcpy(silt_keyed_edit(table, key, value.size)->value, value.data, value.size);
 }
 
-silt_status silt_journal_replay(silt_state *state, silt_slice records, silt_error *err) {
+silt_status silt_saver_replay(silt_state *state, silt_slice records, silt_error *err) {
     int64_t ttl_ms = state->ttl_ms, now_ms = state->now_ms;
     state->ttl_ms = 0; /* what expired was recorded as removed */
     reader r = {records, false};

@@ -2,7 +2,7 @@
 #include <openssl/sha.h>
 
 #include "base/clock.h"
-#include "job/keyed/journal.h"
+#include "job/keyed/saver.h"
 #include "job/pipeline/internal.h"
 
 silt_pipeline *silt_pipeline_new(silt_pipeline_options options) {
@@ -30,8 +30,9 @@ static void branch_free(silt_branch *branch) {
     SILT_EACH(op, &branch->operators) silt_operator_free(*op);
     SILT_VEC_CLEAR(&branch->operators);
     SILT_VEC_CLEAR(&branch->intakes);
-    silt_journal_free(branch->state.journal);
+    silt_saver_free(branch->state.saver);
     silt_state_clear(&branch->state);
+    silt_state_clear(&branch->passing_state);
     silt_outlet_free(branch->outlet);
     json_decref(branch->saved_positions);
     free(branch->name);
@@ -65,12 +66,17 @@ silt_branch *silt_pipeline_add_branch(silt_pipeline *pipeline) {
     branch->state = (silt_state){.heap = &pipeline->heap,
                                  .ttl_ms = pipeline->options.state_ttl_ms,
                                  .now_ms = silt_wall_ms()};
+    branch->passing_state.heap = &pipeline->heap;
     SILT_PUSH(&pipeline->branches, branch);
     return branch;
 }
 
 silt_state *silt_branch_state(silt_branch *branch) {
     return &branch->state;
+}
+
+silt_state *silt_branch_passing_state(silt_branch *branch) {
+    return &branch->passing_state;
 }
 
 void silt_branch_add(silt_branch *branch, silt_operator *op) {

@@ -16,7 +16,7 @@ typedef struct {
     bool is_looked_up;
     SILT_VEC(silt_tap) taps;
 
-    json_t *position;           /* of the last mark, or the one to start from; or NULL */
+    json_t *position;            /* of the last mark, or the one to start from; or NULL */
     json_t *done, *acknowledged; /* positions up to which every outlet has committed */
     bool is_past_mark, has_marked, has_ended, found_nothing;
     silt_strings copying; /* the parts */
@@ -27,7 +27,7 @@ struct silt_branch {
     silt_operator sink; /* writes to the outlet */
     char *name;
     silt_outlet *outlet;
-    silt_state state;
+    silt_state state, passing_state;
     SILT_VEC(silt_operator *) operators;
     SILT_VEC(silt_intake *) intakes; /* which are the pipeline's */
     silt_pipeline *pipeline;
@@ -45,6 +45,7 @@ struct silt_pipeline {
     SILT_VEC(silt_branch *) branches;
     SILT_VEC(silt_intake *) intakes;
     int64_t started_at_ms, checkpoint_at_ms, stopping_since_ms, looked_up_at_ms, pause_ms;
+    bool has_polled; /* since the last checkpoint */
 };
 
 void silt_intake_free(silt_intake *intake);

@@ -30,6 +30,7 @@ SILT_DEFINE_AUTO(silt_pipeline);
 
 silt_branch *silt_pipeline_add_branch(silt_pipeline *pipeline);
 silt_state *silt_branch_state(silt_branch *branch);
+silt_state *silt_branch_passing_state(silt_branch *branch); /* which is not saved, nor expires */
 
 /* After its inputs. */
 void silt_branch_add(silt_branch *branch, silt_operator *op);
@@ -63,5 +64,8 @@ SILT_CHECKED silt_status silt_pipeline_start(silt_pipeline *pipeline, silt_error
 SILT_CHECKED silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_ended,
                                             silt_error *err);
 
-/* Tells the supplies how far the outlets have got, after a checkpoint or while at a mark. */
+/* Takes a checkpoint now, if all supplies are at marks. */
+SILT_CHECKED silt_status silt_pipeline_pause(silt_pipeline *pipeline, silt_error *err);
+
+/* Tells the supplies how far the last checkpoint has got. */
 SILT_CHECKED silt_status silt_pipeline_acknowledge(silt_pipeline *pipeline, silt_error *err);

@@ -2,10 +2,10 @@
  *
  *     {"version": 1, "name": ..., "query": FINGERPRINT, "positions": [...], "files": [...]}
  *
- * There is a position, or null, for each supply. The files are those of job/keyed/journal.h. */
+ * There is a position, or null, for each supply. The files are those of job/keyed/saver.h. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "job/keyed/journal.h"
+#include "job/keyed/saver.h"
 #include "job/pipeline/internal.h"
 
 #define START_AFRESH "SET 'pipeline.resume' = 'false' to drop its state and start afresh"
@@ -13,7 +13,8 @@
 enum { VERSION = 1, SAVE_POSITIONS_EVERY_MS = 30000 };
 
 silt_status silt_pipeline_refuse_change(const char *name, silt_error *err) {
-    return silt_fail_cure(err, SILT_EINVALID, "give this one another 'pipeline.name', or " START_AFRESH,
+    return silt_fail_cure(err, SILT_EINVALID,
+                          "give this one another 'pipeline.name', or " START_AFRESH,
                           "the job '%s' has saved the state of another query", name);
 }
 
@@ -57,12 +58,13 @@ silt_status silt_branch_restore(silt_branch *branch, silt_error *err) {
     SILT_TRY_CTX(outlet->claim(outlet, pipeline->name, &text, err), err, "cannot write %s",
                  branch->name);
     if (text && pipeline->options.resumes) SILT_TRY(read_record(branch, text, &record, err));
-    silt_status status = silt_journal_open(&branch->state, outlet->store, outlet->directory,
-                                           json_object_get(record, "files"), err);
+    silt_status status = silt_saver_open(&branch->state, outlet->store, outlet->directory,
+                                         json_object_get(record, "files"), err);
     if (status != SILT_OK) {
         silt_error_wrap(err, "cannot restore the state of the job '%s'", pipeline->name);
         if (status == SILT_ENOTFOUND) {
-            silt_error_cure(err, "only the latest state is kept, so after a rollback, " START_AFRESH);
+            silt_error_cure(err,
+                            "only the latest state is kept, so after a rollback, " START_AFRESH);
         } else if (status == SILT_ECORRUPT) {
             silt_error_cure(err, START_AFRESH);
         }
@@ -83,22 +85,22 @@ static json_t *list_positions(const silt_branch *branch) {
 
 static silt_status commit(silt_branch *branch, bool is_last, bool *is_saved, silt_error *err) {
     silt_outlet *outlet = branch->outlet;
-    silt_journal *journal = branch->state.journal;
+    silt_saver *saver = branch->state.saver;
     *is_saved = true;
-    if (!journal) return outlet->commit(outlet, NULL, is_last, err);
+    if (!saver) return outlet->commit(outlet, NULL, is_last, err);
 
     /* A quiet source moves on all the time, and that is not worth a snapshot a second. */
     SILT_AUTO(json_t) positions = list_positions(branch);
     int64_t now_ms = silt_steady_ms();
     bool has_moved = !json_equal(positions, branch->saved_positions);
-    bool is_time = is_last || !branch->saved_at_ms ||
-                   now_ms - branch->saved_at_ms >= SAVE_POSITIONS_EVERY_MS;
-    if (!branch->has_news && !silt_journal_has_changes(journal) && !(has_moved && is_time)) {
+    bool is_time =
+        is_last || !branch->saved_at_ms || now_ms - branch->saved_at_ms >= SAVE_POSITIONS_EVERY_MS;
+    if (!branch->has_news && !silt_saver_has_changes(saver) && !(has_moved && is_time)) {
         *is_saved = !has_moved;
         return outlet->commit(outlet, NULL, is_last, err);
     }
     json_t *files = NULL;
-    SILT_TRY(silt_journal_save(journal, &files, err));
+    SILT_TRY(silt_saver_save(saver, &files, err));
     SILT_AUTO(json_t) record =
         json_pack("{si ss ss sO so}", "version", VERSION, "name", branch->pipeline->name, "query",
                   branch->pipeline->fingerprint, "positions", positions, "files", files);
@@ -106,7 +108,7 @@ static silt_status commit(silt_branch *branch, bool is_last, bool *is_saved, sil
     SILT_LOCAL(silt_buf) text = {0};
     silt_json_print(record, JSON_COMPACT, &text);
     SILT_TRY(outlet->commit(outlet, silt_buf_text(&text), is_last, err));
-    silt_journal_tidy(journal);
+    silt_saver_tidy(saver);
     SILT_SWAP(branch->saved_positions, positions);
     branch->saved_at_ms = now_ms;
     branch->has_news = false;

@@ -7,7 +7,7 @@ enum {
     MAX_PAUSE_MS = 20,
     LOOK_UP_EVERY_MS = 1000, /* and before every batch */
     MAX_CATCH_UP_MS = 50,    /* with a table that is looked up, and changes without end */
-    /* How long a stop waits for a supply's first mark, and for a mark at all. */
+    /* How long a checkpoint waits for a supply's first mark, and a stop for a mark at all. */
     FIRST_MARK_PATIENCE_MS = 2000,
     STOP_PATIENCE_MS = 10000,
 };
@@ -88,17 +88,23 @@ static bool is_copying(const silt_pipeline *pipeline) {
     return false;
 }
 
-/* A job that is stopped right after its start still takes in what was there. */
-static bool is_at_mark(const silt_pipeline *pipeline, const silt_intake *intake) {
-    if (intake->is_looked_up) return true;
-    if (intake->is_past_mark) return false;
-    return intake->has_marked || !pipeline->stopping_since_ms ||
-           silt_steady_ms() - pipeline->started_at_ms >= FIRST_MARK_PATIENCE_MS;
+/* So a job that is stopped right after its start still takes in what was there, and an aggregate
+ * does not first give its result for no rows. */
+static bool awaits_first_mark(const silt_pipeline *pipeline) {
+    SILT_EACH(intake, &pipeline->intakes) {
+        if (!(*intake)->has_marked)
+            return silt_steady_ms() - pipeline->started_at_ms < FIRST_MARK_PATIENCE_MS;
+    }
+    return false;
+}
+
+static bool is_at_mark(const silt_intake *intake) {
+    return intake->is_looked_up || !intake->is_past_mark;
 }
 
 static bool all_at_marks(const silt_pipeline *pipeline) {
     SILT_EACH(intake, &pipeline->intakes) {
-        if (!is_at_mark(pipeline, *intake)) return false;
+        if (!is_at_mark(*intake)) return false;
     }
     return true;
 }
@@ -114,7 +120,7 @@ static silt_status poll_all(silt_pipeline *pipeline, bool holds, bool *has_worke
     SILT_EACH(each, &pipeline->intakes) {
         silt_intake *intake = *each;
         if (!is_ready || intake->is_looked_up || intake->has_ended) continue;
-        if (holds && is_at_mark(pipeline, intake)) continue;
+        if (holds && is_at_mark(intake)) continue;
         SILT_LOCAL(silt_step) step = {0};
         SILT_TRY(poll_supply(intake, &step, err));
         if (step.rows) SILT_TRY(look_up(pipeline, &is_ready, has_worked, err));
@@ -145,6 +151,7 @@ static silt_status settle(silt_pipeline *pipeline, bool flushes, bool *is_done, 
     SILT_EACH(each, &pipeline->branches) {
         silt_branch *branch = *each;
         SILT_TRY(silt_state_tend(&branch->state, silt_wall_ms(), err));
+        SILT_TRY(silt_state_tend(&branch->passing_state, 0, err));
         SILT_EACH(op, &branch->operators) SILT_TRY(silt_operator_settle(*op, flushes, err));
         *is_done &= branch->sink.inputs.items[0]->is_done;
     }
@@ -168,9 +175,16 @@ static silt_status checkpoint(silt_pipeline *pipeline, bool is_last, silt_error 
     SILT_EACH(intake, &pipeline->intakes) {
         if (all_saved) note_done(*intake);
     }
-    pipeline->checkpoint_at_ms = SILT_MAX(start_ms + pipeline->options.interval_ms,
-                                          silt_steady_ms() + pipeline->options.min_pause_ms);
+    /* However long commits take, they leave time for rows. */
+    int64_t interval_ms = pipeline->options.interval_ms;
+    int64_t pause_ms = SILT_MAX(pipeline->options.min_pause_ms, interval_ms / 2);
+    pipeline->checkpoint_at_ms = SILT_MAX(start_ms + interval_ms, silt_steady_ms() + pause_ms);
+    pipeline->has_polled = false;
     return SILT_OK;
+}
+
+silt_status silt_pipeline_pause(silt_pipeline *pipeline, silt_error *err) {
+    return all_at_marks(pipeline) ? checkpoint(pipeline, false, err) : SILT_OK;
 }
 
 silt_status silt_pipeline_acknowledge(silt_pipeline *pipeline, silt_error *err) {
@@ -188,7 +202,7 @@ silt_status silt_pipeline_acknowledge(silt_pipeline *pipeline, silt_error *err) 
 
 static void give_up(const silt_pipeline *pipeline) {
     SILT_EACH(intake, &pipeline->intakes) {
-        if (is_at_mark(pipeline, *intake)) continue;
+        if (is_at_mark(*intake)) continue;
         silt_log(SILT_LOG_WARN,
                  "the job stops in the middle of reading %s, so what it has read since its last "
                  "commit is left out",
@@ -200,7 +214,9 @@ silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_en
                                silt_error *err) {
     int64_t now_ms = silt_steady_ms();
     if (stops && !pipeline->stopping_since_ms) pipeline->stopping_since_ms = now_ms;
-    bool is_due = stops || now_ms >= pipeline->checkpoint_at_ms;
+    bool is_due = (stops || (now_ms >= pipeline->checkpoint_at_ms && pipeline->has_polled)) &&
+                  !awaits_first_mark(pipeline);
+    pipeline->has_polled = true;
     bool has_worked = false, is_done = false;
     SILT_TRY(poll_all(pipeline, is_due && !is_copying(pipeline), &has_worked, err));
     SILT_TRY(settle(pipeline, false, &is_done, err));

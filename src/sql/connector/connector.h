@@ -34,11 +34,6 @@ typedef struct {
 void silt_endpoint_free(silt_endpoint *endpoint);
 SILT_DEFINE_AUTO(silt_endpoint);
 
-typedef struct {
-    bool is_streaming, overwrites;
-    const silt_batch *partition; /* of a PARTITION clause, one row; or NULL */
-} silt_insertion;
-
 /* The endpoint outlives what is opened from it. As in Flink, options are checked then, and not
  * when the table is declared. */
 struct silt_connector {

@@ -144,6 +144,7 @@ void silt_translate_node(silt_translation *t, const silt_node *node) {
     size_t width = node->columns.count;
     switch (node->kind) {
     case SILT_NODE_WITH: put_with(t, node); break;
+    case SILT_NODE_WATERMARK: silt_translate_node(t, node->inputs.items[0]); break;
     case SILT_NODE_PROJECT: put_select(t, node, 0); break;
     case SILT_NODE_FILTER:
         put_select(t, node, width);
@@ -171,6 +172,8 @@ void silt_translate_node(silt_translation *t, const silt_node *node) {
     default:
         if (width) {
             put_source(t, node);
+        } else if (node->kind == SILT_NODE_SCAN) {
+            silt_buf_printf(&t->sql, "SELECT k0 AS nothing FROM silt_relation_%zu()", node->index);
         } else {
             put_select(t, node, 0);
         }

@@ -146,7 +146,16 @@ static silt_node *bind_join(silt_binder *b, const silt_ast_from *from, silt_scop
     silt_node *join = silt_node_new(b, SILT_NODE_JOIN, silt_bind_from(b, from->left, scope));
     bool lateral = from->right->lateral || from->right->kind == SILT_FROM_UNNEST;
     silt_scope right = {.outer = lateral ? scope : scope->outer};
-    SILT_ARENA_PUSH(b->arena, &join->inputs, silt_bind_from(b, from->right, &right));
+    silt_ast_from table = *from->right;
+    join->is_lookup = table.as_of && silt_bind_lookup(b, table.as_of, scope, join->inputs.items[0]);
+    if (join->is_lookup) table.as_of = NULL;
+    if (join->is_lookup && (from->join > SILT_JOIN_LEFT || find_cte(b, &table.table))) {
+        SILT_BIND_FAIL(b, table.at,
+                       "only a table can be looked up, and by an inner or a left join");
+    }
+    b->looks_up |= join->is_lookup;
+    SILT_ARENA_PUSH(b->arena, &join->inputs, silt_bind_from(b, &table, &right));
+    b->looks_up &= !join->is_lookup;
     check_distinct_tables(b, scope, &right, from->right->at);
     join->join = from->join;
     if (from->join == SILT_JOIN_RIGHT || from->join == SILT_JOIN_FULL) make_nullable(scope);
@@ -169,6 +178,7 @@ silt_node *silt_bind_from(silt_binder *b, const silt_ast_from *from, silt_scope 
     case SILT_FROM_JOIN: return bind_join(b, from, scope);
     case SILT_FROM_TABLE: node = bind_table(b, from, &owner); break;
     case SILT_FROM_UNNEST: node = bind_unnest(b, from, scope->outer); break;
+    case SILT_FROM_WINDOW: node = silt_bind_window_table(b, from, scope->outer); break;
     default: node = silt_bind_query(b, from->query, scope->outer, NULL); break;
     }
     if (from->alias.text) owner = (silt_table_path){.table = from->alias.text};

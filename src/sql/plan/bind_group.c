@@ -95,7 +95,10 @@ static void add_keys(grouping *g, const key_sets *sets) {
     silt_binder *b = g->b;
     SILT_EACH(key, &g->keys) {
         silt_plan_column column = {(*key)->column, (*key)->name, (*key)->type};
-        if (!is_input_column(g, *key)) column = silt_node_compute(b, g->input, "key", *key);
+        if (!is_input_column(g, *key)) {
+            silt_expr *value = silt_bind_window_key(b, *key, g->input->inputs.items);
+            column = silt_node_compute(b, g->input, "key", value);
+        }
         if (sets->count > 1) column.type = silt_type_with_nullable(column.type, true);
         SILT_ARENA_PUSH(b->arena, &g->node->columns, column);
     }

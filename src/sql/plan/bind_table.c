@@ -3,8 +3,10 @@
 
 #include "base/calendar.h"
 #include "catalog/system.h"
+#include "source/table/supply.h"
 #include "sql/plan/binder.h"
 #include "sql/plan/endpoint.h"
+#include "table/read/travel.h"
 
 static void add_key_part(silt_buf *key, const char *text) {
     silt_buf_add(key, text, strlen(text) + 1);
@@ -14,6 +16,7 @@ static void add_key_part(silt_buf *key, const char *text) {
  * of it. The entry's value points to the index of its relation. */
 static silt_map_entry *entry_for(silt_binder *b, silt_table_path path, const silt_options *hints) {
     SILT_LOCAL(silt_buf) key = {0};
+    silt_buf_add_char(&key, (char)(b->looks_up && b->environment->is_streaming));
     add_key_part(&key, path.catalog);
     add_key_part(&key, path.database);
     add_key_part(&key, path.table);
@@ -34,14 +37,16 @@ static void add_relation(silt_binder *b, silt_map_entry *entry, silt_relation re
 }
 
 /* `suffix` is what follows the $, or NULL. */
-static silt_status open_view(silt_table *table, const char *suffix, silt_relation *out,
-                             silt_error *err) {
-    if (!suffix) return silt_scan_prepare(table, SILT_VIEW_ROWS, &out->scan, err);
-    if (strcasecmp(suffix, "audit_log") == 0) {
-        return silt_scan_prepare(table, SILT_VIEW_AUDIT_LOG, &out->scan, err);
-    }
-    if (strcasecmp(suffix, "ro") == 0) {
-        return silt_scan_prepare(table, SILT_VIEW_READ_OPTIMIZED, &out->scan, err);
+static silt_status open_view(const silt_binder *b, silt_table *table, const char *suffix,
+                             silt_relation *out, silt_error *err) {
+    bool is_log = suffix && strcasecmp(suffix, "audit_log") == 0;
+    if (!suffix || is_log || strcasecmp(suffix, "ro") == 0) {
+        out->view = !suffix  ? SILT_VIEW_ROWS
+                    : is_log ? SILT_VIEW_AUDIT_LOG
+                             : SILT_VIEW_READ_OPTIMIZED;
+        out->row = silt_table_supply_row(table, out->view);
+        return b->environment->is_streaming ? SILT_OK
+                                            : silt_scan_prepare(table, out->view, &out->scan, err);
     }
     if (silt_starts_with(suffix, "branch_")) {
         return silt_fail(err, SILT_EUNSUPPORTED, "branches are not supported: %s$%s",
@@ -50,14 +55,33 @@ static silt_status open_view(silt_table *table, const char *suffix, silt_relatio
     return silt_system_table_read(table, suffix, &out->constants, err);
 }
 
+/* A lookup sees all of a table's latest rows, whatever is set for streaming reads. */
+static silt_status reopen_for_lookup(silt_table **table, silt_error *err) {
+    SILT_AUTO(silt_table) hinted = SILT_TAKE(*table);
+    const silt_layout *layout = silt_table_layout(hinted);
+    SILT_EACH(option, &layout->schema->options) {
+        if (!silt_option_selects(option->key) && strcmp(option->key, "consumer-id") != 0) continue;
+        return silt_fail_cure(err, SILT_EUNSUPPORTED,
+                              "ALTER TABLE to RESET it, and give it in hints",
+                              "%s cannot be looked up while it has the option '%s'",
+                              silt_table_name(hinted), option->key);
+    }
+    SILT_LOCAL(silt_options) options = {0};
+    silt_options_set(&options, "continuous.discovery-interval", "0");
+    return silt_table_open(layout->store, layout->path, silt_table_name(hinted), &options, table,
+                           err);
+}
+
 static silt_status open_relation(silt_binder *b, silt_table_path path, const silt_options *hints,
                                  silt_map_entry *entry, silt_error *err) {
+    silt_relation relation = {
+        .name = silt_arena_printf(b->arena, "%s.%s.%s", path.catalog, path.database, path.table)};
     const char *dollar = strchr(path.table, '$');
     if (dollar) path.table = silt_arena_copy(b->arena, path.table, (size_t)(dollar - path.table));
     SILT_AUTO(silt_table) table = NULL;
     SILT_TRY(b->environment->open_table(b->environment->context, path, hints, &table, err));
-    silt_relation relation = {0};
-    SILT_TRY(open_view(table, dollar ? dollar + 1 : NULL, &relation, err));
+    if (b->looks_up && b->environment->is_streaming) SILT_TRY(reopen_for_lookup(&table, err));
+    SILT_TRY(open_view(b, table, dollar ? dollar + 1 : NULL, &relation, err));
     relation.table = SILT_TAKE(table);
     add_relation(b, entry, relation);
     return SILT_OK;
@@ -67,7 +91,7 @@ static silt_status open_relation(silt_binder *b, silt_table_path path, const sil
 static void bind_as_of(silt_binder *b, const silt_ast_expr *ast, silt_options *hints) {
     if (ast->kind == SILT_AST_NAME) {
         silt_report_at(&b->report, ast->at, SILT_EUNSUPPORTED,
-                       "FOR SYSTEM_TIME AS OF a column, a temporal join, is not supported");
+                       "FOR SYSTEM_TIME AS OF a column is only for the right side of a join");
     }
     silt_scope no_names = {.no_aggregates = "AS OF", .no_windows = "AS OF"};
     silt_expr *time = silt_bind_expr(b, &no_names, ast);
@@ -124,7 +148,9 @@ silt_node *silt_bind_endpoint(silt_binder *b, const silt_ast_from *from, silt_en
         silt_status status = silt_endpoint_check(endpoint, b->environment->is_streaming, &cause);
         if (silt_report_check(&b->report, from->at, status, &cause)) {
             add_relation(b, entry,
-                         (silt_relation){.row = endpoint->row, .endpoint = SILT_TAKE(owned)});
+                         (silt_relation){.name = endpoint->name,
+                                         .row = endpoint->row,
+                                         .endpoint = SILT_TAKE(owned)});
         }
     }
     return scan_of(b, entry, from->at);

@@ -44,3 +44,23 @@ silt_node *silt_node_watermark(silt_binder *b, silt_node *input, size_t column,
                     silt_expr_coerce(b, watermark, silt_type_sized(type->kind, 3)));
     return node;
 }
+
+/* In batch mode the clock is a constant. */
+static bool is_clock(const silt_expr *expr) {
+    return expr && (expr->function == &silt_clock_function ||
+                    (expr->value && expr->type->kind == SILT_TIMESTAMP_LTZ));
+}
+
+bool silt_bind_lookup(silt_binder *b, const silt_ast_expr *as_of, silt_scope *scope,
+                      const silt_node *left) {
+    if (as_of->kind == SILT_AST_CALL) return strcmp(as_of->name, "PROCTIME") == 0;
+    if (as_of->kind != SILT_AST_NAME) return false;
+    const silt_expr *time = silt_bind_expr(b, scope, as_of);
+    if (!is_clock(silt_node_trace(left, time->column, true)) &&
+        silt_report_at(&b->report, as_of->at, SILT_EUNSUPPORTED,
+                       "FOR SYSTEM_TIME AS OF a row's own time, an event-time temporal join, is "
+                       "not supported")) {
+        SILT_BIND_CURE(b, "for a lookup join, write FOR SYSTEM_TIME AS OF PROCTIME()");
+    }
+    return true;
+}

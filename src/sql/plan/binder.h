@@ -47,6 +47,7 @@ typedef struct {
     silt_report report;
     uint32_t last_id;
     int64_t now_ms; /* one reading for the whole statement; 0 until it is needed */
+    bool looks_up;  /* the table that is being bound */
     const silt_cte *ctes;
     silt_map relations;          /* see bind_table.c */
     SILT_VEC(silt_node *) scans; /* of tables, to be planned once their filters are known */
@@ -172,6 +173,16 @@ silt_expr *silt_bind_now(silt_binder *b, size_t at);
 /* Checks a WATERMARK clause, which batch mode then does without. */
 silt_node *silt_node_watermark(silt_binder *b, silt_node *input, size_t column,
                                silt_expr *watermark);
+
+/* Whether a table FOR SYSTEM_TIME AS OF this is looked up, row by row. `scope` is of `left`. */
+bool silt_bind_lookup(silt_binder *b, const silt_ast_expr *as_of, silt_scope *scope,
+                      const silt_node *left);
+
+silt_node *silt_bind_window_table(silt_binder *b, const silt_ast_from *from, silt_scope *outer);
+
+/* Gives a key of GROUP BY as it is, unless it is a HOP: then each row of `input` comes once for
+ * each of its windows. */
+silt_expr *silt_bind_window_key(silt_binder *b, silt_expr *key, silt_node **input);
 
 /* TUMBLE_START and the other calls of a GROUP BY window. NULL for all others. */
 silt_expr *silt_bind_window_call(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast);

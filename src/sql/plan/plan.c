@@ -3,6 +3,21 @@
 
 enum { UNKNOWN_ROWS = 1000000 };
 
+ssize_t silt_plan_columns_find(const silt_plan_columns *columns, uint32_t id) {
+    SILT_EACH(column, columns) {
+        if (column->id == id) return column - columns->items;
+    }
+    return -1;
+}
+
+const silt_type *silt_plan_columns_row(const silt_plan_columns *columns) {
+    SILT_AUTO_FREE silt_field *fields = SILT_NEW_ARRAY(silt_field, columns->count + 1);
+    for (size_t i = 0; i < columns->count; i++) {
+        fields[i] = (silt_field){.name = columns->items[i].name, .type = columns->items[i].type};
+    }
+    return silt_type_row(fields, columns->count);
+}
+
 size_t silt_relation_split_count(const silt_relation *relation) {
     return relation->scan ? silt_scan_split_count(relation->scan) : 1;
 }
@@ -40,11 +55,25 @@ void silt_plan_free(silt_plan *plan) {
     free(plan);
 }
 
-bool silt_plan_reads_tables(const silt_plan *plan) {
-    SILT_EACH(relation, &plan->relations) {
-        if (relation->table) return true;
+const silt_expr *silt_node_trace(const silt_node *node, uint32_t column, bool through_joins) {
+    ssize_t place = silt_plan_columns_find(&node->columns, column);
+    if (place < 0 || !node->inputs.count) return NULL;
+    const silt_node *input = node->inputs.items[node->inputs.count - 1];
+    if (node->kind == SILT_NODE_PROJECT) {
+        const silt_expr *expr = node->exprs.items[place];
+        if (expr->kind != SILT_EXPR_COLUMN) return expr;
+        column = expr->column;
+    } else if (node->kind == SILT_NODE_SHARED) {
+        column = input->columns.items[place].id;
+    } else if (node->kind == SILT_NODE_JOIN && through_joins) {
+        if (silt_plan_columns_find(&input->columns, column) < 0) input = node->inputs.items[0];
+    } else if (node->kind == SILT_NODE_SET && through_joins) {
+        column = input->columns.items[place].id;
+    } else if (node->kind == SILT_NODE_JOIN || node->kind == SILT_NODE_SET ||
+               node->kind == SILT_NODE_AGGREGATE || node->limit >= 0 || node->offset) {
+        return NULL;
     }
-    return false;
+    return silt_node_trace(input, column, through_joins);
 }
 
 silt_table_path silt_environment_path(const silt_environment *environment, const silt_names *name) {
@@ -94,6 +123,7 @@ static silt_status try_plan(const silt_environment *environment, request r, silt
     if (*is_bound) silt_plan_scans(&b);
     if (b.report.failed) return silt_error_status(err);
     if (r.change) plan->changed = plan->relations.items[b.scans.items[0]->index].scan;
+    plan->last_id = b.last_id;
     plan->schema = result_schema(&b, &plan->root->columns);
     *out = SILT_TAKE(plan);
     return SILT_OK;

@@ -21,6 +21,9 @@ typedef struct {
 
 typedef SILT_VEC(silt_plan_column) silt_plan_columns;
 
+ssize_t silt_plan_columns_find(const silt_plan_columns *columns, uint32_t id); /* -1 if absent */
+const silt_type *silt_plan_columns_row(const silt_plan_columns *columns);
+
 typedef struct {
     silt_expr *expr;
     bool descending, nulls_first;
@@ -38,6 +41,10 @@ typedef struct {
 } silt_window;
 
 extern const silt_function silt_clock_function; /* PROCTIME() in streaming mode */
+
+/* The kernels that give the ends of a time's windows, and a window's last moment from its end. */
+bool silt_function_ends_windows(const silt_function *function);
+extern const silt_function silt_window_time_function;
 
 typedef enum {
     SILT_EXPR_CONSTANT, /* value: one row, either NULL or not nested */
@@ -71,8 +78,13 @@ struct silt_expr {
     silt_exprs captured; /* the columns of the enclosing query that `query` uses */
 };
 
+static inline bool silt_expr_is_call(const silt_expr *expr, const char *name) {
+    return expr->kind == SILT_EXPR_CALL && strcmp(expr->function->name, name) == 0;
+}
+
 /* Where rows come from: a table, a connector, or constants. */
 typedef struct {
+    const char *name; /* CATALOG.DATABASE.TABLE; NULL for VALUES */
     const silt_type *row;
     silt_table *table; /* NULL if the plan does not own one for it */
     silt_view view;
@@ -115,6 +127,7 @@ struct silt_node {
     size_t key_count;
     SILT_VEC(silt_exprs) grouping_sets; /* of keys; none if all keys make the only set */
     silt_join_kind join;
+    bool is_lookup; /* of a join: FOR SYSTEM_TIME AS OF the clock */
     silt_set_operator operator;
     bool all;
     silt_sort_keys order;
@@ -128,6 +141,10 @@ struct silt_node {
     size_t visits; /* to a subquery or a WITH query */
 };
 
+/* The expression that computes a column of a node, or NULL if it is read or aggregated. Without
+ * `through_joins`, each row of the node is a row of the projection that has the expression. */
+const silt_expr *silt_node_trace(const silt_node *node, uint32_t column, bool through_joins);
+
 typedef struct {
     silt_node *root;
     const silt_type *schema;
@@ -137,13 +154,13 @@ typedef struct {
     /* If its WHERE only equates partition columns with constants, one row of those. */
     silt_batch *changed_partitions;
     SILT_VEC(silt_column *) constants;
+    uint32_t last_id; /* of its columns */
+    bool has_windows; /* of time */
     silt_arena arena;
 } silt_plan;
 
 void silt_plan_free(silt_plan *plan);
 SILT_DEFINE_AUTO(silt_plan);
-
-bool silt_plan_reads_tables(const silt_plan *plan);
 
 typedef struct {
     const char *catalog, *database, *table;

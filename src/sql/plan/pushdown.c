@@ -131,7 +131,6 @@ static void visit(silt_binder *b, silt_node *node, const silt_filter *filter) {
     bool has_window = false;
     SILT_EACH(expr, &node->exprs) has_window |= visit_expr(b, *expr);
     switch (node->kind) {
-    case SILT_NODE_WATERMARK: break; /* only in streaming mode, which prunes nothing */
     case SILT_NODE_SCAN: visit_scan(b, node, filter); return;
     case SILT_NODE_SHARED: visit_shared(b, node, filter); return;
     case SILT_NODE_JOIN: visit_join(b, node, filter); return;
@@ -150,6 +149,7 @@ static void visit(silt_binder *b, silt_node *node, const silt_filter *filter) {
     case SILT_NODE_SORT:
         if (node->grouping_sets.count || node->limit >= 0 || node->offset) filter = NULL;
         break;
+    case SILT_NODE_WATERMARK:
     case SILT_NODE_WITH: break;
     }
     silt_node *input = node->inputs.items[node->inputs.count - 1];
@@ -161,8 +161,9 @@ static silt_status plan_scan(silt_binder *b, silt_node *node, silt_error *err) {
     silt_relation *relation = &b->plan->relations.items[node->index];
     if (node->filter) {
         node->index = b->plan->relations.count;
-        SILT_PUSH(&b->plan->relations,
-                  (silt_relation){.row = relation->row, .scan = silt_scan_copy(relation->scan)});
+        SILT_PUSH(&b->plan->relations, (silt_relation){.name = relation->name,
+                                                       .row = relation->row,
+                                                       .scan = silt_scan_copy(relation->scan)});
         relation = &b->plan->relations.items[node->index];
     }
     if (relation->is_planned) return SILT_OK;

@@ -1,157 +1,105 @@
-/* INSERT. The rows stream from the query to the writer and become visible in one commit, so a
- * statement that fails or is cancelled changes nothing. */
-#include "sql/statement/statement.h"
-#include "table/writer.h"
+/* INSERT. In batch mode the rows stream from the query to the outlet and become visible in one
+ * commit, so a statement that fails or is cancelled changes nothing. The inserts of a set all read
+ * the tables as they were before it, and are committed only once all have their rows. */
+#include "job/projection.h"
+#include "sql/plan/describe.h"
+#include "sql/statement/insertion.h"
 
-/* Where each of the table's columns gets its values from. */
-typedef struct {
-    const silt_type *row;
-    bool *is_given;
-    SILT_VEC(size_t) queried; /* the columns that the query gives, in its order */
-    silt_batch *partition;    /* the values that PARTITION gives, or NULL */
-    silt_batch *fixed;        /* one row: PARTITION's values, and NULL for the rest */
-} layout;
-
-static void layout_clear(layout *l) {
-    free(l->is_given);
-    SILT_VEC_CLEAR(&l->queried);
-    silt_batch_free(l->partition);
-    silt_batch_free(l->fixed);
+static silt_status write_rows(silt_outlet *outlet, const silt_insert *insert,
+                              const silt_batch *rows, silt_error *err) {
+    SILT_AUTO(silt_batch) batch = silt_batch_shell(insert->row, rows->rows);
+    for (size_t i = 0; i < insert->queried.count; i++) {
+        batch->columns[insert->queried.items[i]] = silt_column_ref(rows->columns[i]);
+    }
+    for (size_t i = 0; i < insert->row->field_count; i++) {
+        if (!batch->columns[i])
+            batch->columns[i] = silt_column_repeat(insert->fixed->columns[i], 0, rows->rows);
+    }
+    return outlet->write(outlet, batch, err);
 }
 
-static silt_status give(silt_execution *x, layout *l, silt_name name, size_t *index,
+static silt_status fill(silt_execution *x, silt_insert *insert, silt_outlet *outlet,
                         silt_error *err) {
-    SILT_TRY(silt_execution_find_column(x, l->row, name, index, err));
-    if (l->is_given[*index]) {
-        x->at = name.at;
-        return silt_fail(err, SILT_EINVALID, "the column `%s` is given twice", name.text);
-    }
-    l->is_given[*index] = true;
-    return SILT_OK;
-}
-
-silt_status silt_execution_evaluate(silt_execution *x, silt_ast_expr *expr, const silt_field *field,
-                                    silt_column **out, silt_error *err) {
-    silt_ast_expr *row = &(silt_ast_expr){.at = expr->at, .args = {&expr, 1, 1}};
-    silt_ast_query values = {
-        .kind = SILT_QUERY_VALUES, .at = expr->at, .rows = {&row, 1, 1}, .limit = -1};
-    const silt_type *schema = NULL;
     SILT_AUTO(silt_iter) rows = NULL;
-    SILT_AUTO(silt_batch) batch = NULL;
-    SILT_TRY(silt_execution_query(x, &values, silt_type_row(field, 1), &schema, &rows, err));
-    SILT_TRY(silt_iter_next(rows, &batch, err));
-    *out = silt_column_ref(batch->columns[0]);
-    return SILT_OK;
+    x->at = insert->statement->at;
+    SILT_TRY(silt_execution_run(x, SILT_TAKE(insert->plan), &rows, err));
+    for (;;) {
+        SILT_AUTO(silt_batch) batch = NULL;
+        SILT_TRY(silt_iter_next(rows, &batch, err));
+        if (!batch) return SILT_OK;
+        SILT_TRY(write_rows(outlet, insert, batch, err));
+        x->result->changed_rows += (int64_t)batch->rows;
+    }
 }
 
-static silt_status read_layout(silt_execution *x, const silt_table *table, layout *l,
-                               silt_error *err) {
-    const silt_names *listed = &x->statement->insert_columns;
-    l->row = silt_table_schema(table)->row;
-    l->is_given = SILT_NEW_ARRAY(bool, l->row->field_count);
-    l->fixed = silt_batch_shell(l->row, 1);
-    SILT_TRY(silt_execution_partition(x, table, &x->statement->partition, &l->partition, err));
-    for (size_t i = 0; l->partition && i < l->partition->schema->field_count; i++) {
-        ssize_t index = silt_type_find_field(l->row, l->partition->schema->fields[i].name);
-        l->is_given[index] = true;
-        l->fixed->columns[index] = silt_column_ref(l->partition->columns[i]);
+typedef SILT_VEC(silt_outlet *) outlets;
+
+static void outlets_clear(outlets *all) {
+    SILT_EACH(outlet, all) silt_outlet_free(*outlet);
+    SILT_VEC_CLEAR(all);
+}
+
+static silt_status run_batch(silt_execution *x, silt_inserts *inserts, silt_error *err) {
+    SILT_AUTO(silt_write_group) group = silt_write_group_new(SILT_DEFAULT_WRITE_MEMORY);
+    SILT_LOCAL(outlets) all = {0};
+    SILT_EACH(insert, inserts) {
+        x->at = insert->statement->name.items[0].at;
+        SILT_PUSH(&all, NULL);
+        SILT_TRY(silt_insert_open_outlet(insert, false, group, &all.items[all.count - 1], err));
     }
-    SILT_EACH(name, listed) {
-        size_t index = 0;
-        SILT_TRY(give(x, l, *name, &index, err));
-        SILT_PUSH(&l->queried, index);
-    }
-    for (size_t i = 0; i < l->row->field_count; i++) {
-        const silt_field *field = &l->row->fields[i];
-        if (l->is_given[i]) continue;
-        if (!listed->count) {
-            SILT_PUSH(&l->queried, i);
-        } else if (!field->type->nullable || field->default_value) {
-            x->at = listed->items[0].at;
-            return silt_fail_cure(err, SILT_EINVALID, "add it to the list of columns",
-                                  "the column `%s` needs a value: %s", field->name,
-                                  field->default_value ? "defaults are not supported"
-                                                       : "it is NOT NULL");
-        } else {
-            l->fixed->columns[i] = silt_column_nulls(field->type, 1);
-        }
+    for (size_t i = 0; i < all.count; i++) SILT_TRY(fill(x, &inserts->items[i], all.items[i], err));
+    SILT_TRY(silt_interrupter_check(&x->session->interrupter, err));
+    x->result->kind = SILT_RESULT_INSERTED;
+    for (size_t i = 0; i < all.count; i++) {
+        silt_status status = all.items[i]->commit(all.items[i], NULL, true, err);
+        if (status != SILT_OK && i)
+            silt_error_wrap(err, "the first %zu of the inserts are committed, but not the next", i);
+        SILT_TRY(status);
     }
     return SILT_OK;
 }
 
-/* The NULLs of the parent are in its fields too, and do not count. */
-static bool has_forbidden_null(const silt_column *column, const silt_type *type,
-                               size_t parent_nulls) {
-    if (!type->nullable && column->null_count > parent_nulls) return true;
-    if (type->element) return has_forbidden_null(column->children[0], type->element, 0);
-    for (size_t i = 0; i < type->field_count; i++) {
-        if (has_forbidden_null(column->children[i], type->fields[i].type, column->null_count)) {
-            return true;
+/* Constants end by themselves, and leave the same Paimon table in either mode. */
+static bool needs_job(const silt_inserts *inserts) {
+    SILT_EACH(insert, inserts) {
+        if (!insert->table) return true;
+        SILT_EACH(relation, &insert->plan->relations) {
+            if (!relation->constants) return true;
         }
     }
     return false;
 }
 
-silt_status silt_check_not_null(const silt_column *column, const silt_field *field,
-                                silt_error *err) {
-    if (!has_forbidden_null(column, field->type, 0)) return SILT_OK;
-    return silt_fail_cure(err, SILT_EINVALID, "filter those rows out, or use COALESCE",
-                          "cannot put NULL into the column `%s`, which is %s", field->name,
-                          silt_type_name(field->type));
+static bool all_bounded(const silt_inserts *inserts) {
+    SILT_EACH(insert, inserts) {
+        if (!silt_plan_is_bounded(insert->plan)) return false;
+    }
+    return true;
 }
 
-static silt_status write_rows(silt_writer *writer, const layout *l, const silt_batch *rows,
-                              silt_error *err) {
-    SILT_AUTO(silt_batch) batch = silt_batch_shell(l->row, rows->rows);
-    for (size_t i = 0; i < l->queried.count; i++) {
-        batch->columns[l->queried.items[i]] = silt_column_ref(rows->columns[i]);
+silt_status silt_execution_insert(silt_execution *x, silt_buf *explanation, silt_error *err) {
+    bool is_streaming = x->session->settings.streaming;
+    SILT_LOCAL(silt_inserts) inserts = {0};
+    SILT_TRY(silt_inserts_plan(x, is_streaming, &inserts, err));
+    if (is_streaming && needs_job(&inserts)) {
+        silt_status status = silt_stream_insert(x, &inserts, explanation, err);
+        bool is_refused = status == SILT_EUNSUPPORTED && x->at == SILT_LOCATED;
+        if (!is_refused || !all_bounded(&inserts)) return status;
+        silt_inserts_clear(&inserts);
+        SILT_TRY(silt_inserts_plan(x, false, &inserts, err));
     }
-    SILT_AUTO_FREE uint32_t *zeros = SILT_NEW_ARRAY(uint32_t, rows->rows);
-    for (size_t i = 0; i < l->row->field_count; i++) {
-        const silt_field *field = &l->row->fields[i];
-        if (!batch->columns[i]) {
-            batch->columns[i] = silt_column_new(field->type, rows->rows);
-            silt_column_add_rows(batch->columns[i], l->fixed->columns[i], zeros, rows->rows);
-        }
-        SILT_TRY(silt_check_not_null(batch->columns[i], field, err));
+    if (!explanation) return run_batch(x, &inserts, err);
+    SILT_EACH(insert, &inserts) {
+        silt_buf_printf(explanation, "== Batch Plan: INSERT INTO %s ==\n", insert->name);
+        silt_plan_describe(insert->plan, explanation);
     }
-    return silt_writer_write(writer, batch, err);
+    return SILT_OK;
 }
 
 silt_status silt_run_insert(silt_execution *x, silt_error *err) {
-    const silt_statement *statement = x->statement;
-    if (statement->overwrite && x->session->settings.streaming) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED, "SET 'execution.runtime-mode' = 'batch';",
-                              "INSERT OVERWRITE is not supported in streaming mode");
-    }
-    SILT_LOCAL(silt_options) hints = {0};
-    SILT_AUTO(silt_table) table = NULL;
-    SILT_TRY(silt_execution_options(x, &hints, err));
-    SILT_TRY(silt_execution_open_target(x, &hints, &table, err));
-    SILT_AUTO(silt_write_group) group = silt_write_group_new(SILT_DEFAULT_WRITE_MEMORY);
-    SILT_AUTO(silt_writer) writer = NULL;
-    SILT_TRY(silt_writer_open(table, group, &writer, err));
-    SILT_LOCAL(layout) l = {0};
-    SILT_TRY(read_layout(x, table, &l, err));
-    if (statement->overwrite) {
-        const silt_layout *stored = silt_table_layout(table);
-        bool only_written = stored->partition.count && stored->config.dynamic_overwrite;
-        SILT_TRY(silt_writer_overwrite(writer, l.partition, only_written, err));
-    }
+    return silt_execution_insert(x, NULL, err);
+}
 
-    const silt_type *target = silt_type_project(l.row, l.queried.items, l.queried.count);
-    const silt_type *schema = NULL;
-    SILT_AUTO(silt_iter) rows = NULL;
-    SILT_TRY(silt_execution_query(x, statement->query, target, &schema, &rows, err));
-    for (;;) {
-        SILT_AUTO(silt_batch) batch = NULL;
-        SILT_TRY(silt_iter_next(rows, &batch, err));
-        if (!batch) break;
-        SILT_TRY(write_rows(writer, &l, batch, err));
-        x->result->changed_rows += (int64_t)batch->rows;
-    }
-    silt_iter_free(SILT_TAKE(rows));
-    SILT_TRY(silt_interrupter_check(&x->session->interrupter, err));
-    x->result->kind = SILT_RESULT_INSERTED;
-    return silt_writer_commit(writer, (silt_commit_request){.finish_compaction = true}, err);
+silt_status silt_run_statement_set(silt_execution *x, silt_error *err) {
+    return silt_execution_insert(x, NULL, err);
 }

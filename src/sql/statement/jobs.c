@@ -67,13 +67,3 @@ silt_status silt_run_stop_job(silt_execution *x, silt_error *err) {
     silt_background_stop(x->session->jobs, id);
     return await(x, id, false, err);
 }
-
-silt_status silt_run_statement_set(silt_execution *x, silt_error *err) {
-    (void)x;
-    return silt_fail(err, SILT_EUNSUPPORTED, "statement sets are not supported");
-}
-
-silt_status silt_execution_explain(silt_execution *x, silt_buf *out, silt_error *err) {
-    (void)x, (void)out;
-    return silt_fail(err, SILT_EUNSUPPORTED, "EXPLAIN is not supported");
-}

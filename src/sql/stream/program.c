@@ -15,21 +15,6 @@ struct silt_program {
     silt_query *query;
 };
 
-ssize_t silt_columns_find(const silt_plan_columns *columns, uint32_t id) {
-    SILT_EACH(column, columns) {
-        if (column->id == id) return column - columns->items;
-    }
-    return -1;
-}
-
-const silt_type *silt_columns_row(const silt_plan_columns *columns) {
-    SILT_AUTO_FREE silt_field *fields = SILT_NEW_ARRAY(silt_field, columns->count + 1);
-    for (size_t i = 0; i < columns->count; i++) {
-        fields[i] = (silt_field){.name = columns->items[i].name, .type = columns->items[i].type};
-    }
-    return silt_type_row(fields, columns->count);
-}
-
 static bool is_direct(const silt_expr *expr) {
     SILT_EACH(arg, &expr->args) {
         if (!is_direct(*arg)) return false;
@@ -53,9 +38,9 @@ silt_program *silt_program_new(const silt_plan_columns *input, const silt_exprs 
         SILT_PUSH(&p->project.exprs, *expr);
         SILT_PUSH(&p->project.columns, (silt_plan_column){id, "value", (*expr)->type});
     }
-    p->relation.row = silt_columns_row(input);
+    p->relation.row = silt_plan_columns_row(input);
     p->plan = (silt_plan){.root = &p->project,
-                          .schema = silt_columns_row(&p->project.columns),
+                          .schema = silt_plan_columns_row(&p->project.columns),
                           .zone = zone,
                           .relations = {&p->relation, 1, 1}};
     return p;
@@ -74,7 +59,7 @@ void silt_program_free(silt_program *program) {
 static silt_status compute(const silt_program *p, const silt_expr *expr, const silt_batch *rows,
                            silt_column **out, silt_error *err) {
     if (expr->kind == SILT_EXPR_COLUMN) {
-        *out = silt_column_ref(rows->columns[silt_columns_find(&p->input, expr->column)]);
+        *out = silt_column_ref(rows->columns[silt_plan_columns_find(&p->input, expr->column)]);
         return SILT_OK;
     }
     if (expr->kind == SILT_EXPR_CONSTANT) {

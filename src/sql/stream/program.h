@@ -26,6 +26,3 @@ SILT_CHECKED silt_status silt_program_value(silt_program *program, const silt_ba
 static inline bool silt_is_true(const silt_column *condition, size_t row) {
     return SILT_VALUES(int8_t, condition)[row] && !silt_column_is_null(condition, row);
 }
-
-ssize_t silt_columns_find(const silt_plan_columns *columns, uint32_t id); /* -1 if absent */
-const silt_type *silt_columns_row(const silt_plan_columns *columns);

@@ -5,7 +5,13 @@
 
 typedef enum { SILT_JOIN_INNER, SILT_JOIN_LEFT, SILT_JOIN_RIGHT, SILT_JOIN_FULL } silt_join_kind;
 typedef enum { SILT_UNION, SILT_INTERSECT, SILT_EXCEPT } silt_set_operator;
-typedef enum { SILT_FROM_TABLE, SILT_FROM_QUERY, SILT_FROM_UNNEST, SILT_FROM_JOIN } silt_from_kind;
+typedef enum {
+    SILT_FROM_TABLE,
+    SILT_FROM_QUERY,
+    SILT_FROM_UNNEST,
+    SILT_FROM_JOIN,
+    SILT_FROM_WINDOW
+} silt_from_kind;
 
 struct silt_ast_from {
     silt_from_kind kind;
@@ -28,6 +34,10 @@ struct silt_ast_from {
     silt_ast_expr *on;
     silt_names using;
     bool natural;
+
+    const char *window; /* TUMBLE, HOP or CUMULATE, of the rows of `left` */
+    silt_ast_expr *time;
+    silt_ast_exprs spans; /* [slide or step,] size [, offset] */
 };
 
 typedef struct {

@@ -76,11 +76,75 @@ static silt_ast_from *parse_table_name(silt_parser *p) {
 
 static silt_ast_from *parse_from(silt_parser *p);
 
+static silt_ast_from *parse_windowed(silt_parser *p) {
+    if (silt_accept(p, "TABLE") && !silt_sees(p, "(")) return parse_table_name(p);
+    silt_ast_from *from = new_from(p, SILT_FROM_QUERY);
+    from->query = silt_parse_subquery(p);
+    return from;
+}
+
+enum { DATA, TIME_COLUMN, STEP, SIZE, OFFSET, WINDOW_ARGUMENTS };
+
+/* The one that is named next, or else the one after `last`. */
+static size_t parse_argument_name(silt_parser *p, const char *window, size_t last) {
+    bool tumbles = strcmp(window, "TUMBLE") == 0;
+    if (!silt_token_is(silt_peek(p, 1), "=>")) return last + 1 + (tumbles && last + 1 == STEP);
+    const char *names[] = {"DATA", "TIMECOL",
+                           tumbles          ? ""
+                           : *window == 'H' ? "SLIDE"
+                                            : "STEP",
+                           "SIZE", "OFFSET"};
+    const char *name = silt_upper_case(p, silt_advance(p)->text);
+    silt_advance(p);
+    size_t index = 0;
+    while (index < WINDOW_ARGUMENTS && strcmp(names[index], name) != 0) index++;
+    return index;
+}
+
+static void parse_window_table(silt_parser *p, silt_ast_from *from, const char *window) {
+    from->kind = SILT_FROM_WINDOW;
+    from->window = window;
+    silt_ast_expr *values[WINDOW_ARGUMENTS] = {0};
+    size_t index = SIZE_MAX;
+    silt_expect(p, "(");
+    do {
+        size_t at = silt_peek(p, 0)->at;
+        index = parse_argument_name(p, window, index);
+        if (index >= WINDOW_ARGUMENTS || values[index] || (index == DATA && from->left)) {
+            silt_report_at(&p->report, at, SILT_EINVALID, "%s takes no such argument here", window);
+        } else if (index == DATA) {
+            from->left = parse_windowed(p);
+        } else {
+            if (index == TIME_COLUMN) silt_expect(p, "DESCRIPTOR");
+            values[index] = silt_parse_expr(p);
+        }
+    } while (silt_accept(p, ","));
+    silt_expect(p, ")");
+    from->time = values[TIME_COLUMN];
+    bool has_step = values[STEP] || strcmp(window, "TUMBLE") == 0;
+    if (!from->left || !from->time || !has_step || !values[SIZE]) {
+        silt_report_at(&p->report, from->at, SILT_EINVALID,
+                       "%s needs TABLE t, DESCRIPTOR(column)%s and a size", window,
+                       has_step ? "" : ", a slide or step");
+    }
+    for (size_t i = STEP; i < WINDOW_ARGUMENTS; i++) {
+        if (values[i]) SILT_ARENA_PUSH(p->arena, &from->spans, values[i]);
+    }
+}
+
 static silt_ast_from *parse_table(silt_parser *p) {
     silt_ast_from *from = new_from(p, SILT_FROM_QUERY);
     from->lateral = silt_accept(p, "LATERAL");
-    if (silt_sees(p, "TABLE (")) {
-        const char *function = silt_upper_case(p, silt_peek(p, 2)->text);
+    bool is_function = silt_accept(p, "TABLE (");
+    const char *window =
+        silt_token_is(silt_peek(p, 1), "(")
+            ? silt_accept_any(p, (const char *[]){"TUMBLE", "HOP", "CUMULATE", NULL})
+            : NULL;
+    if (window) {
+        parse_window_table(p, from, window);
+        if (is_function) silt_expect(p, ")");
+    } else if (is_function) {
+        const char *function = silt_upper_case(p, silt_peek(p, 0)->text);
         silt_refuse(p, from->at, silt_arena_printf(p->arena, "the table function %s", function));
     } else if (silt_accept(p, "UNNEST (")) {
         from->kind = SILT_FROM_UNNEST;

@@ -5,8 +5,7 @@
 
 static silt_status remove_consumer(const silt_layout *layout, const char *name, silt_error *err) {
     const char *slot = silt_claim_slot_of(name);
-    return slot ? silt_claim_unpin(layout, slot, err)
-                                                  : silt_consumer_remove(layout, name, err);
+    return slot ? silt_claim_unpin(layout, slot, err) : silt_consumer_remove(layout, name, err);
 }
 
 silt_status silt_history_delete_consumer(silt_table *table, const char *name, silt_error *err) {

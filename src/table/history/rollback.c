@@ -144,7 +144,8 @@ static silt_status read_claims(const rollback *self, claims *out, silt_error *er
     return SILT_OK;
 }
 
-static silt_status roll_claims_back(const rollback *self, const claims *jobs, bool pins_all, silt_error *err) {
+static silt_status roll_claims_back(const rollback *self, const claims *jobs, bool pins_all,
+                                    silt_error *err) {
     SILT_EACH(claim, &jobs->all) {
         bool pins = pins_all || silt_strings_find(&jobs->pinned, claim->slot) >= 0;
         SILT_TRY(silt_claim_roll_back(self->layout, claim, self->target, pins, err));

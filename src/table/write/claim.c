@@ -75,7 +75,8 @@ static silt_status parse(const json_t *properties, silt_claim *out, silt_error *
     return silt_parse_int(epoch, &out->epoch, err);
 }
 
-static silt_status list_checkpoints(const silt_layout *layout, const char *slot, silt_ids *out, silt_error *err) {
+static silt_status list_checkpoints(const silt_layout *layout, const char *slot, silt_ids *out,
+                                    silt_error *err) {
     SILT_AUTO_FREE char *directory = silt_claim_directory(layout, slot);
     return silt_store_list_ids(layout->store, directory, "checkpoint-", out, err);
 }

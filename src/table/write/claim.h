@@ -52,4 +52,5 @@ SILT_CHECKED silt_status silt_claim_roll_back(const silt_layout *layout, const s
 
 /* Removes the consumer of a job that did not stop cleanly, after saving the state that it guards.
  */
-SILT_CHECKED silt_status silt_claim_unpin(const silt_layout *layout, const char *slot, silt_error *err);
+SILT_CHECKED silt_status silt_claim_unpin(const silt_layout *layout, const char *slot,
+                                          silt_error *err);

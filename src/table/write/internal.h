@@ -45,7 +45,7 @@ struct silt_writer {
     int64_t commits;
     silt_index unpublished_index; /* written and never committed */
     silt_claim claim;             /* as committed */
-    bool keeps_going; /* it is a job's, not a batch's */
+    bool keeps_going;             /* it is a job's, not a batch's */
     silt_notice *notice;          /* while it may have files that are not committed */
     int64_t saved_snapshot, saved_at_ms;
     int64_t tag_due_ms; /* when a period ends that a job must tag, rows or not; 0 is never */

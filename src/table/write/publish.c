@@ -88,7 +88,8 @@ static silt_status prepare(silt_writer *writer, silt_commit *commit, silt_index 
 /* One try at one snapshot. `done` says that it is committed, or that there is nothing to commit. */
 static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int64_t epoch,
                                 const char *state, bool *done, silt_error *err) {
-    SILT_AUTO(json_t) properties = epoch ? silt_claim_properties(writer->claim.slot, epoch, state) : NULL;
+    SILT_AUTO(json_t) properties =
+        epoch ? silt_claim_properties(writer->claim.slot, epoch, state) : NULL;
     if (epoch && !properties) return silt_fail(err, SILT_EINVALID, "the job's state is not UTF-8");
     SILT_LOCAL(silt_commit) commit = {.kind = kind,
                                       .user = writer->user,
@@ -114,7 +115,7 @@ static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int6
         char *copy = silt_strdup(state);
         free(writer->claim.state);
         writer->claim.state = copy;
- writer->claim.epoch = writer->claim.highest_epoch = epoch;
+        writer->claim.epoch = writer->claim.highest_epoch = epoch;
     }
     return status;
 }
@@ -232,14 +233,15 @@ silt_status silt_writer_claim(silt_writer *writer, silt_ownership *out, silt_err
     return silt_writer_claim_slot(writer, "", out, err);
 }
 
-silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot, silt_ownership *out, silt_error *err) {
+silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot, silt_ownership *out,
+                                   silt_error *err) {
     SILT_ASSERT(!writer->claim.epoch && !writer->has_rows && strlen(slot) < SILT_SLOT_SIZE);
     memcpy(writer->claim.slot, slot, strlen(slot) + 1);
     writer->keeps_going = true;
     for (int64_t tries = 0; !writer->claim.epoch; tries++) {
         if (tries) SILT_TRY(back_off(writer, tries - 1, err));
         SILT_LOCAL(silt_claim) last = {0};
-memcpy(last.slot, writer->claim.slot, SILT_SLOT_SIZE);
+        memcpy(last.slot, writer->claim.slot, SILT_SLOT_SIZE);
         bool done = false;
         SILT_TRY(silt_writer_catch_up(writer, err));
         SILT_TRY(silt_claim_read(writer->layout, &writer->version.snapshot, &last, err));

@@ -6,7 +6,7 @@ silt_status silt_writer_verify_claim(const silt_writer *writer, const silt_snaps
                                      silt_error *err) {
     if (!writer->claim.epoch) return SILT_OK;
     SILT_LOCAL(silt_claim) stored = {0};
-memcpy(stored.slot, writer->claim.slot, SILT_SLOT_SIZE);
+    memcpy(stored.slot, writer->claim.slot, SILT_SLOT_SIZE);
     SILT_TRY(silt_claim_read(writer->layout, latest, &stored, err));
     const char *name = silt_table_name(writer->table);
     if (stored.highest_epoch > writer->claim.epoch) {

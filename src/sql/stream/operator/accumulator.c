@@ -152,7 +152,8 @@ void silt_accumulate(silt_accumulator *self, silt_group *const *groups, const si
             continue;
         }
         *count += takes ? -1 : 1;
-        if (values && call->kind != SILT_COUNTS) add_value(self, group, values, row, takes ? -1 : 1);
+        if (values && call->kind != SILT_COUNTS)
+            add_value(self, group, values, row, takes ? -1 : 1);
     }
 }
 

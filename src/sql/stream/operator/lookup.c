@@ -60,13 +60,15 @@ static void remember(looking_up *self, const silt_batch *rows, size_t row,
                      const silt_matches *found, int64_t matches) {
     self->memo.size = 0;
     silt_encode_number(matches, &self->memo);
-    for (size_t i = silt_matches_first(found, row); i < found->ends.items[row - found->start]; i++) {
+    for (size_t i = silt_matches_first(found, row); i < found->ends.items[row - found->start];
+         i++) {
         const silt_member *member = found->candidates.items[i];
         for (int64_t n = 0; silt_matches_pass(found, i) && n < member->count; n++) {
             silt_buf_add_slice(&self->memo, silt_member_key(member));
         }
     }
-    silt_sequence memos = memos_of(self, silt_keyed_edit(self->met, identity_of(self, rows, row), 0));
+    silt_sequence memos =
+        memos_of(self, silt_keyed_edit(self->met, identity_of(self, rows, row), 0));
     silt_sequence_add(&memos, silt_buf_slice(&self->memo));
 }
 
@@ -77,7 +79,8 @@ static void take_left(looking_up *self, const silt_batch *rows, size_t row,
     bool takes = silt_change_retracts(change);
     if (takes && self->met && retract_remembered(self, rows, row)) return;
     int64_t matches = 0;
-    for (size_t i = silt_matches_first(found, row); i < found->ends.items[row - found->start]; i++) {
+    for (size_t i = silt_matches_first(found, row); i < found->ends.items[row - found->start];
+         i++) {
         for (int64_t n = 0; silt_matches_pass(found, i) && n < found->candidates.items[i]->count;
              n++, matches++) {
             silt_emit(&join->out, (silt_row_ref){1, (uint32_t)i}, change);
@@ -109,11 +112,12 @@ static void clear(silt_operator *op) {
     silt_buf_clear(&self->scratch);
 }
 
-silt_operator *silt_lookup_join_new(const silt_type *row, silt_state *state, silt_joining how) {
+silt_operator *silt_lookup_join_new(const silt_type *row, silt_state *state,
+                                    silt_state *right_state, silt_joining how) {
     looking_up *self = SILT_NEW(looking_up);
     self->join.op = (silt_operator){.push = push, .clear = clear};
     silt_join_start(&self->join, row, how);
-    self->join.sides[1] = silt_state_add_table(state, SILT_NOT_SAVED);
+    self->join.sides[1] = silt_state_add_table(right_state, SILT_KEEPS_ALL);
     if (!how.left_only_appends) self->met = silt_state_add_table(state, SILT_GROUPS_EXPIRE);
     return &self->join.op;
 }

@@ -30,6 +30,9 @@ silt_operator *silt_normalize_new(const silt_type *row, silt_state *state, bool 
 /* Gives the newest of the rows that share a key, so that a table keyed so loses none. */
 silt_operator *silt_materialize_new(const silt_type *row, silt_state *state, silt_places key);
 
+/* Gives retractions the values that their rows came with, in the columns after the stable ones. */
+silt_operator *silt_stabilize_new(const silt_type *row, silt_state *state, size_t stable_columns);
+
 /* Time */
 
 /* Its input has one more column at the end, the watermark that each row suggests. */
@@ -92,7 +95,8 @@ typedef struct {
 silt_operator *silt_join_new(const silt_type *row, silt_state *state, silt_joining how);
 
 /* Each left row meets the right's rows as they are when it comes, and no later ones. */
-silt_operator *silt_lookup_join_new(const silt_type *row, silt_state *state, silt_joining how);
+silt_operator *silt_lookup_join_new(const silt_type *row, silt_state *state,
+                                    silt_state *right_state, silt_joining how);
 
 /* The first rows of each partition. */
 

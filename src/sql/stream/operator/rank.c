@@ -107,7 +107,8 @@ static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, 
             add(self, group, place);
         }
         if (!group->members) silt_keyed_remove(self->table, group);
-        if (silt_emitter_is_full(&self->out)) SILT_TRY(silt_emitter_flush(&self->out, op, NULL, err));
+        if (silt_emitter_is_full(&self->out))
+            SILT_TRY(silt_emitter_flush(&self->out, op, NULL, err));
     }
     return silt_emitter_flush(&self->out, op, NULL, err);
 }

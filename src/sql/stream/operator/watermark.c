@@ -22,10 +22,9 @@ static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, 
     marking *self = (marking *)op;
     size_t width = op->row->field_count;
     if (rows->columns[self->time_column]->null_count) {
-        return silt_fail_cure(err, SILT_EINVALID,
-                              "put the WATERMARK on a computed column that uses COALESCE",
-                              "a row has no time: its `%s` is NULL",
-                              op->row->fields[self->time_column].name);
+        return silt_fail_cure(
+            err, SILT_EINVALID, "put the WATERMARK on a computed column that uses COALESCE",
+            "a row has no time: its `%s` is NULL", op->row->fields[self->time_column].name);
     }
     const silt_column *marks = rows->columns[width];
     int64_t mark = greatest(self);
