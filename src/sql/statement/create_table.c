@@ -23,12 +23,26 @@ static silt_status fill(silt_execution *x, silt_names queried, silt_error *err) 
     return silt_execution_run_as(x, &insert, silt_run_insert, err);
 }
 
+/* IF NOT EXISTS has found the table. A script that is run again resumes its named job. */
+static silt_status pass_over(silt_execution *x, const char *table, silt_names queried,
+                             silt_error *err) {
+    if (!x->statement->query || !x->session->settings.streaming) return SILT_OK;
+    silt_job_settings settings;
+    SILT_TRY(silt_job_settings_read(&x->session->options, &settings, err));
+    if (settings.name) return fill(x, queried, err);
+    silt_log(SILT_LOG_WARN,
+             "`%s` exists, so no job starts; with a 'pipeline.name' its job would resume", table);
+    return SILT_OK;
+}
+
 static silt_status create_in_memory(silt_execution *x, silt_table_path path,
                                     const silt_definition *table, silt_names queried,
                                     silt_error *err) {
     const silt_statement *statement = x->statement;
     const silt_object *former = silt_session_object_of(x->session, path, statement->is_temporary);
-    if (former) return statement->if_not_exists ? SILT_OK : silt_object_fail_exists(former, err);
+    if (former)
+        return statement->if_not_exists ? pass_over(x, path.table, queried, err)
+                                        : silt_object_fail_exists(former, err);
     const char *name = silt_definition_foreign_connector(table);
     const silt_connector *connector = NULL;
     if (name && !statement->query && silt_connector_find(name, &connector, err) != SILT_OK) {
@@ -79,7 +93,8 @@ static silt_status create_in_paimon(silt_execution *x, const silt_named_catalog 
     }
     silt_status status =
         silt_catalog_create_table(catalog->paimon, path.database, path.table, &schema, false, err);
-    if (status == SILT_EEXISTS && x->statement->if_not_exists) return SILT_OK;
+    if (status == SILT_EEXISTS && x->statement->if_not_exists)
+        return pass_over(x, path.table, queried, err);
     if (status != SILT_OK || !x->statement->query) return status;
     status = fill(x, queried, err);
     silt_error cause;
