@@ -138,8 +138,8 @@ static char *read_path(const completer *c, size_t *index, size_t limit) {
 /* Whether a table's name is due at a token: after a word such as JOIN, or in the list of a FROM. */
 static bool starts_table(const completer *c, size_t index) {
     if (!is_at(c, index - 1, " , ")) return is_at(c, index - 1, BEFORE_TABLE);
-    while (--index < c->tokens.count && !is_at(c, index, " FROM SELECT BY SET ( ) ")) continue;
-    return is_at(c, index, " FROM ");
+    while (index && !is_at(c, index - 1, " FROM SELECT BY SET ( ) ")) index--;
+    return is_at(c, index - 1, " FROM ");
 }
 
 /* Of the statement's tables, or with `label` of the one that it so calls. Gives their number. */

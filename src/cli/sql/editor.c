@@ -125,12 +125,27 @@ static unsigned char press(EditLine *line, const char *key) {
     return CC_NORM;
 }
 
+/* libedit shows the end of a line that is taller than the screen, and loses track of the cursor. */
+static bool fits_screen(silt_editor *e, size_t more_rows) {
+    int height = 0;
+    el_get(e->line, EL_GETTC, "li", &height);
+    return row_of(e, el_wline(e->line)->lastchar) + more_rows < (size_t)height;
+}
+
+static size_t count_lines(const silt_buf *text) {
+    size_t count = 0;
+    for (size_t i = 0; i < text->size; i++) count += text->data[i] == '\n';
+    return count;
+}
+
 static unsigned char go_up(EditLine *line, int key) {
     (void)key;
     silt_editor *e = editor_of(line);
     const LineInfoW *now = el_wline(line);
-    if (has_line_feed(now->buffer, now->cursor)) return press(line, PRIVATE_KEY("u"));
+    bool has_line_above = has_line_feed(now->buffer, now->cursor) && fits_screen(e, 0);
+    if (has_line_above) return press(line, PRIVATE_KEY("u"));
     if (!e->earlier->size) return press(line, PRIVATE_KEY("p"));
+    if (!fits_screen(e, SILT_MAX(e->earlier_rows, count_lines(e->earlier)))) return CC_ERROR;
     erase(e, e->earlier_rows);
     int column = (int)(now->cursor - now->buffer);
     el_cursor(line, -column);
@@ -190,6 +205,7 @@ static unsigned char complete(EditLine *line, int key) {
     } else if (found.replacement) {
         el_deletestr(line, (int)silt_utf8_length(found.typed));
         el_insertstr(line, found.replacement);
+        return CC_REDISPLAY;
     } else if (found.choices.count) {
         list(e, &found.choices);
     } else {
@@ -261,6 +277,7 @@ void silt_editor_free(silt_editor *e) {
     if (!e) return;
     el_end(e->line);
     history_end(e->history);
+    if (e->keys.has_ended || silt_cli_stop_requested()) clearerr(e->screen); /* it may be gone */
     if (e->history_file >= 0) close(e->history_file);
     silt_buf_clear(&e->keys.bytes);
     uselocale(e->previous);
@@ -293,6 +310,10 @@ void silt_editor_remember(silt_editor *e, silt_slice statement) {
     HistEvent event;
     bool is_new = history(e->history, &event, H_ENTER, silt_buf_text(&entry)) > 0;
     if (is_new) silt_history_append(e->history_file, silt_buf_text(&entry));
+}
+
+bool silt_editor_has_input(const silt_editor *e) {
+    return e->keys.next < e->keys.bytes.size;
 }
 
 void silt_editor_discard_input(silt_editor *e) {

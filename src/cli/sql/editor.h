@@ -21,4 +21,7 @@ silt_edit_outcome silt_editor_read(silt_editor *editor, silt_buf *text);
 
 /* Adds a statement to the history, without its secrets. */
 void silt_editor_remember(silt_editor *editor, silt_slice statement);
+
+/* What has come, and has not been read yet. */
+bool silt_editor_has_input(const silt_editor *editor);
 void silt_editor_discard_input(silt_editor *editor);

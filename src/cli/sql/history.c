@@ -8,9 +8,9 @@
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/scratch.h"
 
 #define HEADER "-- silt history 1\n"
+#define CHUNK_BYTES (64 * SILT_KIB)
 
 static char *history_path(void) {
     const char *chosen = getenv("SILT_HISTORY"), *home = getenv("HOME");
@@ -21,7 +21,7 @@ static char *history_path(void) {
 static void encode(const char *entry, silt_buf *out) {
     for (; *entry; entry++) {
         if (*entry == '\n' || *entry == '\\') silt_buf_add_char(out, '\\');
-        silt_buf_add_char(out, *entry == '\n' ? 'n' : *entry);
+        silt_buf_add_char(out, (char)(*entry == '\n' ? 'n' : *entry));
     }
     silt_buf_add_char(out, '\n');
 }
@@ -31,7 +31,7 @@ static char *decode(const char *line) {
     for (; *line && *line != '\n'; line++) {
         bool is_escape = *line == '\\' && (line[1] == 'n' || line[1] == '\\');
         line += is_escape;
-        silt_buf_add_char(&entry, is_escape && *line == 'n' ? '\n' : *line);
+        silt_buf_add_char(&entry, (char)(is_escape && *line == 'n' ? '\n' : *line));
     }
     return silt_buf_take(&entry);
 }
@@ -42,15 +42,20 @@ static bool write_all(int file, const silt_buf *text) {
 
 /* Gives what is wrong, or NULL. The file is cut back when it has twice the entries that count. */
 static const char *load(int file, silt_strings *entries) {
-    SILT_AUTO(FILE) lines = fdopen(dup(file), "r");
-    if (!lines) return strerror(errno);
-    SILT_AUTO_FREE char *line = NULL;
-    SILT_LOCAL(silt_strings) all = {0};
-    size_t capacity = 0;
-    bool is_new = getline(&line, &capacity, lines) <= 0;
-    if (!is_new && strcmp(line, HEADER) != 0) return "it holds something else";
+    SILT_LOCAL(silt_buf) text = {0};
+    for (ssize_t size = 1; size; text.size += (size_t)size) {
+        size = read(file, silt_buf_reserve(&text, CHUNK_BYTES), CHUNK_BYTES);
+        if (size < 0) return strerror(errno);
+        if (size && !text.size &&
+            strncmp(text.data, HEADER, SILT_MIN((size_t)size, strlen(HEADER))) != 0) {
+            return "it holds something else";
+        }
+    }
     if (fchmod(file, S_IRUSR | S_IWUSR) != 0) return strerror(errno);
-    while (getline(&line, &capacity, lines) > 0) SILT_PUSH(&all, decode(line));
+    SILT_LOCAL(silt_strings) all = {0};
+    for (const char *end = silt_buf_text(&text); (end = strchr(end, '\n')) && end[1]; end++) {
+        SILT_PUSH(&all, decode(end + 1));
+    }
 
     SILT_LOCAL(silt_buf) kept = {0};
     silt_buf_add_text(&kept, HEADER);
@@ -58,7 +63,7 @@ static const char *load(int file, silt_strings *entries) {
         silt_strings_add(entries, all.items[i]);
         encode(all.items[i], &kept);
     }
-    if (!is_new && all.count < 2 * (size_t)SILT_HISTORY_SIZE) return NULL;
+    if (text.size && all.count < 2 * (size_t)SILT_HISTORY_SIZE) return NULL;
     return ftruncate(file, 0) == 0 && write_all(file, &kept) ? NULL : strerror(errno);
 }
 

@@ -32,6 +32,9 @@ static void complete_command(silt_buf *text) {
 static void run_typed(silt_client *client, silt_editor *editor, silt_buf *text) {
     complete_command(text);
     silt_slice all = silt_buf_slice(text);
+    /* A long statement that is being pasted is not looked through again after every line. */
+    bool may_end = all.size < 4 * SILT_KIB || all.data[all.size - 2] == ';';
+    if (!may_end && silt_editor_has_input(editor)) return;
     size_t complete = silt_complete_statements(all);
     if (complete) silt_editor_remember(editor, (silt_slice){all.data, complete});
     for (size_t at = 0; at < complete && !client->has_exited && !silt_client_must_end(client);) {
