@@ -74,8 +74,6 @@ silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt
     if (!text) return SILT_OK;
     SILT_AUTO(json_t) json = NULL;
     SILT_TRY_CTX(silt_json_parse(silt_slice_of(text), &json, err), err, "its saved state");
-    out->is_of_sql_job = silt_same_text(silt_json_text(json, "kind"), "sql");
-    if (out->is_of_sql_job) return SILT_OK;
     if (silt_json_int(json, "version", 0) != STATE_VERSION) {
         return silt_fail_cure(err, SILT_EUNSUPPORTED, "upgrade Silt",
                               "its state was saved by a newer version of Silt");

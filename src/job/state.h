@@ -22,7 +22,6 @@ typedef struct {
 typedef struct {
     char commit[SILT_UUID_SIZE];  /* names this state; empty if there is none */
     char job[SILT_JOB_NAME_SIZE]; /* whose report may hold later positions */
-    bool is_of_sql_job;           /* the table holds the state of an INSERT, and none of this */
     bool owns_rows;               /* the table had none before the job's */
     int64_t columns;              /* a hash of the table's columns at the commit */
     SILT_VEC(silt_stream_state *) streams;

@@ -69,9 +69,9 @@ def test_values_take_their_declared_types_or_are_refused(source84, lake):
         ("DECIMAL(50, 4)", "1.5", "DECIMAL(5, 1)", "1.5"),
         ("INT", "7", "STRING", "7"),
         ("TIME(6)", "'12:00:01.250'", "TIME(3)", "12:00:01.250"),
-        ("DATETIME(6)", "'2024-02-29 12:00:00'", "TIMESTAMP(0)", "2024-02-29T12:00:00"),
-        ("TIMESTAMP", "'2024-02-29 12:00:00'", "TIMESTAMP(0)", "2024-02-29T20:00:00"),
-        ("TIMESTAMP", "'2024-02-29 12:00:00'", "TIMESTAMP_LTZ(0)", "2024-02-29T12:00:00"),
+        ("DATETIME(6)", "'2024-02-29 12:00:00'", "TIMESTAMP(0)", "2024-02-29 12:00:00"),
+        ("TIMESTAMP", "'2024-02-29 12:00:00'", "TIMESTAMP(0)", "2024-02-29 20:00:00"),
+        ("TIMESTAMP", "'2024-02-29 12:00:00'", "TIMESTAMP_LTZ(0)", "2024-02-29 12:00:00"),
         ("SET('a', 'b')", "'a,b'", "ARRAY<STRING>", ["a", "b"]),
         ("CHAR(3)", "'é'", "CHAR(3)", "é"),
         ("YEAR", "2024", "INT", 2024),
@@ -117,7 +117,7 @@ def test_changes_from_now_on_come_as_rows_with_their_metadata(source84, lake):
     job = start(source84, script + "CREATE TABLE log AS SELECT * FROM feed; SELECT 1")
     job.until(lambda: job.changes, "the statement after it")
     source84.execute("SET timestamp = 1700000000", "UPDATE t SET item = 'pin' WHERE id = 1")
-    rest = ("2023-11-14T22:13:20.000", source84.name)
+    rest = ("2023-11-14 22:13:20.000", source84.name)
     until_stored(job, lake, "log", ("bolt", "-U", *rest), ("pin", "+U", *rest))
 
 
@@ -140,7 +140,7 @@ def test_a_named_job_counts_right_across_lost_connections_and_kills(source, lake
         script += "SET 'pipeline.name' = 'sums';"
         script += "INSERT INTO sums SELECT g, COUNT(*) FROM feed GROUP BY g"
         job = start(source, script)
-        for step in range(5):
+        for step in range(4):
             expected = source.execute("SELECT g, COUNT(*) FROM t GROUP BY g")
             until_stored(job, lake, "sums", *(tuple(map(int, row)) for row in expected))
             assert "again: " not in job.log

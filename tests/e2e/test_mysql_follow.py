@@ -1,7 +1,7 @@
 """CREATE TABLE AS TABLE and CREATE DATABASE AS DATABASE."""
 
 from harness import silt
-from mysql_sql import declare, mysql_catalog, start, until_stored
+from mysql_sql import STREAMING, declare, mysql_catalog, start, until_stored
 
 FOLLOW = "CREATE TABLE IF NOT EXISTS copy AS TABLE feed;"
 ONCE = {"scan.startup.mode": "snapshot"}
@@ -116,3 +116,20 @@ def test_a_database_is_mirrored_with_its_new_tables(source84, lake):
     assert lake.values(f"SHOW TABLES FROM {name}") == [("t",), ("u",)]
     assert source84.lake_schema("u")["options"]["bucket"] == "2"
     assert f"{name}.t" in silt("status", lake.path).stdout
+
+
+def test_a_sync_leaves_the_table_of_a_sql_job_alone(source84, lake):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT t VALUES (1)")
+    table = source84.lake_name("t")
+    lake.sql(
+        declare(source84, "id INT", options=ONCE)
+        + f"CREATE DATABASE {source84.name}; CREATE TABLE {table} (id INT PRIMARY KEY NOT ENFORCED);"
+        + f"{STREAMING} SET 'pipeline.name' = 'load'; INSERT INTO {table} SELECT * FROM feed"
+    )
+    snapshots = source84.snapshots()
+    assert "written by a SQL job" in source84.sync("--take-over", status=1)
+    assert "not synced" in silt("status", lake.path).stdout
+    print(source84.verify())
+    source84.execute("INSERT t VALUES (2)")
+    print(silt("verify", source84.url, lake.path, "--repair", status=1))
+    assert source84.snapshots() == snapshots

@@ -28,15 +28,17 @@ def by_key(changes):
 def test_a_stream_has_javas_changes(java, lake, producer):
     create(lake, producer)
     compact = producer == "full-compaction"
-    java.write(lake, T, rows(("+I", 1, 1), ("+I", 2, 2)), compact=compact)
+    java.write(lake, T, rows(("+I", 1, 1), ("+I", 2, 2)))
+    java.write(lake, T, compact=compact)
     # Until their compaction, these rows are in no computed changelog.
     java.write(lake, T, rows(("-U", 1, 1), ("+U", 1, 3)), options={"write-only": "true"})
     with contextlib.closing(Script(lake, "SELECT * FROM t")) as query:
         query.until(lambda: len(query.changes) == 2, "the first read")
-        first = [tuple(row.values()) for row in java.do("follow", lake, T)]
+        first = [(row["op"], row["id"], row["v"]) for row in java.do("follow", lake, T)]
         assert sorted(row[1:] for row in query.changes) == sorted(row[1:] for row in first)
         last = rows(("-U", 1, 3), ("+U", 1, 4), ("-D", 2, 2), ("+I", 3, 5), ("+I", 4, 6))
-        java.write(lake, T, last, compact=compact)
+        java.write(lake, T, last)
+        java.write(lake, T, compact=compact)
         query.until_folded((1, 4), (3, 5), (4, 6))
     theirs = by_key((row["op"], row["id"], row["v"]) for row in java.follow(lake, T))
     log = "SELECT * FROM t$audit_log /*+ OPTIONS('scan.snapshot-id' = '1') */"

@@ -1,6 +1,7 @@
 #include "base/log.h"
 #include "job/sink/internal.h"
 #include "table/layout.h"
+#include "table/write/claim.h"
 
 #define SOURCE_BYTES_PER_BUCKET (1024 * (int64_t)SILT_MIB)
 #define MIRROR_MAX_SNAPSHOTS "1000"
@@ -198,10 +199,6 @@ static silt_status adopt(silt_sink *sink, const char *state, bool has_rows, silt
     SILT_LOCAL(silt_table_state) former = {0};
     SILT_SWAP(former, sink->state);
     SILT_TRY(silt_table_state_parse(copy, &sink->state, err));
-    if (sink->state.is_of_sql_job) {
-        return silt_fail_cure(err, SILT_EEXISTS, "choose another table, or drop this one",
-                              "it is written by a SQL job, and holds that job's saved state");
-    }
     SILT_TRY(check_merging(sink, err));
     SILT_EACH(inlet, &sink->inlets) SILT_TRY(find_state(*inlet, (*inlet)->state->name, err));
     sink->has_rows = has_rows;
@@ -218,6 +215,18 @@ static silt_status adopt(silt_sink *sink, const char *state, bool has_rows, silt
                              : "sync into another warehouse, leave this table out, or have them "
                                "replaced with --take-over",
         "it holds rows that this sync did not write, and a mirror would delete them");
+}
+
+/* A mirror would take away rows that the job's saved state counts on. */
+static silt_status refuse_sql_jobs(const silt_sink *sink, silt_error *err) {
+    SILT_LOCAL(silt_strings) slots = {0};
+    SILT_TRY(silt_claim_slots(silt_table_layout(sink->table), &slots, err));
+    SILT_EACH(slot, &slots) {
+        if (!**slot) continue;
+        return silt_fail_cure(err, SILT_EEXISTS, "sync into another table, or drop this one",
+                              "it is written by a SQL job, and holds that job's saved state");
+    }
+    return SILT_OK;
 }
 
 static silt_status open_table(silt_sink *sink, silt_error *err) {
@@ -241,6 +250,7 @@ static silt_status open_table(silt_sink *sink, silt_error *err) {
     }
     SILT_LOCAL(silt_ownership) ownership = {0};
     SILT_TRY(silt_table_ownership(sink->table, &ownership, err));
+    if (target->mirrors && !ownership.state) SILT_TRY(refuse_sql_jobs(sink, err));
     return adopt(sink, ownership.state, ownership.has_rows, err);
 }
 
