@@ -129,7 +129,10 @@ def test_a_sync_leaves_the_table_of_a_sql_job_alone(source84, lake):
     snapshots = source84.snapshots()
     assert "written by a SQL job" in source84.sync("--take-over", status=1)
     assert "not synced" in silt("status", lake.path).stdout
-    print(source84.verify())
+    assert source84.verify()[-1] == "1 table: 1 equal"
     source84.execute("INSERT t VALUES (2)")
-    print(silt("verify", source84.url, lake.path, "--repair", status=1))
+    assert (
+        "written by a SQL job"
+        in silt("verify", source84.url, lake.path, "--repair", status=1).stderr
+    )
     assert source84.snapshots() == snapshots

@@ -89,7 +89,7 @@ silt_status silt_cursor_check_options(const silt_layout *layout, silt_error *err
     const char *name = layout->config.consumer;
     if (!name) return SILT_OK;
     SILT_TRY(silt_history_check_name("consumer", name, err));
-    if (strcmp(name, SILT_CLAIM_CONSUMER) == 0) {
+    if (silt_claim_slot_of(name)) {
         return silt_fail_cure(err, SILT_EINVALID, "choose another 'consumer-id'",
                               "the consumer '%s' guards a job's position", name);
     }
