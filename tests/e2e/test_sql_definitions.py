@@ -9,6 +9,7 @@ from tests.harness import parse_lines, silt
 NUMBERS = """WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence',
                    'fields.n.start' = '1', 'fields.n.end' = '3')"""
 BATCH = "SET 'execution.runtime-mode' = 'batch';"
+STREAMING = "SET 'execution.runtime-mode' = 'streaming';"
 
 EVERYTHING = """
     CREATE TABLE t (
@@ -249,6 +250,54 @@ def test_a_copy_of_a_table_keeps_its_key_and_a_replacement_may_read_it(lake):
     assert lake.values("TABLE b; SHOW TABLES") == [("yy",), ("a",), ("b",), ("c",)]
 
 
+def test_a_job_creates_its_table_and_resumes_when_the_script_runs_again(lake):
+    script = f"""{STREAMING} SET 'pipeline.name' = 'copy';
+        CREATE TEMPORARY TABLE g (n INT) {NUMBERS};
+        CREATE TABLE IF NOT EXISTS t AS SELECT * FROM g;
+        RESET 'pipeline.name';
+        CREATE OR REPLACE TABLE c (PRIMARY KEY (k) NOT ENFORCED) AS
+            SELECT n % 2 AS k, COUNT(*) AS total FROM g GROUP BY n % 2"""
+    assert lake.sql(script).stderr.count("Job ID") == 2
+    assert "'copy' resumes" in lake.sql(script).stderr
+    assert lake.values("SELECT SUM(n) FROM t; TABLE c ORDER BY k; SHOW TABLES") == [
+        (6,),
+        (0, 1),
+        (1, 2),
+        ("c",),
+        ("t",),
+    ]
+
+
+def test_both_forms_of_a_statement_set_run_their_inserts_together(lake):
+    result = lake.sql(f"""
+        CREATE TABLE a (n INT); CREATE TABLE b (n INT); CREATE TEMPORARY TABLE g (n INT) {NUMBERS};
+        EXECUTE STATEMENT SET BEGIN
+            INSERT INTO a VALUES 100; -- END;
+            INSERT INTO b SELECT CASE WHEN COUNT(*) = 0 THEN 200 END FROM a;
+        END;
+        EXECUTE INSERT INTO a VALUES 1000; {STREAMING}
+        BEGIN STATEMENT SET; INSERT INTO a TABLE g; INSERT INTO b SELECT -n FROM g; END""")
+    assert result.stderr.count("Job ID") == 1
+    totals = "SELECT SUM(n) FROM a; SELECT SUM(n) FROM b"
+    *sums, (plan,) = lake.values(f"{totals}; EXPLAIN PLAN FOR INSERT INTO a TABLE b")
+    assert sums == [(1106,), (194,)] and "paimon.default.b" in plan
+    assert "line 2, column 22" in lake.error(
+        "BEGIN STATEMENT SET;\nINSERT INTO a SELECT m FROM b;\nEND"
+    )
+
+
+def test_a_job_outlives_its_dropped_catalog(lake):
+    silt(
+        "sql",
+        "-e",
+        f"""CREATE CATALOG c WITH ('type' = 'paimon', 'warehouse' = '{lake.path}');
+        CREATE TABLE g (n INT) {NUMBERS}; CREATE TABLE c.`default`.t AS
+            SELECT * FROM g /*+ OPTIONS('rows-per-second' = '20') */;
+        DROP CATALOG c; DROP TABLE g""",
+    )
+    assert lake.values("SELECT SUM(n) FROM t") == [(6,)]
+
+
 def test_secrets_come_from_the_environment_and_are_not_shown(lake, tmp_path):
     secrets = {"SILT_SECRET_LAST": "2", "SILT_SECRET_DIR": str(tmp_path / "hunter2")}
     result = lake.sql(
@@ -373,6 +422,7 @@ def test_reserved_words_are_names_and_hints_stand_between_comments(lake):
         ("REPLACE TABLE t AS VALUES 1", "there is no table `t`"),
         ("SET 'execution.checkpointing.interval' = 'often'", "execution.checkpointing.interval"),
         ("BEGIN STATEMENT SET; SELECT 1", "takes only INSERT"),
+        ("BEGIN STATEMENT SET; INSERT INTO t VALUES 1", "has no END"),
         ("END", "no BEGIN STATEMENT SET"),
         ("EXPLAIN SHOW TABLES", "EXPLAIN takes a query"),
         ("CREATE TEMPORARY TABEL t (n INT)", "did you mean TABLE?"),

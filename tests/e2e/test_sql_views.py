@@ -56,6 +56,16 @@ def test_views_are_listed_altered_and_dropped(lake):
         SHOW TABLES""") == [(2,), (1,), (3,), (4,), ("w",), ("t",), ("w",), ("t",)]
 
 
+def test_a_stored_watermark_reaches_a_window_through_a_view(lake):
+    assert lake.values("""
+        CREATE TABLE t (ms BIGINT, ts AS TO_TIMESTAMP_LTZ(ms, 3), WATERMARK FOR ts AS ts);
+        INSERT INTO t VALUES 1000, 2000, 9000;
+        SET 'execution.runtime-mode' = 'streaming';
+        CREATE TEMPORARY VIEW v (moment) AS SELECT ts FROM t;
+        SELECT COUNT(*) FROM TABLE(TUMBLE(TABLE v, DESCRIPTOR(moment), INTERVAL '5' SECOND))
+        GROUP BY window_start, window_end LIMIT 1""") == [("+I", 2)]
+
+
 def chain(count, query):
     views = (f"CREATE VIEW v{i + 1} AS {query.format(f'v{i}')};" for i in range(count))
     return "CREATE VIEW v0 AS VALUES 1;" + "".join(views)
