@@ -104,7 +104,7 @@ static silt_status convert_nested(const foreign_reader *r, const silt_column *co
     if (to->element) memcpy(made->offsets, column->offsets, (made->length + 1) * sizeof(int64_t));
     for (size_t i = 0; i < silt_column_child_count(made); i++) {
         silt_column *child = NULL;
-        if (to->kind == SILT_ROW) {
+        if (!to->element) {
             ssize_t at = by_position ? (ssize_t)i : find_field(column->type, to->fields[i].name);
             SILT_TRY(convert_field(r, at < 0 ? NULL : column->children[at], column->length,
                                    &to->fields[i], column->null_count, &child, err));

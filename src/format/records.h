@@ -80,6 +80,7 @@ SILT_CHECKED silt_status silt_records_write(silt_output *output, const silt_reco
 
 typedef enum {
     SILT_NOTE_IGNORED_ERROR,
+    SILT_NOTE_DELIMITER,
     SILT_NOTE_HEADER,
     SILT_NOTE_TITLE,
     SILT_NOTE_EMPTY_ROW,

@@ -54,6 +54,7 @@ def test_what_is_passed_over_or_may_be_a_mistake_is_said(tmp_path):
     ignoring = f"{JSON}, 'json.ignore-parse-errors' = 'true'"
     cases = [
         (COLUMNS, CSV, "Sales,,,\n\n" + HEADER + BODY, ROWS, "line 3: this is the header"),
+        (COLUMNS, CSV, SEMICOLONS, ROWS, "is read with 'csv.field-delimiter' = ';'"),
         (COLUMNS, CSV, BODY + ",,,\n,,,\n", ROWS, "line 3: this row has no value"),
         (COLUMNS, CSV, "id,who,price,sold\n" + BODY, ROWS, "another name for the column `full_"),
         ("word STRING", CSV, "Word\nx\n", [["x"]], "line 1: this is the column's name"),
@@ -76,7 +77,7 @@ def test_a_first_row_is_data_where_that_is_stated_or_flink_wrote_it(tmp_path):
 
 
 REFUSED = {
-    "semicolons": (CSV, SEMICOLONS, "line 1: '1;Ann", "set 'csv.field-delimiter' = ';'"),
+    "semicolons": (CSV, SEMICOLONS + BODY, "line 1: '1;Ann", "set 'csv.field-delimiter' = ';'"),
     "day first": (CSV, BODY + "3,x,1,01/02/2024", "line 3: column `sold`: '01/02/2024'", "TO_DATE"),
     "decimal comma": (CSV, HEADER + '1,"x\ny",1,\n2,x,"1,5",', "line 4: column `price`", "comma"),
     "thousands": (CSV, BODY + "1.000,x,1,", "line 3: column `id`: '1.000' is not", "declare"),
@@ -140,7 +141,8 @@ def test_a_tree_is_read_in_order_with_its_partitions_and_metadata(tmp_path):
     script = declare(columns, f"file://{root}", partition="_d, k")
     assert values(
         script + "SELECT n, _d, k FROM t ORDER BY n; SELECT * FROM t WHERE n = 5;"
-        "SELECT n FROM t /*+ OPTIONS('source.path.regex-pattern' = '.*/(f1.*|deeper)') */ ORDER BY n"
+        "SELECT n FROM t /*+ OPTIONS('source.path.regex-pattern' = '.*/(f1.*|deeper)') */ "
+        "ORDER BY n"
     ) == [
         *([n, "2024-01-02", "a/b"] for n in (1, 2, 3)),
         [4, "2024-01-03", "x"],
@@ -182,10 +184,9 @@ def test_duckdbs_parquet_is_matched_by_name_and_converted_where_it_fits(tmp_path
         "m MAP<STRING, BIGINT>, id INT, u BIGINT, uu DECIMAL(20, 0), d DECIMAL(9, 2), "
         "ns TIMESTAMP(3), tz TIMESTAMP(0), t TIME(3), nothing DATE, l ARRAY<ROW<a DOUBLE>>, z INT"
     )
-    assert values(select(columns), env={"TZ": "Asia/Shanghai"}) == [
-        [[["k", 2]], 7, 2**32 - 1, str(2**64 - 1), "1.50", "1969-12-31 23:59:59.123"]
-        + ["2024-01-02 08:00:00", "01:02:03.456", None, [{"a": 1.0}, None], None]
-    ]
+    (row,) = values(select(columns), env={"TZ": "Asia/Shanghai"})
+    assert row[:6] == [[["k", 2]], 7, 2**32 - 1, str(2**64 - 1), "1.50", "1969-12-31 23:59:59.123"]
+    assert row[6:] == ["2024-01-02 08:00:00", "01:02:03.456", None, [{"a": 1.0}, None], None]
     assert "column `u`: '4294967295' does not fit the type INT" in error(select("u INT"))
     assert "stored as DECIMAL(4, 1), which does not fit INT" in error(select("d INT"))
     assert "column `i`: it is stored as Interval" in error(select("i BYTES"))

@@ -1,6 +1,6 @@
 /* Finds a file's header by the names of the table's columns. A header is proof of more than itself:
  * of the delimiter, of the columns' order, of spaces after delimiters, and of a title above it.
- * Without one, nothing is inferred. */
+ * Without one, only a delimiter is inferred, where commas cannot be it. */
 #include <ctype.h>
 
 #include "base/map.h"
@@ -173,6 +173,42 @@ static silt_status judge_first_record(search *s, silt_error *err) {
     return SILT_OK;
 }
 
+/* How many of the first records have a cell for each column, and how many have not. */
+static silt_status count_fitting(search *s, size_t *fitting, size_t *others, silt_error *err) {
+    SILT_TRY(rewind_to_top(s, err));
+    *fitting = *others = 0;
+    for (int i = 0; i < MAX_TITLE_ROWS; i++) {
+        SILT_TRY(next_record(s, err));
+        if (!s->filled) break;
+        size_t count = s->row->field_count;
+        ++*(s->csv->cells.count >= count && s->width <= count ? fitting : others);
+    }
+    return SILT_OK;
+}
+
+/* If commas fit none of the first records, takes the one delimiter that fits them all. */
+static silt_status infer_delimiter(search *s, silt_error *err) {
+    size_t fitting = 0, others = 0, candidates = 0;
+    const char *chosen = NULL;
+    silt_csv_use_delimiter(s->csv, ",");
+    SILT_TRY(count_fitting(s, &fitting, &others, err));
+    if (fitting || !others) return SILT_OK;
+    for (const char *const *other = silt_csv_usual_delimiters; *other; other++) {
+        silt_csv_use_delimiter(s->csv, *other);
+        if (count_fitting(s, &fitting, &others, err) != SILT_OK || !fitting || others) continue;
+        chosen = *other;
+        candidates++;
+    }
+    silt_csv_use_delimiter(s->csv, candidates == 1 ? chosen : ",");
+    if (candidates != 1) return SILT_OK;
+    s->csv->reader.line = 1;
+    silt_text_warn(&s->csv->reader, SILT_NOTE_DELIMITER,
+                   "commas do not divide this into the table's columns, so the file is read with "
+                   "'csv.field-delimiter' = '%s'",
+                   *chosen == '\t' ? "\\t" : chosen);
+    return SILT_OK;
+}
+
 /* Excel's "sep=;" */
 static silt_status read_delimiter_line(search *s, bool *is_settled, silt_error *err) {
     silt_text_reader *reader = &s->csv->reader;
@@ -209,7 +245,7 @@ static silt_status look_for_header(search *s, silt_error *err) {
             silt_csv_use_delimiter(csv, *other);
             if (find_header(s, &found, &most_above, err) != SILT_OK) found = false;
         }
-        if (!found) silt_csv_use_delimiter(csv, ",");
+        if (!found) SILT_TRY(infer_delimiter(s, err));
     }
     if (found) return take_whole_header(s, most_above, err);
     SILT_TRY(rewind_to_top(s, err));

@@ -106,7 +106,9 @@ static silt_status print_value(silt_line_buffer *lines, const silt_column *colum
                                silt_error *err) {
     const silt_csv_style *style = &lines->format->csv;
     if (silt_column_is_null(column, row)) {
-        if (style->null_literal) silt_buf_add_text(&lines->text, style->null_literal);
+        /* Flink would take the literal for the first of a ROW's fields. */
+        if (style->null_literal && column->type->kind != SILT_ROW)
+            silt_buf_add_text(&lines->text, style->null_literal);
         return SILT_OK;
     }
     if (silt_type_is_text(column->type)) {

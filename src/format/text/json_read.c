@@ -1,5 +1,7 @@
 /* Reads JSON objects as rows. They may follow one another, on a line each or spread over many, or
  * be the items of arrays. */
+#include <inttypes.h>
+
 #include "base/map.h"
 #include "base/utf8.h"
 #include "column/cast.h"
@@ -181,8 +183,8 @@ static silt_status reject(json_reader *j, const char *flaw, const char *at, int6
                  : silt_strdup(at == reader->window.end ? "the file's end" : "the line's end");
     silt_error_format(err, SILT_EINVALID, "%s at %s", flaw, shown);
     if (lines && at < reader->window.end) {
-        silt_error_format(err, SILT_EINVALID, "%s at %s, on line %lld", flaw, shown,
-                          (long long)(reader->line + lines));
+        silt_error_format(err, SILT_EINVALID, "%s at %s, on line %" PRId64, flaw, shown,
+                          reader->line + lines);
     }
     silt_error_cure(err, "write each row as a JSON object, or set 'json.ignore-parse-errors' = "
                          "'true' to pass over such lines");
