@@ -131,6 +131,24 @@ silt_group *silt_keyed_find(silt_keyed *table, silt_slice key) {
     return locate(table, hash_of(table, key), key)->group;
 }
 
+void silt_keyed_prefetch(const silt_keyed *table, const silt_slice *keys, size_t count) {
+    enum { CACHED_GROUPS = 1024 };
+    if (table->count < CACHED_GROUPS) return;
+    uint64_t hashes[SILT_KEYS_AHEAD];
+    size_t mask = table->slot_count - 1;
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_of(table, keys[i]);
+        __builtin_prefetch(&table->slots[hashes[i] & mask]);
+    }
+    for (size_t i = 0; i < count; i++) {
+        size_t at = hashes[i] & mask;
+        while (table->slots[at].group && table->slots[at].hash != hashes[i]) at = (at + 1) & mask;
+        if (!table->slots[at].group) continue;
+        __builtin_prefetch(table->slots[at].group);
+        __builtin_prefetch(table->slots[at].group->value + 32);
+    }
+}
+
 void silt_keyed_touch(silt_keyed *table, silt_group *group) {
     group->touched_ms = table->state->now_ms;
     if (group->unsaved || !table->state->saver) return;

@@ -70,6 +70,10 @@ void silt_state_note_groups(silt_state *state);
 
 silt_group *silt_keyed_find(silt_keyed *table, silt_slice key); /* NULL if there is none */
 
+/* Only a hint: these keys are about to be looked up. */
+enum { SILT_KEYS_AHEAD = 64 };
+void silt_keyed_prefetch(const silt_keyed *table, const silt_slice *keys, size_t count);
+
 /* Finds or adds a group, in order to change it. A new value is zeros. One of another size is
  * replaced so, and then the group moves. */
 silt_group *silt_keyed_edit(silt_keyed *table, silt_slice key, size_t value_size);

@@ -102,11 +102,6 @@ void silt_encode_value(const silt_column *column, size_t row, bool as_key, silt_
     }
 }
 
-void silt_encode_key(const silt_batch *batch, const silt_places *columns, size_t row,
-                     silt_buf *out) {
-    SILT_EACH(place, columns) silt_encode_value(batch->columns[*place], row, true, out);
-}
-
 void silt_encode_row(const silt_batch *batch, size_t row, silt_buf *out) {
     for (size_t i = 0; i < batch->schema->field_count; i++) {
         silt_encode_value(batch->columns[i], row, false, out);

@@ -12,8 +12,6 @@ typedef SILT_VEC(size_t) silt_places; /* of columns in a batch */
 
 /* As a key, -0 is 0. */
 void silt_encode_value(const silt_column *column, size_t row, bool as_key, silt_buf *out);
-void silt_encode_key(const silt_batch *batch, const silt_places *columns, size_t row,
-                     silt_buf *out);
 void silt_encode_row(const silt_batch *batch, size_t row, silt_buf *out);
 
 /* A number that is never NULL, in 8 bytes. */

@@ -25,7 +25,7 @@ typedef struct {
     size_t value_size;
     SILT_VEC(pinned_group) pinned;
     silt_emitter out;
-    silt_buf key, timer;
+    silt_buf timer;
     int64_t late_rows, next_warning;
 } aggregating;
 
@@ -58,6 +58,8 @@ static bool same_results(const aggregating *self, silt_row_ref a, silt_row_ref b
 /* Without keys there is always one row, as in batch mode. */
 static silt_status emit_pinned(aggregating *self, silt_error *err) {
     SILT_EACH(each, &self->pinned) {
+        size_t ahead = (size_t)(each - self->pinned.items) + 16;
+        if (ahead < self->pinned.count) __builtin_prefetch(self->pinned.items[ahead].group);
         each->group->pin = 0;
         if (!*row_count(each->group) && self->how.key.count) {
             if (each->was_given) silt_emit(&self->out, each->old, SILT_DELETE);
@@ -102,16 +104,13 @@ static void add_timer(aggregating *self, int64_t end_ms, silt_slice key) {
 }
 
 /* Gives NULL for a row that is left out: one that is late, or takes away what never came. */
-static silt_status find_group(aggregating *self, const silt_batch *rows, size_t row,
+static silt_status find_group(aggregating *self, const silt_batch *rows, size_t row, silt_slice key,
                               silt_group **out, silt_error *err) {
     *out = NULL;
     if (self->timers && end_of(self, rows, row) - 1 <= *(int64_t *)open_windows(self)->value) {
         self->late_rows++;
         return SILT_OK;
     }
-    self->key.size = 0;
-    silt_encode_key(rows, &self->how.key, row, &self->key);
-    silt_slice key = silt_buf_slice(&self->key);
     silt_group *group = silt_keyed_find(self->groups, key);
     bool is_new = !group, takes = silt_change_retracts(silt_batch_change(rows, row));
     if (takes && (is_new || !*row_count(group))) return SILT_OK;
@@ -138,10 +137,13 @@ static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, 
     aggregating *self = (aggregating *)op;
     bool holds = self->how.combines || self->timers;
     SILT_AUTO_FREE silt_group **groups = SILT_NEW_ARRAY(silt_group *, rows->rows);
+    SILT_LOCAL(silt_key_reader) keys = {
+        .rows = rows, .columns = &self->how.key, .table = self->groups};
     for (size_t start = 0, end = 0; start < rows->rows; start = end) {
         end = holds ? rows->rows : start + 1;
         for (size_t row = start; row < end; row++) {
-            SILT_TRY(find_group(self, rows, row, &groups[row], err));
+            SILT_TRY(
+                find_group(self, rows, row, silt_key_reader_at(&keys, row), &groups[row], err));
         }
         SILT_EACH(each, &self->accumulators) silt_accumulate(each, groups, rows, start, end);
         if (!holds) SILT_TRY(emit_pinned(self, err));
@@ -212,7 +214,6 @@ static void clear(silt_operator *op) {
     SILT_VEC_CLEAR(&self->how.calls);
     SILT_VEC_CLEAR(&self->pinned);
     silt_emitter_clear(&self->out);
-    silt_buf_clear(&self->key);
     silt_buf_clear(&self->timer);
 }
 

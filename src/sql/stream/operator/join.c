@@ -50,15 +50,15 @@ static void meet(silt_join *join, size_t side, silt_group *group, silt_member *m
 }
 
 static void take_row(silt_join *join, size_t side, const silt_batch *rows, size_t row,
-                     const silt_matches *found) {
+                     silt_slice key, const silt_matches *found) {
     size_t first = silt_matches_first(found, row), end = found->ends.items[row - found->start];
     int64_t matches = 0;
     for (size_t i = first; i < end; i++) {
         if (silt_matches_pass(found, i)) matches += found->candidates.items[i]->count;
     }
     silt_change change = silt_batch_change(rows, row);
-    silt_slice key, bytes = silt_join_row(join, rows, row);
-    if (silt_join_key(join, rows, row, &key) &&
+    silt_slice bytes = silt_join_row(join, rows, row);
+    if (silt_join_has_key(join, rows, row) &&
         !store(join, side, key, bytes, silt_change_retracts(change), matches)) {
         return;
     }
@@ -76,10 +76,12 @@ static void take_row(silt_join *join, size_t side, const silt_batch *rows, size_
  */
 static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, silt_error *err) {
     silt_join *join = (silt_join *)op;
+    SILT_LOCAL(silt_key_reader) keys = silt_join_keys(join, rows, join->sides[side]);
     for (size_t row = 0; row < rows->rows;) {
         SILT_LOCAL(silt_matches) found = {0};
         SILT_TRY(silt_join_match(join, side, rows, row, &found, err));
-        for (; row < found.end; row++) take_row(join, side, rows, row, &found);
+        for (; row < found.end; row++)
+            take_row(join, side, rows, row, silt_key_reader_at(&keys, row), &found);
         SILT_TRY(
             silt_emitter_flush(&join->out, op, join->how.gives_pairs ? found.pairs : NULL, err));
     }

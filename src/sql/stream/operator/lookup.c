@@ -6,15 +6,15 @@
 typedef struct {
     silt_join join;
     silt_keyed *met; /* by left row, for each copy: a count, and that many right rows; or NULL */
-    silt_buf memo, scratch;
+    silt_buf identity, memo, scratch;
 } looking_up;
 
 static void keep_right(silt_join *join, const silt_batch *rows) {
     silt_keyed *table = join->sides[1];
+    SILT_LOCAL(silt_key_reader) keys = silt_join_keys(join, rows, table);
     for (size_t row = 0; row < rows->rows; row++) {
-        silt_slice key;
-        if (!silt_join_key(join, rows, row, &key)) continue;
-        silt_group *group = silt_keyed_edit(table, key, 0);
+        if (!silt_join_has_key(join, rows, row)) continue;
+        silt_group *group = silt_keyed_edit(table, silt_key_reader_at(&keys, row), 0);
         silt_keyed_count(table, group, silt_join_row(join, rows, row),
                          silt_change_retracts(silt_batch_change(rows, row)));
         if (!group->members) silt_keyed_remove(table, group);
@@ -27,9 +27,9 @@ static silt_sequence memos_of(looking_up *self, silt_group *group) {
 
 /* The left row with its key, which may come from a column that is not passed on. */
 static silt_slice identity_of(looking_up *self, const silt_batch *rows, size_t row) {
-    self->join.key.size = 0;
-    silt_encode_row(rows, row, &self->join.key);
-    return silt_buf_slice(&self->join.key);
+    self->identity.size = 0;
+    silt_encode_row(rows, row, &self->identity);
+    return silt_buf_slice(&self->identity);
 }
 
 static bool retract_remembered(looking_up *self, const silt_batch *rows, size_t row) {
@@ -108,6 +108,7 @@ static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, 
 static void clear(silt_operator *op) {
     looking_up *self = (looking_up *)op;
     silt_join_clear(op);
+    silt_buf_clear(&self->identity);
     silt_buf_clear(&self->memo);
     silt_buf_clear(&self->scratch);
 }

@@ -3,6 +3,7 @@
 void silt_join_start(silt_join *join, const silt_type *row, silt_joining how) {
     join->op.row = join->out.schema = row;
     join->how = how;
+    for (size_t i = 0; i < how.key_count; i++) SILT_PUSH(&join->key_places, i);
     SILT_AUTO_VEC silt_fields fields = {0};
     for (size_t side = 0; side < 2; side++) {
         const silt_type *input = how.inputs[side];
@@ -18,17 +19,19 @@ void silt_join_clear(silt_operator *op) {
     silt_join *join = (silt_join *)op;
     silt_program_free(join->how.condition);
     silt_emitter_clear(&join->out);
-    silt_buf_clear(&join->key);
+    SILT_VEC_CLEAR(&join->key_places);
     silt_buf_clear(&join->row);
 }
 
-bool silt_join_key(silt_join *join, const silt_batch *rows, size_t row, silt_slice *out) {
-    join->key.size = 0;
+silt_key_reader silt_join_keys(const silt_join *join, const silt_batch *rows,
+                               const silt_keyed *table) {
+    return (silt_key_reader){.rows = rows, .columns = &join->key_places, .table = table};
+}
+
+bool silt_join_has_key(const silt_join *join, const silt_batch *rows, size_t row) {
     for (size_t i = 0; i < join->how.key_count; i++) {
         if (silt_column_is_null(rows->columns[i], row)) return false;
-        silt_encode_value(rows->columns[i], row, true, &join->key);
     }
-    *out = silt_buf_slice(&join->key);
     return true;
 }
 
@@ -94,12 +97,13 @@ static silt_batch *make_pairs(const silt_join *join, size_t side, const silt_bat
 silt_status silt_join_match(silt_join *join, size_t side, const silt_batch *rows, size_t start,
                             silt_matches *out, silt_error *err) {
     silt_keyed *other = join->sides[1 - side];
+    SILT_LOCAL(silt_key_reader) keys = silt_join_keys(join, rows, other);
     out->start = start;
     for (out->end = start; out->end < rows->rows && out->candidates.count < SILT_BATCH_ROWS;
          out->end++) {
-        silt_slice key;
-        silt_group *group =
-            silt_join_key(join, rows, out->end, &key) ? silt_keyed_find(other, key) : NULL;
+        silt_group *group = silt_join_has_key(join, rows, out->end)
+                                ? silt_keyed_find(other, silt_key_reader_at(&keys, out->end))
+                                : NULL;
         if (group) add_candidates(other, group, &out->candidates);
         SILT_PUSH(&out->groups, group);
         SILT_PUSH(&out->ends, out->candidates.count);

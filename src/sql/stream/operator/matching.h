@@ -11,15 +11,20 @@ typedef struct {
     size_t widths[2]; /* without the keys */
     silt_keyed *sides[2];
     silt_emitter out;
-    silt_buf key, row;
+    silt_places key_places;
+    silt_buf row;
 } silt_join;
 
 void silt_join_start(silt_join *join, const silt_type *row, silt_joining how);
 void silt_join_clear(silt_operator *op);
 
-/* False if part of the key is NULL, which equals nothing. Both are lent until their next call. */
-bool silt_join_key(silt_join *join, const silt_batch *rows, size_t row, silt_slice *out);
-silt_slice silt_join_row(silt_join *join, const silt_batch *rows, size_t row);
+silt_key_reader silt_join_keys(const silt_join *join, const silt_batch *rows,
+                               const silt_keyed *table);
+
+/* False if part of the key is NULL, which equals nothing. */
+bool silt_join_has_key(const silt_join *join, const silt_batch *rows, size_t row);
+silt_slice silt_join_row(silt_join *join, const silt_batch *rows,
+                         size_t row); /* until the next call */
 
 /* Makes an output row of one side's values, and NULL for the other's if there are any. */
 silt_row_ref silt_join_alone(silt_join *join, size_t side, const char *encoded);

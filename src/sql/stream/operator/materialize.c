@@ -34,10 +34,9 @@ static void retract(materializing *self, const silt_sequence *rows, silt_change 
 static silt_status push(silt_operator *op, size_t side, const silt_batch *batch, silt_error *err) {
     (void)side;
     materializing *self = (materializing *)op;
+    SILT_LOCAL(silt_key_reader) keys = {.rows = batch, .columns = &self->key, .table = self->table};
     for (uint32_t row = 0; row < batch->rows; row++) {
-        self->bytes.size = 0;
-        silt_encode_key(batch, &self->key, row, &self->bytes);
-        silt_group *group = silt_keyed_edit(self->table, silt_buf_slice(&self->bytes), 0);
+        silt_group *group = silt_keyed_edit(self->table, silt_key_reader_at(&keys, row), 0);
         silt_sequence rows = {self->table, group, {"", 0}, true, &self->scratch};
         self->bytes.size = 0;
         silt_encode_row(batch, row, &self->bytes);

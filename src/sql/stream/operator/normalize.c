@@ -4,8 +4,8 @@
 #include "sql/stream/operator/operators.h"
 
 typedef struct {
-    int64_t number; /* of the part in the keys */
-    int64_t copies; /* that have begun */
+    uint32_t number; /* which its keys start with */
+    uint32_t copies; /* that have begun */
 } part_record;
 
 typedef struct {
@@ -13,7 +13,7 @@ typedef struct {
     silt_keyed *rows, *parts;
     bool passes_unknown;
     silt_emitter out;
-    silt_buf key, value;
+    silt_buf value;
 } normalizing;
 
 enum { COPY_BYTES = sizeof(uint32_t) };
@@ -23,18 +23,12 @@ static part_record *find_part(normalizing *self, const char *name, bool to_chang
     silt_group *group = silt_keyed_find(self->parts, key);
     if (group && !to_change) return (part_record *)group->value;
     part_record *part = (part_record *)silt_keyed_edit(self->parts, key, sizeof *part)->value;
-    if (!group) part->number = (int64_t)self->parts->count;
+    if (!group) part->number = (uint32_t)self->parts->count;
     return part;
 }
 
-static silt_slice key_of(normalizing *self, const part_record *part, const silt_batch *keys,
-                         size_t row) {
-    self->key.size = 0;
-    silt_buf_add(&self->key, &(uint32_t){(uint32_t)part->number}, sizeof(uint32_t));
-    for (size_t i = 0; keys && i < keys->schema->field_count; i++) {
-        silt_encode_value(keys->columns[i], row, false, &self->key);
-    }
-    return silt_buf_slice(&self->key);
+static silt_slice prefix_of(const part_record *part) {
+    return (silt_slice){(const char *)&part->number, sizeof part->number};
 }
 
 static void emit_stored(normalizing *self, const silt_group *group, silt_change change) {
@@ -57,7 +51,7 @@ static void put(normalizing *self, const part_record *part, silt_slice key, cons
                 const silt_batch *rows, uint32_t row) {
     silt_buf *value = &self->value;
     value->size = 0;
-    silt_buf_add(value, &(uint32_t){(uint32_t)part->copies}, COPY_BYTES);
+    silt_buf_add(value, &part->copies, COPY_BYTES);
     silt_encode_row(rows, row, value);
     if (!old) {
         silt_emit(&self->out, (silt_row_ref){1, row}, SILT_INSERT);
@@ -72,9 +66,11 @@ static void put(normalizing *self, const part_record *part, silt_slice key, cons
 
 static silt_status take_rows(normalizing *self, const silt_step *step, silt_error *err) {
     const part_record *part = find_part(self, step->part, false);
+    SILT_LOCAL(silt_key_reader) keys = {
+        .rows = step->keys, .prefix = prefix_of(part), .table = self->rows};
     for (uint32_t row = 0; row < step->rows->rows; row++) {
         if (is_replaced_next(step, row)) continue;
-        silt_slice key = key_of(self, part, step->keys, row);
+        silt_slice key = silt_key_reader_at(&keys, row);
         silt_group *old = silt_keyed_find(self->rows, key);
         if (!silt_change_retracts(silt_batch_change(step->rows, row))) {
             put(self, part, key, old, step->rows, row);
@@ -89,11 +85,10 @@ static silt_status take_rows(normalizing *self, const silt_step *step, silt_erro
 }
 
 static silt_status remove_lost(normalizing *self, const part_record *part, silt_error *err) {
-    silt_slice prefix = key_of(self, part, NULL, 0);
-    uint32_t copy = (uint32_t)part->copies;
+    silt_slice prefix = prefix_of(part);
     size_t cursor = 0;
     for (silt_group *group; (group = silt_keyed_next(self->rows, &cursor));) {
-        if (memcmp(group->value, &copy, COPY_BYTES) == 0 ||
+        if (memcmp(group->value, &part->copies, COPY_BYTES) == 0 ||
             memcmp(silt_group_key(group).data, prefix.data, prefix.size) != 0) {
             continue;
         }
@@ -122,7 +117,6 @@ static silt_status receive(silt_operator *op, const silt_step *step, silt_error 
 static void clear(silt_operator *op) {
     normalizing *self = (normalizing *)op;
     silt_emitter_clear(&self->out);
-    silt_buf_clear(&self->key);
     silt_buf_clear(&self->value);
 }
 

@@ -2,8 +2,7 @@
  * programs and the lists that they are given. `row` is always the type of the output. */
 #pragma once
 
-#include "job/keyed/keyed.h"
-#include "job/keyed/row.h"
+#include "job/keyed/key_reader.h"
 #include "job/pipeline/operator.h"
 #include "sql/stream/program.h"
 

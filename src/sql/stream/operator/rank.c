@@ -95,11 +95,11 @@ static void take(ranking *self, silt_group *group) {
 static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, silt_error *err) {
     (void)side;
     ranking *self = (ranking *)op;
+    SILT_LOCAL(silt_key_reader) keys = {
+        .rows = rows, .columns = &self->how.partition, .table = self->table};
     for (size_t row = 0; row < rows->rows; row++) {
-        self->bytes.size = 0;
-        silt_encode_key(rows, &self->how.partition, row, &self->bytes);
         silt_group *group =
-            silt_keyed_edit(self->table, silt_buf_slice(&self->bytes), sizeof(int64_t));
+            silt_keyed_edit(self->table, silt_key_reader_at(&keys, row), sizeof(int64_t));
         int64_t place = make_key(self, group, rows, row);
         if (silt_change_retracts(silt_batch_change(rows, row))) {
             take(self, group);
