@@ -1,14 +1,13 @@
 """Random changes to four tables, and random queries over them. Every query gives (k, s, v)."""
 
 TABLES = {
-    "plain": ", PRIMARY KEY (id) NOT ENFORCED) WITH ('bucket' = '2',",
-    "logged": ", PRIMARY KEY (id) NOT ENFORCED) WITH ('changelog-producer' = 'input',",
-    "looked": ", PRIMARY KEY (id) NOT ENFORCED) WITH ('changelog-producer' = 'lookup',",
-    "added": ") WITH (",
+    "plain": ", PRIMARY KEY (id) NOT ENFORCED) WITH ('bucket' = '2')",
+    "logged": ", PRIMARY KEY (id) NOT ENFORCED) WITH ('changelog-producer' = 'input')",
+    "looked": ", PRIMARY KEY (id) NOT ENFORCED) WITH ('changelog-producer' = 'lookup')",
+    "added": ")",
 }
 CREATE = "".join(
-    f"CREATE TABLE {name} (id INT, k INT, s STRING, v BIGINT{rest}"
-    " 'continuous.discovery-interval' = '5 ms');"
+    f"CREATE TABLE {name} (id INT, k INT, s STRING, v BIGINT{rest};"
     for name, rest in TABLES.items()
 )
 

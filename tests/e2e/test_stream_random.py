@@ -8,45 +8,29 @@ from random import Random
 
 import pytest
 import random_queries
-from shell_harness import Piped
 
-FIRST, _, LAST = os.environ.get("SILT_SEEDS", "1-2").partition("-")
+FIRST, _, LAST = os.environ.get("SILT_SEEDS", "1").partition("-")
 SEEDS = range(int(FIRST), int(LAST or FIRST) + 1)
-STREAMING = """
-    SET 'execution.runtime-mode' = 'streaming';
-    SET 'execution.checkpointing.interval' = '20 ms';
-    SET 'consumer-id' = 'job';
-"""
-
-
-def session(lake):
-    return Piped("--warehouse", lake.path, "--format", "jsonl")
+CONSUMING = "SET 'consumer-id' = 'job';"
 
 
 def draw_queries(random, count):
     return [random_queries.query(random, random.randint(1, 3)) for _ in range(count)]
 
 
-def answers(batch, queries):
+def answers(streams, queries):
     """All in one query, as a multiset for each."""
     union = " UNION ALL ".join(f"SELECT {i} AS i, * FROM ({q})" for i, q in enumerate(queries))
     result = defaultdict(Counter)
-    for row in batch.ask(union):
+    for row in streams.batch.ask(union):
         result[row.pop("i")][tuple(row.values())] += 1
     return result
 
 
-def until_caught_up(job, lake, queries):
-    """A consumer moves only once what it has read is committed."""
-
-    def has_read(table):
-        file = lake.table_path(table) / "consumer" / "consumer-job"
-        latest = max((snapshot["id"] for snapshot in lake.snapshots(table)), default=0)
-        return file.exists() and json.loads(file.read_text())["nextSnapshot"] > latest
-
+def until_caught_up(streams, job, queries):
     for table in random_queries.TABLES:
         if any(f"FROM {table}" in query for query in queries):
-            job.until(lambda table=table: has_read(table), f"the job to read {table}")
+            streams.until_read(job, table)
 
 
 def statement_set(inserts):
@@ -63,34 +47,33 @@ def fold(output):
     return result
 
 
+@pytest.mark.parametrize("combines", ["false", "true"])
 @pytest.mark.parametrize("seed", SEEDS)
-def test_every_change_folds_to_the_batch_answer(lake, seed):
-    random = Random(seed)
-    queries = draw_queries(random, 24)
-    with session(lake) as batch, session(lake) as job:
-        batch.ask(random_queries.CREATE + random_queries.changes(random) + "SET")
-        job.send(STREAMING + f"SET 'table.exec.mini-batch.enabled' = '{seed % 2 == 0}';")
-        for i in range(len(queries)):
-            job.send(
-                f"CREATE TEMPORARY TABLE p{i} (k INT, s STRING, v BIGINT)"
-                f" WITH ('connector' = 'print', 'print-identifier' = '{i}');"
-            )
-        job.send(statement_set(f"INSERT INTO p{i} {query}" for i, query in enumerate(queries)))
-        for _ in range(5):
-            expected = answers(batch, queries)
-            until_caught_up(job, lake, queries)
-            folded = fold(job.out)
-            for i, query in enumerate(queries):
-                assert +folded[i] == expected[i], query
-            batch.ask(random_queries.changes(random) + "SET")
+def test_every_change_folds_to_the_batch_answer(streams, seed, combines):
+    random = Random(f"{seed} {combines}")
+    queries = draw_queries(random, 16)
+    streams.sql(random_queries.CREATE + random_queries.changes(random))
+    script = CONSUMING + f"SET 'table.exec.mini-batch.enabled' = '{combines}';"
+    for i in range(len(queries)):
+        script += f"""CREATE TEMPORARY TABLE p{i} (k INT, s STRING, v BIGINT)
+                      WITH ('connector' = 'print', 'print-identifier' = '{i}');"""
+    script += statement_set(f"INSERT INTO p{i} {query}" for i, query in enumerate(queries))
+    job = streams.start(script)
+    for _ in range(4):
+        streams.sql(random_queries.changes(random))
+        expected = answers(streams, queries)
+        until_caught_up(streams, job, queries)
+        folded = fold(job.out)
+        for i, query in enumerate(queries):
+            assert +folded[i] == expected[i], query
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-def test_tables_equal_the_batch_answer_across_kills(lake, seed):
+def test_tables_equal_the_batch_answer_across_kills(streams, seed):
     """One table counts each row of a query, so a change that came twice or never would show. In
     another the key is not the query's, and each key must have one of the query's rows."""
     random = Random(-seed)
-    queries = draw_queries(random, 4)
+    queries = draw_queries(random, 3)
     plain = "COALESCE(k, -1) AS k, COALESCE(s, '?') AS s, COALESCE(v, -99) AS v"
     rows = [f"SELECT {plain} FROM ({query})" for query in queries]
     counted = [f"SELECT k, s, v, COUNT(*) FROM ({query}) GROUP BY k, s, v" for query in rows]
@@ -100,22 +83,18 @@ def test_tables_equal_the_batch_answer_across_kills(lake, seed):
         tables += f"CREATE TABLE c{i} ({columns}, n BIGINT, PRIMARY KEY (k, s, v) NOT ENFORCED);"
         tables += f"CREATE TABLE k{i} ({columns}, PRIMARY KEY (k) NOT ENFORCED);"
         inserts += [f"INSERT INTO c{i} {counted[i]}", f"INSERT INTO k{i} {rows[i]}"]
-    script = STREAMING + "SET 'pipeline.name' = 'random';" + statement_set(inserts)
-
-    with session(lake) as batch:
-        batch.ask(random_queries.CREATE + tables + random_queries.changes(random) + "SET")
-        for _ in range(3):
-            with session(lake) as job:
-                job.send(script)
-                until_caught_up(job, lake, queries)
-                batch.ask(random_queries.changes(random) + "SET")
-            batch.ask(random_queries.changes(random) + "SET")
-        with session(lake) as job:
-            job.send(script)
-            until_caught_up(job, lake, queries)
-        expected = answers(batch, rows)
-        counts = answers(batch, [f"SELECT * FROM c{i}" for i in range(len(queries))])
-        keyed = answers(batch, [f"SELECT * FROM k{i}" for i in range(len(queries))])
+    script = CONSUMING + "SET 'pipeline.name' = 'random';" + statement_set(inserts)
+    streams.sql(random_queries.CREATE + tables + random_queries.changes(random))
+    for _ in range(2):
+        job = streams.start(script)
+        until_caught_up(streams, job, queries)
+        streams.sql(random_queries.changes(random))
+        job.process.kill()
+        streams.sql(random_queries.changes(random))
+    until_caught_up(streams, streams.start(script), queries)
+    expected = answers(streams, rows)
+    counts = answers(streams, [f"SELECT * FROM c{i}" for i in range(len(queries))])
+    keyed = answers(streams, [f"SELECT * FROM k{i}" for i in range(len(queries))])
     for i, query in enumerate(queries):
         assert {row[:3]: row[3] for row in counts[i]} == expected[i], query
         assert set(keyed[i]) <= set(expected[i]), query

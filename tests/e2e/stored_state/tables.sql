@@ -1,0 +1,12 @@
+CREATE TABLE t (
+    id INT PRIMARY KEY NOT ENFORCED, s STRING, n INT, ts TIMESTAMP(3), WATERMARK FOR ts AS ts
+) WITH ('bucket' = '1');
+CREATE TABLE totals (
+    s STRING PRIMARY KEY NOT ENFORCED, c BIGINT, total INT, least INT, mean DOUBLE, kinds BIGINT
+) WITH ('bucket' = '1');
+CREATE TABLE best (s STRING PRIMARY KEY NOT ENFORCED, id INT, c BIGINT) WITH ('bucket' = '1');
+CREATE TABLE windows (ending BIGINT, total INT);
+INSERT INTO t VALUES
+    (1, 'a', 1, TIMESTAMP '2024-01-01 00:00:01'),
+    (2, 'a', 5, TIMESTAMP '2024-01-01 00:00:02'),
+    (3, 'b', 3, TIMESTAMP '2024-01-01 00:00:03');
