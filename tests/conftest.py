@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "sync_harness")
+pytest.register_assert_rewrite("harness", "stream_harness", "sync_harness")
 
 from harness import Lake  # noqa: E402
+from stream_harness import Streams  # noqa: E402
 from sync_harness import VERSIONS, Source  # noqa: E402
 from tools.mysql_server import MySQLServer  # noqa: E402
 
@@ -25,6 +26,12 @@ def pytest_collection_modifyitems(config, items):
 @pytest.fixture
 def lake(tmp_path):
     return Lake(tmp_path / "warehouse")
+
+
+@pytest.fixture
+def streams(lake):
+    with contextlib.ExitStack() as stack:
+        yield Streams(lake, stack)
 
 
 @pytest.fixture(scope="session")

@@ -81,7 +81,10 @@ def ranked(random, x):
     value = random.choice(["v", "v * 10 + n AS v"])
     return random.choice(
         [f"SELECT k, s, {value} FROM (SELECT *, {number} AS n FROM {x}) WHERE {limit}"] * 3
-        + [f"SELECT * FROM {x} ORDER BY {order} LIMIT 3", f"SELECT * FROM {x} QUALIFY {number} <= 2"]
+        + [
+            f"SELECT * FROM {x} ORDER BY {order} LIMIT 3",
+            f"SELECT * FROM {x} QUALIFY {number} <= 2",
+        ]
     )
 
 
@@ -114,7 +117,9 @@ def query(random, depth):
     return random.choice(
         [
             lambda: f"SELECT k, s || 'x' AS s, v - k AS v FROM {x} WHERE {random.choice(TESTS)}",
-            lambda: f"SELECT * FROM {x} UNION {random.choice(['ALL', 'ALL', ''])} SELECT * FROM {y}",
+            lambda: (
+                f"SELECT * FROM {x} UNION {random.choice(['ALL', 'ALL', ''])} SELECT * FROM {y}"
+            ),
             lambda: f"SELECT k, s, u.e AS v FROM {x} CROSS JOIN UNNEST(ARRAY[v, 1]) AS u (e)",
             *[lambda: grouped(random, x)] * 4,
             *[lambda: joined(random, x, y)] * 4,

@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+
 from stream_harness import STREAMING, datagen
 
 CLICKS = """CREATE TABLE clicks (page STRING);

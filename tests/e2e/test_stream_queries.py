@@ -1,6 +1,7 @@
 """What streaming queries give, change by change."""
 
 import pytest
+
 from harness import parse_lines, silt
 from stream_harness import STREAMING, changes_of, datagen
 

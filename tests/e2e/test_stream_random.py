@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from random import Random
 
 import pytest
+
 import random_queries
 
 FIRST, _, LAST = os.environ.get("SILT_SEEDS", "1").partition("-")

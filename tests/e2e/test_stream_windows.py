@@ -1,6 +1,7 @@
 """Windows of time, and the watermarks that close them."""
 
 import pytest
+
 from stream_harness import STREAMING, datagen
 
 TEN = "INTERVAL '10' SECOND"

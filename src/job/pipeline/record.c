@@ -83,18 +83,28 @@ static json_t *list_positions(const silt_branch *branch) {
     return positions;
 }
 
+/* Without rows. A quiet database moves on all the time, and that is not worth a snapshot a second;
+ * but a supply that waits to be acknowledged holds something back meanwhile. */
+static bool positions_are_due(const silt_branch *branch, const json_t *positions, int64_t now_ms) {
+    for (size_t i = 0; i < branch->intakes.count; i++) {
+        if (branch->intakes.items[i]->supply->acknowledge &&
+            !json_equal(json_array_get(positions, i), json_array_get(branch->saved_positions, i))) {
+            return true;
+        }
+    }
+    return !branch->saved_at_ms || now_ms - branch->saved_at_ms >= SAVE_POSITIONS_EVERY_MS;
+}
+
 static silt_status commit(silt_branch *branch, bool is_last, bool *is_saved, silt_error *err) {
     silt_outlet *outlet = branch->outlet;
     silt_saver *saver = branch->state.saver;
     *is_saved = true;
     if (!saver) return outlet->commit(outlet, NULL, is_last, err);
 
-    /* A quiet source moves on all the time, and that is not worth a snapshot a second. */
     SILT_AUTO(json_t) positions = list_positions(branch);
     int64_t now_ms = silt_steady_ms();
     bool has_moved = !json_equal(positions, branch->saved_positions);
-    bool is_time =
-        is_last || !branch->saved_at_ms || now_ms - branch->saved_at_ms >= SAVE_POSITIONS_EVERY_MS;
+    bool is_time = is_last || positions_are_due(branch, positions, now_ms);
     if (!branch->has_news && !silt_saver_has_changes(saver) && !(has_moved && is_time)) {
         *is_saved = !has_moved;
         return outlet->commit(outlet, NULL, is_last, err);

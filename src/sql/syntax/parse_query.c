@@ -121,11 +121,11 @@ static void parse_window_table(silt_parser *p, silt_ast_from *from, const char *
     } while (silt_accept(p, ","));
     silt_expect(p, ")");
     from->time = values[TIME_COLUMN];
-    bool has_step = values[STEP] || strcmp(window, "TUMBLE") == 0;
-    if (!from->left || !from->time || !has_step || !values[SIZE]) {
+    bool tumbles = strcmp(window, "TUMBLE") == 0;
+    if (!from->left || !from->time || (!tumbles && !values[STEP]) || !values[SIZE]) {
         silt_report_at(&p->report, from->at, SILT_EINVALID,
                        "%s needs TABLE t, DESCRIPTOR(column)%s and a size", window,
-                       has_step ? "" : ", a slide or step");
+                       tumbles ? "" : ", a slide or step");
     }
     for (size_t i = STEP; i < WINDOW_ARGUMENTS; i++) {
         if (values[i]) SILT_ARENA_PUSH(p->arena, &from->spans, values[i]);
