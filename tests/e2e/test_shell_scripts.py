@@ -92,6 +92,16 @@ def test_a_failed_job_ends_a_later_query_and_the_other_jobs(lake):
         assert "'many'" in shell.err
 
 
+def test_a_job_that_its_statement_waits_for_stops_or_fails_once(lake):
+    waiting = "SET 'table.dml-sync' = 'true';" + JOB + "SELECT 'never'"
+    with Piped("--warehouse", lake.path, "-e", waiting) as shell:
+        shell.until(lambda: "+I[" in shell.out)
+        shell.stop()
+        assert "never" not in shell.out
+    failing = waiting.replace("SELECT *", "SELECT n / (n - n)")
+    assert lake.error("DROP TABLE t;" + failing).count("division by zero") == 1
+
+
 def test_a_printing_job_ends_when_its_reader_has_left(lake):
     command = [SILT, "sql", "--warehouse", lake.path, "-e", JOB]
     with subprocess.Popen(command, stdout=subprocess.PIPE, env=environment()) as process:

@@ -51,12 +51,16 @@ bool silt_client_take_interrupt(silt_client *client) {
     return silt_cli_take_interrupt();
 }
 
+static bool has_failed_unseen(const silt_client *client, const silt_job_info *job) {
+    return job->phase == SILT_JOB_FAILED && strcmp(job->id, client->blamed_job) != 0;
+}
+
 static void announce_jobs(silt_client *client) {
     silt_background *jobs = silt_session_jobs(client->session);
     for (silt_job_info job; client->announces && silt_background_take_ended(jobs, &job);) {
         if (job.phase == SILT_JOB_FINISHED) {
             silt_cli_say("[INFO] Job %s (%s) has finished.\n", job.id, job.name);
-        } else if (job.phase == SILT_JOB_FAILED) {
+        } else if (has_failed_unseen(client, &job)) {
             bool has_cure = job.error.cure[0];
             silt_cli_say("[ERROR] Job %s (%s) has failed. Reason:\n%s%s%s\n", job.id, job.name,
                          job.error.message, has_cure ? "\n  fix: " : "", job.error.cure);
@@ -140,7 +144,10 @@ silt_status silt_client_step(silt_client *client, silt_script *script, silt_resu
     silt_script before = *script;
     silt_status status = silt_session_execute(client->session, script, &result, err);
     *out = status == SILT_OK ? result.kind : SILT_RESULT_ROWS;
-    if (status != SILT_OK) return run_command(before) ? SILT_OK : status;
+    if (status != SILT_OK) {
+        memcpy(client->blamed_job, result.job_id, SILT_JOB_ID_SIZE);
+        return run_command(before) ? SILT_OK : status;
+    }
     silt_client_announce(client, result.is_stream);
     status = show(client, &result, err);
     silt_client_announce(client, false);
@@ -163,7 +170,7 @@ silt_status silt_client_stop_jobs(silt_client *client, silt_error *err) {
     }
     silt_status status = SILT_OK;
     for (silt_job_info job; silt_background_take_ended(jobs, &job);) {
-        if (job.phase != SILT_JOB_FAILED) continue;
+        if (!has_failed_unseen(client, &job)) continue;
         if (status != SILT_OK) silt_cli_print_error(err);
         status = silt_error_copy(err, &job.error);
         silt_error_wrap(err, "job %s (%s) failed", job.id, job.name);
@@ -179,7 +186,9 @@ static silt_status run_statements(silt_client *client, silt_sql_input *input, si
         rest.text = silt_buf_slice(&input->text);
         if (silt_client_must_end(client)) {
             bool is_cut_short = silt_holds_statement(rest.text, rest.offset);
-            if (!is_cut_short || count_jobs(client, SILT_JOB_RUNNING)) break;
+            bool has_jobs =
+                count_jobs(client, SILT_JOB_RUNNING) || count_jobs(client, SILT_JOB_STOPPED);
+            if (!is_cut_short || has_jobs) break;
             return silt_fail(err, SILT_ECANCELLED, "stopped before the end of the script");
         }
         silt_result_kind kind = SILT_RESULT_END;

@@ -14,7 +14,8 @@ typedef struct {
     bool has_exited;
     pthread_mutex_t lock; /* held by the watcher while it acts */
     bool announces;
-    silt_queue *closing; /* closed to end the watcher */
+    char blamed_job[SILT_JOB_ID_SIZE]; /* whose failure was its statement's, and is no news */
+    silt_queue *closing;               /* closed to end the watcher */
     pthread_t watcher;
 } silt_client;
 
