@@ -1,6 +1,7 @@
 #include <ctype.h>
 
 #include "base/calendar.h"
+#include "base/thread.h"
 #include "base/utf8.h"
 #include "column/cast.h"
 #include "column/text.h"
@@ -64,7 +65,9 @@ static bool parse_decimal(silt_slice text, int32_t scale, bool round, silt_i128 
 static bool parse_float(silt_column *column, silt_slice text) {
     SILT_AUTO_FREE char *copy = silt_strndup(text.data, text.size);
     char *end = NULL;
-    double value = column->type->kind == SILT_FLOAT ? strtof(copy, &end) : strtod(copy, &end);
+    locale_t plain = silt_plain_locale(); /* DuckDB's threads have the program's */
+    double value = column->type->kind == SILT_FLOAT ? strtof_l(copy, &end, plain)
+                                                    : strtod_l(copy, &end, plain);
     if (end == copy || end != copy + text.size) return false;
     silt_column_add_float(column, value);
     return true;
