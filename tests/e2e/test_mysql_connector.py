@@ -130,7 +130,8 @@ def test_one_statement_reads_a_table_twice_under_one_server_id(source84):
     query.until_folded((2,), (-2,))
 
 
-def test_a_named_job_counts_right_across_lost_connections_and_kills(source, lake):
+def test_a_named_job_counts_right_across_lost_connections_and_kills(source84, lake):
+    source = source84
     seed = random.Random(5)
     source.execute("CREATE TABLE t (id INT PRIMARY KEY, g INT)")
     source.fill("t", 10000, "n, n % 3")

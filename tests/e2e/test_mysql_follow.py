@@ -123,7 +123,8 @@ def test_a_sync_leaves_the_table_of_a_sql_job_alone(source84, lake):
     table = source84.lake_name("t")
     lake.sql(
         declare(source84, "id INT", options=ONCE)
-        + f"CREATE DATABASE {source84.name}; CREATE TABLE {table} (id INT PRIMARY KEY NOT ENFORCED);"
+        + f"CREATE DATABASE {source84.name};"
+        + f"CREATE TABLE {table} (id INT PRIMARY KEY NOT ENFORCED);"
         + f"{STREAMING} SET 'pipeline.name' = 'load'; INSERT INTO {table} SELECT * FROM feed"
     )
     snapshots = source84.snapshots()

@@ -5,7 +5,7 @@ import json
 
 import pytest
 
-from mysql_sql import Script
+from mysql_sql import STREAMING, Script
 
 T = "default.t"
 KEEP_ONE = {"snapshot.num-retained.min": "1", "snapshot.num-retained.max": "1"}
@@ -61,3 +61,13 @@ def test_consumers_are_shared_with_java(java, lake):
         java.write(lake, T, rows(("+I", key, 0)))
     assert java.call("Upkeep", lake, T, chore="expire", options=KEEP_ONE) == 2
     assert [row["id"] for row in java.do("follow", lake, T, options=consumer)] == [3, 4]
+
+
+def test_a_read_ends_at_javas_watermark(current_java, lake):
+    create(lake, "none")
+    for key in 1, 2:
+        current_java.write(lake, T, rows(("+I", key, 0)))
+        current_java.call("Upkeep", lake, T, chore="commit", watermark=key * 10)
+    current_java.write(lake, T, rows(("+I", 3, 0)))
+    hint = "OPTIONS('scan.snapshot-id' = '1', 'scan.bounded.watermark' = '15')"
+    assert [row["id"] for row in lake.rows(f"{STREAMING} SELECT * FROM t /*+ {hint} */")] == [1, 2]

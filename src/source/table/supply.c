@@ -24,10 +24,6 @@ typedef struct {
     int64_t consumed; /* what was last written to the consumer */
 } table_supply;
 
-static const char *name_of(const table_supply *self) {
-    return silt_table_name(self->shape.layout->table);
-}
-
 /* The consumer */
 
 static silt_status unpin(table_supply *self, silt_error *err) {
@@ -55,9 +51,7 @@ static silt_status hold_snapshots(table_supply *self, silt_error *err) {
 
 static silt_status acknowledge(silt_supply *supply, const json_t *position, silt_error *err) {
     table_supply *self = (table_supply *)supply;
-    SILT_TRY_CTX(move_consumer(self, silt_position_next_snapshot(position), err), err, "table %s",
-                 name_of(self));
-    return SILT_OK;
+    return move_consumer(self, silt_position_next_snapshot(position), err);
 }
 
 /* Starting */
@@ -95,8 +89,7 @@ static silt_status start(silt_supply *supply, const size_t *columns, size_t colu
             SILT_PUSH(&self->key_places, include(&self->shape.columns, *column));
         }
     }
-    SILT_TRY_CTX(take_place(self, position, err), err, "table %s", name_of(self));
-    return SILT_OK;
+    return take_place(self, position, err);
 }
 
 /* Polling */
@@ -176,7 +169,6 @@ static silt_status poll_table(silt_supply *supply, silt_step *out, silt_error *e
     if (status == SILT_ENOTFOUND && self->changes.snapshot.id) {
         silt_cursor_explain(&self->cursor, &self->changes.snapshot, err);
     }
-    silt_error_wrap(err, "table %s", name_of(self));
     return silt_error_status(err);
 }
 
