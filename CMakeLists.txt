@@ -27,6 +27,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libzstd zlib libpcre2-8 
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_library(SNAPPY snappy REQUIRED)
+find_library(ICONV iconv REQUIRED)
 find_library(ARROW arrow REQUIRED)
 find_library(PARQUET parquet REQUIRED)
 find_library(ORC orc REQUIRED)
@@ -54,7 +55,7 @@ target_compile_definitions(silt_core PUBLIC
   SILT_DUCKDB_LIBRARY="${DUCKDB}")
 target_compile_options(silt_core PRIVATE ${WARNINGS})
 target_link_libraries(silt_core PUBLIC
-  PkgConfig::LIBS ${SNAPPY} ${PARQUET} ${ARROW} ${ORC} ${ROARING} ${MARIADB}
+  PkgConfig::LIBS ${SNAPPY} ${ICONV} ${PARQUET} ${ARROW} ${ORC} ${ROARING} ${MARIADB}
   Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(silt_core PUBLIC LINKER:--as-needed)
 

@@ -206,7 +206,7 @@ static silt_slice read_symbol(lexer *l) {
         l->at += strlen(long_symbols[i]);
         return since(l, start);
     }
-    if (peek(l, 0) && strchr("()[],.+-*/%<>=?;", peek(l, 0))) {
+    if (peek(l, 0) && strchr("()[],.+-*/%<>=?:;", peek(l, 0))) {
         l->at++;
     } else {
         reject_character(l);
