@@ -32,6 +32,7 @@ static const uint16_t expansions[][4] = {
 // clang-format on
 
 static locale_t unicode;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
 
 static void open_unicode(void) {
     unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);
@@ -71,7 +72,6 @@ static void add_lower(int32_t before, uint32_t letter, silt_slice text, size_t a
 }
 
 silt_status silt_java_change_case(silt_slice text, bool to_upper, silt_buf *out, silt_error *err) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
     int32_t letter = 0;
     for (size_t at = 0; at < text.size;) {
         int32_t before = letter;
@@ -93,4 +93,10 @@ silt_status silt_java_change_case(silt_slice text, bool to_upper, silt_buf *out,
         if (!to_upper) add_lower(before, (uint32_t)letter, text, at, out);
     }
     return SILT_OK;
+}
+
+bool silt_is_letter(int32_t code_point) {
+    if (code_point < 0x80) return (unsigned)((code_point | 0x20) - 'a') < 26;
+    pthread_once(&once, open_unicode);
+    return unicode && iswalpha_l((wint_t)code_point, unicode);
 }

@@ -230,7 +230,7 @@ def test_a_filter_is_right_when_statistics_are_damaged_or_missing(lake):
             WITH ('fields.n.stats-mode' = 'none', 'fields.s.stats-mode' = 'truncate(2)');
         INSERT INTO t VALUES (1, CAST('NaN' AS DOUBLE), 'abc'),
             (NULL, CAST('-0.0' AS DOUBLE), 'abd');
-        SELECT s FROM t WHERE n IS NULL; SELECT s FROM t WHERE f > 1e300;
+        SELECT s FROM t WHERE n IS NULL; SELECT s FROM t WHERE (f > -1) IS FALSE;
         SELECT s FROM t WHERE f = 0e0; SELECT s FROM t WHERE s > 'abc'""") == [
         ("abd",),
         ("abc",),

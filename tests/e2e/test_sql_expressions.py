@@ -63,11 +63,11 @@ def test_result_types(lake):
         "COALESCE(NULL, 1, 2.5)": "DECIMAL(11, 1)",
         "TIMESTAMP '2024-01-01 00:00:00.12'": "TIMESTAMP(2)",
         "CURRENT_TIMESTAMP": "TIMESTAMP_LTZ(3)",
-        "MAP['a', ARRAY[1]]": "MAP<CHAR(1), ARRAY<INT>>",
+        "MAP['a', ARRAY[1]]": "MAP<CHAR(1) NOT NULL, ARRAY<INT NOT NULL> NOT NULL>",
         "CHAR_LENGTH('a')": "INT",
         "YEAR(CURRENT_DATE)": "BIGINT",
     }
-    check(lake, {f"TYPEOF({expression})": name for expression, name in types.items()})
+    check(lake, {f"TYPEOF({expression})": f"{name} NOT NULL" for expression, name in types.items()})
 
 
 CASTS = [
@@ -234,7 +234,7 @@ def test_an_earlier_condition_protects_a_later_one(lake):
         ("DATE '2023-02-29'", "2023-02-29"),
         ("DATE '2024-01-01' + INTERVAL 'x' DAY", "'x' is not an interval of DAY"),
         ("ARRAY[1][0]", "count from 1"),
-        ("DATE_FORMAT(NOW(), 'YYYY')", "YYYY is not supported"),
+        ("DATE_FORMAT(NOW(), 'ii')", "ii is not supported"),
         ("uper('a')", "did you mean UPPER?"),
         ("read_text('notes.txt')", "the function READ_TEXT is unknown or not supported"),
         ("(SELECT a FROM (VALUES 1, 2) t(a))", "more than one row"),

@@ -5,7 +5,7 @@
 #include <ctype.h>
 
 #include "cli/sql/keywords.h"
-#include "sql/function/function.h"
+#include "sql/plan/function_names.h"
 #include "sql/syntax/lexer.h"
 
 #define BEFORE_TABLE " FROM JOIN INTO TABLE UPDATE OVERWRITE DESCRIBE DESC VIEW EXISTS LIKE "
@@ -82,8 +82,8 @@ static void offer_words(completer *c, const char *list) {
 }
 
 static void offer_functions(completer *c) {
-    for (size_t i = 0; i < silt_function_count; i++) {
-        const char *name = silt_functions[i].name;
+    for (size_t i = 0; silt_function_name(i); i++) {
+        const char *name = silt_function_name(i);
         if (isupper((unsigned char)*name) && !strchr(name, ' ')) offer_word(c, silt_slice_of(name));
     }
 }

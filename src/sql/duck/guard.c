@@ -7,8 +7,9 @@ bool silt_expr_is_partial(const silt_expr *expr) {
         return expr->mode != SILT_CAST_TRY && silt_type_is_text(expr->args.items[0]->type) &&
                expr->type->storage != SILT_BYTES;
     }
-    return expr->kind == SILT_EXPR_CALL && expr->function->divides &&
-           expr->args.items[1]->kind != SILT_EXPR_CONSTANT;
+    if (expr->kind != SILT_EXPR_CALL) return false;
+    return expr->function->is_partial ||
+           (expr->function->divides && expr->args.items[1]->kind != SILT_EXPR_CONSTANT);
 }
 
 static bool can_repeat(const silt_expr *expr) {

@@ -21,7 +21,7 @@ typedef struct {
     const silt_expr *operand; /* the one that is being written */
 } silt_guards;
 
-/* A division by a variable, or a cast that reads text. */
+/* A division by a variable, a cast that reads text, or a function that says so. */
 bool silt_expr_is_partial(const silt_expr *expr);
 
 /* Adds a condition if it is cheap and safe to evaluate again. The latest ones are kept. */

@@ -15,7 +15,7 @@ static silt_status compute(const site *s, duck_chunk input, duck_vector output, 
                                    expr->args.items[i]->type, rows);
     }
     const silt_zone *zone = s->bridge->plan->zone;
-    silt_call call = {expr->function, (const silt_column *const *)args, count, rows, zone};
+    silt_call call = {expr->function, (const silt_column *const *)args, count, rows, zone, NULL};
     SILT_AUTO(silt_column) result = NULL;
     silt_status status = expr->function
                              ? silt_function_run(&call, expr->type, &result, err)
@@ -44,6 +44,9 @@ void silt_bridge_add_kernel(silt_bridge *bridge, duck_connection connection, siz
     silt_duck.scalar_function_set_function(function, run);
     if (expr->function && expr->function->is_random) {
         silt_duck.scalar_function_set_volatile(function);
+    }
+    if (expr->function && expr->function->takes_nulls) {
+        silt_duck.scalar_function_set_special_handling(function);
     }
     SILT_EACH(arg, &expr->args) {
         duck_type parameter = silt_duck_type_new((*arg)->type);

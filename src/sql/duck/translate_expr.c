@@ -149,8 +149,6 @@ static void put_template(silt_translation *t, const char *sql, const silt_expr *
             put_list(t, &call->args, 1, ", ");
         } else if (*c == 'D') {
             put(t, call->distinct ? "DISTINCT " : "");
-        } else if (*c == 'U') {
-            put(t, call->unit);
         } else {
             silt_translate_expr(t, call->args.items[*c - '1']);
         }
@@ -211,7 +209,11 @@ static void put_call(silt_translation *t, const silt_expr *call) {
     }
     bool is_test = call->type->kind == SILT_BOOLEAN;
     put(t, is_test ? "(" : "CAST(");
-    put_template(t, call->window && function->sql_over ? function->sql_over : function->sql, call);
+    const char *sql = call->window && function->sql_over ? function->sql_over : function->sql;
+    if (function->sql_for_floats && silt_type_is_float(call->args.items[0]->type)) {
+        sql = function->sql_for_floats;
+    }
+    put_template(t, sql, call);
     if (call->filter) {
         put(t, " FILTER (WHERE ");
         silt_translate_expr(t, call->filter);

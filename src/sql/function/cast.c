@@ -3,8 +3,7 @@
 
 #include <math.h>
 
-#include "column/text.h"
-#include "sql/function/function.h"
+#include "sql/function/times.h"
 
 const silt_type *silt_null_type(void) {
     return silt_type_sized(SILT_VARCHAR, 0);
@@ -21,7 +20,7 @@ bool silt_sql_cast_exists(const silt_type *from, const silt_type *to) {
         bool from_time = from->kind >= SILT_DATE && from->kind <= SILT_TIMESTAMP_LTZ;
         bool to_time = to->kind >= SILT_DATE && to->kind <= SILT_TIMESTAMP_LTZ;
         if ((from_time && is_number(to)) || (to_time && is_number(from))) return false;
-        return silt_cast_exists(from, to);
+        return silt_cast_exists(from, to) || (is_number(from) && to->kind == SILT_BOOLEAN);
     }
     if (from->kind != to->kind || from->field_count != to->field_count) return false;
     for (size_t i = 0; i < to->field_count; i++) {
@@ -79,20 +78,52 @@ static silt_column *narrow(const silt_column *column, const silt_type *to) {
     return result;
 }
 
+static silt_status add_cast(const silt_column *column, size_t row, const silt_zone *zone,
+                            silt_column *out, silt_error *err) {
+    SILT_AUTO(silt_column) value = silt_column_new(column->type, 1);
+    SILT_AUTO(silt_column) cast = NULL;
+    silt_column_add_range(value, column, row, 1);
+    SILT_TRY(silt_type_is_nested(out->type)
+                 ? silt_sql_cast(value, out->type, SILT_CAST_EXPLICIT, zone, &cast, err)
+                 : silt_column_cast(value, out->type, zone, &cast, err));
+    silt_column_add_range(out, cast, 0, 1);
+    return SILT_OK;
+}
+
 /* For a column in which some value failed. */
 static silt_column *cast_each(const silt_column *column, const silt_type *to,
                               const silt_zone *zone) {
     silt_column *result = silt_column_new(to, column->length);
     for (size_t row = 0; row < column->length; row++) {
-        SILT_AUTO(silt_column) value = silt_column_new(column->type, 1);
-        SILT_AUTO(silt_column) cast = NULL;
         silt_error ignored;
-        silt_column_add_range(value, column, row, 1);
-        if (silt_column_cast(value, to, zone, &cast, &ignored) == SILT_OK) {
-            silt_column_add_range(result, cast, 0, 1);
-        } else {
+        if (add_cast(column, row, zone, result, &ignored) != SILT_OK) silt_column_add_null(result);
+    }
+    return result;
+}
+
+/* Where Flink would fail, CAST also takes the times that INSERT does, such as one with a T. */
+static silt_status read_text(const silt_column *column, const silt_type *to, silt_cast_mode mode,
+                             const silt_zone *zone, silt_column **out, silt_error *err) {
+    SILT_AUTO(silt_column) result = silt_column_new(to, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        if (silt_parse_as_flink(result, silt_column_bytes(column, row), zone)) continue;
+        if (mode == SILT_CAST_TRY || silt_column_is_null(column, row)) {
             silt_column_add_null(result);
+        } else {
+            SILT_TRY(add_cast(column, row, zone, result, err));
         }
+    }
+    *out = SILT_TAKE(result);
+    return SILT_OK;
+}
+
+static silt_column *test_nonzero(const silt_column *column, const silt_type *to) {
+    silt_column *result = silt_column_new(to, column->length);
+    for (size_t row = 0; row < column->length; row++) {
+        silt_column_add_int(result, silt_type_is_float(column->type)
+                                        ? silt_column_float(column, row) != 0
+                                        : silt_column_int(column, row) != 0);
+        if (silt_column_is_null(column, row)) silt_column_set_null(result, row);
     }
     return result;
 }
@@ -118,7 +149,18 @@ silt_status silt_sql_cast(const silt_column *column, const silt_type *to, silt_c
         *out = silt_column_nulls(to, column->length);
         return SILT_OK;
     }
-    if (silt_type_is_nested(to)) return cast_nested(column, to, mode, zone, out, err);
+    if (silt_type_is_nested(to)) {
+        bool tries = mode == SILT_CAST_TRY;
+        silt_status status =
+            cast_nested(column, to, tries ? SILT_CAST_EXPLICIT : mode, zone, out, err);
+        if (status == SILT_OK || !tries) return status;
+        *out = cast_each(column, to, zone);
+        return SILT_OK;
+    }
+    if (is_number(from) && to->kind == SILT_BOOLEAN) {
+        *out = test_nonzero(column, to);
+        return SILT_OK;
+    }
     if (silt_type_is_text(to) && (from->kind == SILT_BOOLEAN || silt_type_is_nested(from))) {
         SILT_AUTO(silt_column) text = spell(column, zone);
         return silt_sql_cast(text, to, mode, zone, out, err);
@@ -131,6 +173,9 @@ silt_status silt_sql_cast(const silt_column *column, const silt_type *to, silt_c
     if (is_number(from) && silt_type_is_integer(to)) {
         *out = narrow(column, to);
         return SILT_OK;
+    }
+    if (silt_type_is_text(from) && (silt_type_is_float(to) || to->kind >= SILT_DATE)) {
+        return read_text(column, to, mode, zone, out, err);
     }
     silt_status status = silt_column_cast(column, to, zone, out, err);
     bool forgives = mode == SILT_CAST_TRY || (is_number(from) && to->kind == SILT_DECIMAL);

@@ -1,10 +1,9 @@
 /* Arithmetic as Flink does it on integers and decimals: the exact result, rounded half up to the
  * result's scale (toward zero for an integer). A decimal that does not fit is NULL. */
 #include <math.h>
-#include <stdio.h>
 
 #include "column/decimal.h"
-#include "column/text.h"
+#include "sql/function/digits.h"
 #include "sql/function/kernels.h"
 
 static silt_wide scale_up(silt_wide value, int32_t digits) {
@@ -44,19 +43,17 @@ static operands aligned(const silt_call *call, size_t row) {
                       scale_up(silt_column_int(b, row), scale - b->type->scale), scale};
 }
 
-silt_status silt_kernel_add(const silt_call *call, size_t row, silt_column *out, silt_error *err) {
+SILT_KERNEL(add) {
     operands x = aligned(call, row);
     return add_exact(out, x.a + x.b, x.scale, err);
 }
 
-silt_status silt_kernel_subtract(const silt_call *call, size_t row, silt_column *out,
-                                 silt_error *err) {
+SILT_KERNEL(subtract) {
     operands x = aligned(call, row);
     return add_exact(out, x.a - x.b, x.scale, err);
 }
 
-silt_status silt_kernel_multiply(const silt_call *call, size_t row, silt_column *out,
-                                 silt_error *err) {
+SILT_KERNEL(multiply) {
     const silt_column *a = call->args[0], *b = call->args[1];
     return add_exact(out, (silt_wide)silt_column_int(a, row) * silt_column_int(b, row),
                      a->type->scale + b->type->scale, err);
@@ -68,8 +65,7 @@ static silt_status check_divisor(const silt_call *call, size_t row, silt_error *
                           "division by zero");
 }
 
-silt_status silt_kernel_divide(const silt_call *call, size_t row, silt_column *out,
-                               silt_error *err) {
+SILT_KERNEL(divide) {
     SILT_TRY(check_divisor(call, row, err));
     if (out->type->kind != SILT_DECIMAL) {
         silt_i128 dividend = silt_column_int(call->args[0], row);
@@ -80,44 +76,82 @@ silt_status silt_kernel_divide(const silt_call *call, size_t row, silt_column *o
     return add_exact(out, silt_wide_divide(scale_up(x.a, scale), x.b), scale, err);
 }
 
-silt_status silt_kernel_modulo(const silt_call *call, size_t row, silt_column *out,
-                               silt_error *err) {
+SILT_KERNEL(modulo) {
     SILT_TRY(check_divisor(call, row, err));
     operands x = aligned(call, row);
     return add_exact(out, x.a % x.b, x.scale, err);
 }
 
-/* Flink rounds the shortest decimal spelling, so 1.005 goes up although its double is below it. */
-static double round_float(double value, int digits) {
-    if (!isfinite(value)) return value;
-    SILT_LOCAL(silt_buf) text = {0};
-    silt_print_double(value, &text);
-    const char *spelling = silt_buf_text(&text), *exponent = strchrnul(spelling, 'E');
-    char shifted[64];
-    snprintf(shifted, sizeof shifted, "%.*se%ld", (int)(exponent - spelling), spelling,
-             (*exponent ? strtol(exponent + 1, NULL, 10) : 0) + digits);
-    long double scaled = strtold(shifted, NULL);
-    if (fabsl(scaled) >= 1e18L) return value;
-    snprintf(shifted, sizeof shifted, "%llde%d", llroundl(scaled), -digits);
-    return strtod(shifted, NULL);
-}
-
-silt_status silt_kernel_round(const silt_call *call, size_t row, silt_column *out,
-                              silt_error *err) {
+/* The variant is whether to round half up, or else toward zero. Flink rounds a float's shortest
+ * decimal spelling, so 1.005 goes up although its double is below it. */
+SILT_KERNEL(round) {
     const silt_column *number = call->args[0];
     int64_t wanted = silt_call_int(call, 1, row);
     int32_t digits = (int32_t)SILT_MAX(-400, SILT_MIN(wanted, 400));
-    if (silt_type_is_float(number->type)) {
-        silt_column_add_float(out, round_float(silt_column_float(number, row), digits));
-        return SILT_OK;
+    if (!silt_type_is_float(number->type)) {
+        int32_t scale = number->type->scale;
+        silt_wide unit = scale_up(1, SILT_MAX(0, SILT_MIN(scale - digits, 40)));
+        silt_wide value = silt_column_int(number, row);
+        value = call->function->variant ? silt_wide_divide(value, unit) : value / unit;
+        return add_exact(out, value * unit, scale, err);
     }
-    int32_t scale = number->type->scale;
-    silt_wide unit = scale_up(1, SILT_MAX(0, SILT_MIN(scale - digits, 40)));
-    return add_exact(out, silt_wide_divide(silt_column_int(number, row), unit) * unit, scale, err);
+    double value = silt_column_float(number, row);
+    if (isfinite(value)) {
+        SILT_LOCAL(silt_digits) spelled = silt_digits_of(number, row);
+        silt_digits_round(&spelled, digits, call->function->variant);
+        value = silt_digits_to_double(&spelled);
+    }
+    silt_column_add_float(out, value);
+    return SILT_OK;
 }
 
-silt_status silt_kernel_math(const silt_call *call, size_t row, silt_column *out, silt_error *err) {
-    (void)err;
+SILT_KERNEL(math) {
     SILT_APPEND(double, out, call->function->math(SILT_VALUES(double, call->args[0])[row]));
     return SILT_OK;
+}
+
+/* The first of two arguments is the base, and the variant that of a single one. */
+SILT_KERNEL(log) {
+    double base =
+        call->arg_count > 1 ? silt_column_float(call->args[0], row) : call->function->variant;
+    SILT_APPEND(double, out,
+                log(silt_column_float(call->args[call->arg_count - 1], row)) / log(base));
+    return SILT_OK;
+}
+
+SILT_KERNEL(sign) {
+    if (!silt_type_is_float(out->type)) {
+        return add_exact(out, SILT_ORDER(silt_column_int(call->args[0], row), 0), 0, err);
+    }
+    double value = silt_column_float(call->args[0], row);
+    silt_column_add_float(out, value > 0 ? 1 : value < 0 ? -1 : value);
+    return SILT_OK;
+}
+
+static silt_wide divide_as(const silt_type *type, silt_wide dividend, silt_wide divisor) {
+    return type->kind == SILT_DECIMAL ? silt_wide_divide(dividend, divisor) : dividend / divisor;
+}
+
+/* The variance of exact numbers, from the sum of their squares, their sum and their count. As in
+ * Flink, each step rounds to the result's scale, which the squares have too. The fourth argument
+ * counts the squares that fit, and the fifth is 1 for a sample. The variant takes the root. */
+SILT_KERNEL(exact_deviation) {
+    int64_t count = silt_call_int(call, 2, row), freedom = count - silt_call_int(call, 4, row);
+    if (silt_call_int(call, 3, row) != count) {
+        return silt_fail_cure(err, SILT_EINVALID, "CAST the numbers to DOUBLE",
+                              "the squares for a variance do not fit 38 digits");
+    }
+    if (freedom < 1) return silt_give_null(out);
+    const silt_type *type = out->type;
+    silt_wide unit = scale_up(1, type->scale);
+    silt_wide sum =
+        scale_up(silt_column_int(call->args[1], row), type->scale - call->args[1]->type->scale);
+    silt_wide correction = divide_as(type, divide_as(type, sum * sum, unit), count);
+    silt_wide result = divide_as(type, silt_column_int(call->args[0], row) - correction, freedom);
+    if (call->function->variant && result > 0) {
+        double root =
+            sqrt((double)(silt_i128)result / (double)(silt_i128)unit) * (double)(silt_i128)unit;
+        result = (silt_i128)(type->kind == SILT_DECIMAL ? round(root) : root);
+    }
+    return add_exact(out, SILT_MAX(result, 0), type->scale, err);
 }

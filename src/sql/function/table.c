@@ -1,6 +1,7 @@
 /* The table of functions. Names in lower case cannot be written in SQL: the binder calls them. */
 #include <math.h>
 
+#include "sql/function/json_document.h"
 #include "sql/function/kernels.h"
 
 #define SQL(name_, parameters_, result_, sql_, ...)                                                \
@@ -8,26 +9,43 @@
 #define KERNEL(name_, parameters_, result_, kernel_, ...)                                          \
     SQL(name_, parameters_, result_, NULL, .kernel = silt_kernel_##kernel_, __VA_ARGS__)
 #define MATH(name_, math_) KERNEL(name_, "d", 'd', math, .math = (math_))
+#define DIGEST(name_, length_)                                                                     \
+    KERNEL(name_, "s", 'C', digest, .variant = (length_)),                                         \
+        KERNEL(name_, "y", 'C', digest, .variant = (length_))
 #define AGGREGATE(...) SQL(__VA_ARGS__, .class = SILT_AGGREGATE)
 #define ANALYTIC(...) SQL(__VA_ARGS__, .class = SILT_ANALYTIC)
+
+#define OR_NULL .may_be_null = true
+#define NOT_NULL .never_null = true
+#define OF_NULLS .takes_nulls = true
+#define PARTIAL .is_partial = true
+
+/* To DuckDB NaN is the greatest number, and to Java it is neither greater nor less than any. */
+#define UNLESS_NAN(greater, lesser) " AND NOT (isnan(" greater ") AND " lesser " IS NOT NULL)"
+
+static double cotangent(double x) {
+    return 1 / tan(x);
+}
 
 const silt_function silt_functions[] = {
     /* Comparison and logic */
     SQL("=", "cc", 'b', "$1 = $2"),
     SQL("<>", "cc", 'b', "$1 <> $2"),
-    SQL("<", "cc", 'b', "$1 < $2"),
-    SQL("<=", "cc", 'b', "$1 <= $2"),
-    SQL(">", "cc", 'b', "$1 > $2"),
-    SQL(">=", "cc", 'b', "$1 >= $2"),
-    SQL("IS DISTINCT FROM", "cc", 'b', "$1 IS DISTINCT FROM $2"),
+    SQL("<", "cc", 'b', "$1 < $2", .sql_for_floats = "$1 < $2" UNLESS_NAN("$2", "$1")),
+    SQL("<=", "cc", 'b', "$1 <= $2", .sql_for_floats = "$1 <= $2" UNLESS_NAN("$2", "$1")),
+    SQL(">", "cc", 'b', "$1 > $2", .sql_for_floats = "$1 > $2" UNLESS_NAN("$1", "$2")),
+    SQL(">=", "cc", 'b', "$1 >= $2", .sql_for_floats = "$1 >= $2" UNLESS_NAN("$1", "$2")),
+    SQL("IS DISTINCT FROM", "cc", 'b', "$1 IS DISTINCT FROM $2", NOT_NULL),
     SQL("BETWEEN", "ccc", 'b', "$1 BETWEEN $2 AND $3"),
     SQL("BETWEEN SYMMETRIC", "ccc", 'b', "$1 BETWEEN $2 AND $3 OR $1 BETWEEN $3 AND $2"),
     SQL("IN", "cc*", 'b', "$1 IN ($+)"),
     SQL("LIKE", "ss", 'b', "$1 LIKE $2"),
     SQL("LIKE", "sss", 'b', "$1 LIKE $2 ESCAPE $3"),
-    SQL("IS NULL", "a", 'b', "$1 IS NULL"),
-    SQL("IS TRUE", "b", 'b', "$1 IS TRUE"),
-    SQL("IS FALSE", "b", 'b', "$1 IS FALSE"),
+    KERNEL("SIMILAR TO", "ss", 'b', similar),
+    KERNEL("SIMILAR TO", "sss", 'b', similar),
+    SQL("IS NULL", "a", 'b', "$1 IS NULL", NOT_NULL),
+    SQL("IS TRUE", "b", 'b', "$1 IS TRUE", NOT_NULL),
+    SQL("IS FALSE", "b", 'b', "$1 IS FALSE", NOT_NULL),
     SQL("NOT", "b", 'b', "NOT $1"),
     /* These two short-circuit, which takes more than a template. */
     SQL("AND", "b*", 'b', NULL),
@@ -36,10 +54,12 @@ const silt_function silt_functions[] = {
     /* Conditions */
     SQL("COALESCE", "x*", 'x', "coalesce($[, ])"),
     SQL("IFNULL", "xx", 'x', "coalesce($1, $2)"),
-    SQL("NULLIF", "xx", 'x', "nullif($1, $2)"),
     SQL("IF", "bxx", 'x', "CASE WHEN $1 THEN $2 ELSE $3 END"),
-    KERNEL("GREATEST", "x*", 'x', greatest),
-    KERNEL("LEAST", "x*", 'x', least),
+    KERNEL("GREATEST", "x*", 'x', extreme, .variant = 1),
+    KERNEL("LEAST", "x*", 'x', extreme, .variant = -1),
+    KERNEL("IS_ALPHA", "S", 'b', is_alpha, OF_NULLS, NOT_NULL),
+    KERNEL("IS_DIGIT", "S", 'b', is_digit, OF_NULLS, NOT_NULL),
+    KERNEL("IS_DECIMAL", "S", 'b', is_decimal, OF_NULLS, NOT_NULL),
 
     /* Arithmetic */
     SQL("add", NULL, 0, "$1 + $2"),
@@ -53,12 +73,16 @@ const silt_function silt_functions[] = {
     KERNEL("exact multiply", NULL, 0, multiply),
     KERNEL("exact divide", NULL, 0, divide, .divides = true),
     KERNEL("exact modulo", NULL, 0, modulo, .divides = true),
-    KERNEL("round", NULL, 0, round),
+    KERNEL("exact variance", NULL, 0, exact_deviation, OF_NULLS, OR_NULL),
+    KERNEL("exact deviation", NULL, 0, exact_deviation, .variant = true, OF_NULLS, OR_NULL),
+    KERNEL("round", NULL, 0, round, .variant = true),
+    KERNEL("truncate", NULL, 0, round),
     SQL("floor", NULL, 0, "floor($1)"),
     SQL("ceil", NULL, 0, "ceil($1)"),
     SQL("unary -", "n", '1', "-$1"),
     SQL("unary +", "n", '1', "$1"),
     SQL("ABS", "n", '1', "abs($1)"),
+    KERNEL("SIGN", "n", '1', sign),
     SQL("POWER", "dd", 'd', "pow($1, $2)"),
     SQL("ATAN2", "dd", 'd', "atan2($1, $2)"),
     SQL("DEGREES", "d", 'd', "degrees($1)"),
@@ -66,16 +90,21 @@ const silt_function silt_functions[] = {
     SQL("PI", "", 'd', "pi()"),
     SQL("E", "", 'd', "exp(1)"),
     SQL("RAND", "", 'd', "random()", .is_random = true),
+    KERNEL("RAND", "i", 'd', rand, .is_random = true),
+    KERNEL("RAND_INTEGER", "i", 'i', rand_integer, .is_random = true),
+    KERNEL("RAND_INTEGER", "ii", 'i', rand_integer, .is_random = true),
     /* DuckDB fails outside their domains, where Flink gives NaN. */
     MATH("SQRT", sqrt),
     MATH("EXP", exp),
     MATH("LN", log),
     MATH("LOG", log),
-    MATH("LOG2", log2),
+    KERNEL("LOG", "dd", 'd', log),
+    KERNEL("LOG2", "d", 'd', log, .variant = 2),
     MATH("LOG10", log10),
     MATH("SIN", sin),
     MATH("COS", cos),
     MATH("TAN", tan),
+    MATH("COT", cotangent),
     MATH("ASIN", asin),
     MATH("ACOS", acos),
     MATH("ATAN", atan),
@@ -84,76 +113,126 @@ const silt_function silt_functions[] = {
     MATH("TANH", tanh),
 
     /* Text */
-    SQL("||", "SS", 's', "$1 || $2"),
+    SQL("||", "SS", '|', "$1 || $2"),
     SQL("CONCAT", "S*", 's', "$[ || ]"),
+    SQL("CONCAT_WS", "s", 's', "CASE WHEN $1 IS NOT NULL THEN '' END"),
     SQL("CONCAT_WS", "sS*", 's', "concat_ws($[, ])"),
     SQL("CHAR_LENGTH", "s", 'i', "length($1)"),
     SQL("CHARACTER_LENGTH", "s", 'i', "length($1)"),
-    SQL("UPPER", "s", 's', "upper(replace($1, chr(223), 'SS'))"),
-    SQL("LOWER", "s", 's', "lower($1)"),
+    KERNEL("UPPER", "s", '1', change_case, .variant = true),
+    KERNEL("LOWER", "s", '1', change_case),
+    KERNEL("INITCAP", "s", '1', initcap),
+    SQL("TRIM", "s", 'v', "trim($1, ' ')"),
+    SQL("TRIM", "ss", 'v', "trim($1, $2)"),
     SQL("BTRIM", "s", 's', "trim($1, ' ')"),
     SQL("BTRIM", "ss", 's', "trim($1, $2)"),
-    SQL("LTRIM", "s", 's', "ltrim($1, ' ')"),
-    SQL("LTRIM", "ss", 's', "ltrim($1, $2)"),
-    SQL("RTRIM", "s", 's', "rtrim($1, ' ')"),
-    SQL("RTRIM", "ss", 's', "rtrim($1, $2)"),
+    SQL("LTRIM", "s", 'v', "ltrim($1, ' ')"),
+    SQL("LTRIM", "ss", 'v', "ltrim($1, $2)"),
+    SQL("RTRIM", "s", 'v', "rtrim($1, ' ')"),
+    SQL("RTRIM", "ss", 'v', "rtrim($1, $2)"),
+    KERNEL("SUBSTRING", "si", 'v', substring, OR_NULL),
+    KERNEL("SUBSTRING", "sii", 'v', substring, OR_NULL),
+    KERNEL("SUBSTR", "si", 'v', substring, OR_NULL),
+    KERNEL("SUBSTR", "sii", 'v', substring, OR_NULL),
+    KERNEL("LEFT", "si", 'v', left, OR_NULL),
+    KERNEL("RIGHT", "si", 'v', right, OR_NULL),
+    KERNEL("LPAD", "sis", 's', pad, .variant = true),
+    KERNEL("RPAD", "sis", 's', pad),
+    KERNEL("REPEAT", "si", 's', repeat),
+    KERNEL("REPLACE", "sss", 's', replace),
+    KERNEL("REVERSE", "s", 's', reverse, OR_NULL),
+    KERNEL("OVERLAY", "ssi", '|', overlay),
+    KERNEL("OVERLAY", "ssii", '|', overlay),
+    KERNEL("TRANSLATE", "sss", 's', translate, OF_NULLS),
+    KERNEL("ASCII", "s", 'i', ascii),
+    KERNEL("CHR", "i", 's', chr, OR_NULL),
+    KERNEL("ELT", "iB*", 'x', elt, OF_NULLS, OR_NULL),
+    KERNEL("PRINTF", "s", 's', printf, OF_NULLS, OR_NULL),
+    KERNEL("PRINTF", "sa*", 's', printf, OF_NULLS, OR_NULL),
+    SQL("UUID", "", 'C', "uuid()", .variant = 36, .is_random = true),
+
+    /* Searching and splitting */
     SQL("POSITION", "ss", 'i', "instr($2, $1)"),
+    KERNEL("POSITION", "ssi", 'i', locate),
     SQL("LOCATE", "ss", 'i', "instr($2, $1)"),
+    KERNEL("LOCATE", "ssi", 'i', locate),
     SQL("INSTR", "ss", 'i', "instr($1, $2)"),
-    SQL("REPEAT", "si", 's', "repeat($1, $2)"),
-    SQL("REGEXP", "ss", 'b', "regexp_matches($1, $2)"),
-    SQL("REGEXP_EXTRACT", "ss", 's',
-        "CASE WHEN regexp_matches($1, $2) THEN regexp_extract($1, $2) END"),
-    SQL("MD5", "s", 's', "md5($1)"),
-    SQL("SHA1", "s", 's', "sha1($1)"),
-    SQL("SHA256", "s", 's', "sha256($1)"),
-    SQL("TO_BASE64", "s", 's', "to_base64(encode($1))"),
-    SQL("TO_BASE64", "y", 's', "to_base64($1)"),
+    KERNEL("INSTR", "ssi", 'i', instr),
+    KERNEL("INSTR", "ssii", 'i', instr),
+    KERNEL("STARTSWITH", "BB", 'b', has_affix),
+    KERNEL("ENDSWITH", "BB", 'b', has_affix, .variant = true),
+    KERNEL("SPLIT", "ss", 'S', split),
+    KERNEL("SPLIT_INDEX", "ssi", 's', split_index, OR_NULL),
+    KERNEL("SPLIT_INDEX", "sii", 's', split_index, OR_NULL),
+    KERNEL("STR_TO_MAP", "s", 'm', str_to_map, OR_NULL),
+    KERNEL("STR_TO_MAP", "sss", 'm', str_to_map, OR_NULL),
+    KERNEL("REGEXP", "ss", 'b', regexp),
+    KERNEL("REGEXP_REPLACE", "sss", 's', regexp_replace),
+    KERNEL("REGEXP_EXTRACT", "ss", 's', regexp_extract, OR_NULL),
+    KERNEL("REGEXP_EXTRACT", "ssi", 's', regexp_extract, OR_NULL),
+    KERNEL("REGEXP_EXTRACT_ALL", "ss", 'S', regexp_extract_all, OR_NULL),
+    KERNEL("REGEXP_EXTRACT_ALL", "ssi", 'S', regexp_extract_all, OR_NULL),
+    KERNEL("REGEXP_SUBSTR", "ss", 's', regexp_extract, OR_NULL),
+    KERNEL("REGEXP_COUNT", "ss", 'i', regexp_count, OR_NULL),
+    KERNEL("REGEXP_INSTR", "ss", 'i', regexp_instr, OR_NULL),
+    KERNEL("PARSE_URL", "ss", 's', parse_url, OR_NULL),
+    KERNEL("PARSE_URL", "sss", 's', parse_url, OR_NULL),
+
+    /* Encodings and hashes */
+    SQL("BIN", "i", 's', "bin($1)"),
     SQL("HEX", "s", 's', "hex(encode($1))"),
     SQL("HEX", "i", 's', "hex($1)"),
-    SQL("UUID", "", 's', "uuid()", .is_random = true),
-    KERNEL("SUBSTRING", "si", 's', substring),
-    KERNEL("SUBSTRING", "sii", 's', substring),
-    KERNEL("SUBSTR", "si", 's', substring),
-    KERNEL("SUBSTR", "sii", 's', substring),
-    KERNEL("LEFT", "si", 's', left),
-    KERNEL("RIGHT", "si", 's', right),
-    KERNEL("LPAD", "sis", 's', lpad),
-    KERNEL("RPAD", "sis", 's', rpad),
-    KERNEL("REPLACE", "sss", 's', replace),
-    KERNEL("REVERSE", "s", 's', reverse),
+    KERNEL("UNHEX", "s", 'y', unhex, OR_NULL),
+    SQL("TO_BASE64", "s", 's', "to_base64(encode($1))"),
+    SQL("TO_BASE64", "y", 's', "to_base64($1)"),
+    KERNEL("FROM_BASE64", "B", 's', from_base64, PARTIAL),
+    KERNEL("ENCODE", "ss", 'y', encode),
+    KERNEL("DECODE", "ys", 's', decode),
+    KERNEL("URL_ENCODE", "s", 's', url_encode, OR_NULL),
+    KERNEL("URL_DECODE", "s", 's', url_decode, OR_NULL),
+    DIGEST("MD5", 32),
+    DIGEST("SHA1", 40),
+    DIGEST("SHA224", 56),
+    DIGEST("SHA256", 64),
+    DIGEST("SHA384", 96),
+    DIGEST("SHA512", 128),
+    KERNEL("SHA2", "Bi", 'W', sha2, .variant = 128),
+    KERNEL("HASH_CODE", "s", 'i', hash_code),
+    KERNEL("HASH_CODE", "I", 'i', hash_code),
 
     /* Time */
     KERNEL("add months", NULL, 0, add_months),
     KERNEL("add millis", NULL, 0, add_millis),
+    KERNEL("extract", NULL, 0, extract),
+    KERNEL("floor time", NULL, 0, floor_time),
+    KERNEL("ceil time", NULL, 0, floor_time, .variant = true),
+    KERNEL("time between", NULL, 0, time_between),
+    KERNEL("months as text", NULL, 0, interval_text, .variant = true),
+    KERNEL("millis as text", NULL, 0, interval_text),
     SQL("epoch seconds", NULL, 0, "epoch_ms($1) // 1000"),
-    SQL("EXTRACT", "w", 'l', "date_part('$U', $1)",
-        .units = "YEAR ISOYEAR QUARTER MONTH WEEK DAY DOY ISODOW HOUR MINUTE SECOND"),
-    SQL("YEAR", "t", 'l', "year($1)"),
-    SQL("QUARTER", "t", 'l', "quarter($1)"),
-    SQL("MONTH", "t", 'l', "month($1)"),
-    SQL("WEEK", "t", 'l', "week($1)"),
-    SQL("DAYOFYEAR", "t", 'l', "dayofyear($1)"),
-    SQL("DAYOFMONTH", "t", 'l', "day($1)"),
-    SQL("DAYOFWEEK", "t", 'l', "dayofweek($1) + 1"),
-    SQL("HOUR", "w", 'l', "hour($1)"),
-    SQL("MINUTE", "w", 'l', "minute($1)"),
-    SQL("SECOND", "w", 'l', "second($1)"),
-    SQL("FLOOR", "t", 'T', "date_trunc('$U', $1)",
-        .units = "YEAR QUARTER MONTH DAY HOUR MINUTE SECOND MILLISECOND"),
-    SQL("TIMESTAMPDIFF", "tt", 'i', "date_sub('$U', $1, $2)",
-        .units = "YEAR QUARTER MONTH WEEK DAY HOUR MINUTE SECOND"),
     SQL("LAST_DAY", "t", 'D', "last_day($1)"),
-    KERNEL("DATE_FORMAT", "ts", 's', date_format),
-    KERNEL("FROM_UNIXTIME", "i", 's', from_unixtime),
-    KERNEL("FROM_UNIXTIME", "is", 's', from_unixtime),
-    KERNEL("TO_TIMESTAMP_LTZ", "ii", 'z', to_timestamp_ltz),
+    KERNEL("DATE_FORMAT", "ss", 's', reformat, OR_NULL),
+    KERNEL("DATE_FORMAT", "ws", 's', date_format, OR_NULL),
+    KERNEL("FROM_UNIXTIME", "i", 's', from_unixtime, OR_NULL),
+    KERNEL("FROM_UNIXTIME", "is", 's', from_unixtime, OR_NULL),
+    KERNEL("UNIX_TIMESTAMP", "s", 'l', unix_timestamp),
+    KERNEL("UNIX_TIMESTAMP", "ss", 'l', unix_timestamp),
+    KERNEL("TO_DATE", "s", 'D', to_date, OR_NULL),
+    KERNEL("TO_DATE", "ss", 'D', to_date, OR_NULL),
+    KERNEL("TO_TIMESTAMP", "s", 't', to_timestamp, OR_NULL),
+    KERNEL("TO_TIMESTAMP", "ss", 't', to_timestamp, OR_NULL),
+    KERNEL("TO_TIMESTAMP_LTZ", "n", 'z', from_epoch, OR_NULL),
+    KERNEL("TO_TIMESTAMP_LTZ", "ni", 'z', from_epoch, OR_NULL),
+    KERNEL("TO_TIMESTAMP_LTZ", "s", 'z', to_timestamp, OR_NULL),
+    KERNEL("TO_TIMESTAMP_LTZ", "ss", 'z', to_timestamp, OR_NULL),
+    KERNEL("TO_TIMESTAMP_LTZ", "sss", 'z', to_timestamp, OR_NULL),
+    KERNEL("CONVERT_TZ", "sss", 's', convert_tz, OR_NULL),
 
     /* Collections. To DuckDB a map is a list of rows, and the fields of a row are f0, f1... */
-    SQL("array", NULL, 0, "[$[, ]]"),
-    SQL("array element", NULL, 0, "CASE WHEN $2 > 0 THEN list_extract($1, $2) END"),
+    SQL("array", NULL, 0, "[$[, ]]", NOT_NULL),
+    SQL("array element", NULL, 0, "CASE WHEN $2 > 0 THEN list_extract($1, $2) END", OR_NULL),
     KERNEL("map", NULL, 0, map),
-    KERNEL("map element", NULL, 0, map_get),
+    KERNEL("map element", NULL, 0, map_get, OR_NULL),
     SQL("multiset", NULL, 0,
         "coalesce(list_transform(map_entries(list_histogram($1)), "
         "lambda entry: {f0: entry.key, f1: entry.value}), [])"),
@@ -164,12 +243,53 @@ const silt_function silt_functions[] = {
     SQL("ARRAY_CONTAINS", "Ae", 'b',
         "CASE WHEN $1 IS NOT NULL THEN list_position($1, $2) IS NOT NULL END"),
     SQL("ARRAY_REVERSE", "A", '1', "list_reverse($1)"),
+    KERNEL("ELEMENT", "A", 'e', element, OR_NULL, PARTIAL),
+    KERNEL("ARRAY_APPEND", "Ae", '1', array_add, OF_NULLS),
+    KERNEL("ARRAY_PREPEND", "Ae", '1', array_add, .variant = true, OF_NULLS),
+    KERNEL("ARRAY_CONCAT", "X*", 'x', array_concat),
+    KERNEL("ARRAY_POSITION", "Ae", 'i', array_position),
+    KERNEL("ARRAY_REMOVE", "Ae", '1', array_remove, OF_NULLS),
+    KERNEL("ARRAY_SLICE", "Ai", '1', array_slice),
+    KERNEL("ARRAY_SLICE", "Aii", '1', array_slice),
+    KERNEL("ARRAY_SORT", "A", '1', array_sort),
+    KERNEL("ARRAY_SORT", "Ab", '1', array_sort),
+    KERNEL("ARRAY_SORT", "Abb", '1', array_sort),
+    KERNEL("ARRAY_DISTINCT", "A", '1', array_union),
+    KERNEL("ARRAY_UNION", "XX", 'x', array_union),
+    KERNEL("ARRAY_EXCEPT", "XX", 'x', array_filter),
+    KERNEL("ARRAY_INTERSECT", "XX", 'x', array_filter, .variant = true),
+    KERNEL("ARRAY_MAX", "A", 'e', array_extreme, .variant = 1, OR_NULL),
+    KERNEL("ARRAY_MIN", "A", 'e', array_extreme, .variant = -1, OR_NULL),
+    KERNEL("ARRAY_JOIN", "Ts", 's', array_join),
+    KERNEL("ARRAY_JOIN", "Tss", 's', array_join),
+    KERNEL("percentile", NULL, 0, percentile, OR_NULL),
+    KERNEL("MAP_FROM_ARRAYS", "AA", 'M', map_from_arrays, PARTIAL),
+    KERNEL("MAP_UNION", "Y*", 'x', map_union),
+    SQL("MAP_ENTRIES", "M", 'E', "$1"),
     SQL("MAP_KEYS", "M", 'K', "list_transform($1, lambda entry: entry.f0)"),
     SQL("MAP_VALUES", "M", 'V', "list_transform($1, lambda entry: entry.f1)"),
 
+    /* JSON */
+    KERNEL("IS JSON", "s", 'b', is_json, .variant = ~0, OF_NULLS, NOT_NULL),
+    KERNEL("IS JSON OBJECT", "s", 'b', is_json, .variant = 1 << SILT_JSON_OBJECT, OF_NULLS,
+           NOT_NULL),
+    KERNEL("IS JSON ARRAY", "s", 'b', is_json, .variant = 1 << SILT_JSON_ARRAY, OF_NULLS, NOT_NULL),
+    KERNEL("IS JSON SCALAR", "s", 'b', is_json, .variant = (1 << SILT_JSON_ARRAY) - 1, OF_NULLS,
+           NOT_NULL),
+    KERNEL("JSON_EXISTS", NULL, 0, json_exists, OF_NULLS, OR_NULL),
+    KERNEL("JSON_VALUE", NULL, 0, json_value, OF_NULLS, OR_NULL),
+    KERNEL("JSON_QUERY", NULL, 0, json_query, OF_NULLS, OR_NULL),
+    KERNEL("JSON_QUOTE", "s", 's', json_quote),
+    KERNEL("JSON_UNQUOTE", "s", 's', json_unquote),
+    KERNEL("JSON", "s", 's', json, OR_NULL, PARTIAL),
+    KERNEL("json string", NULL, 0, json_string),
+    KERNEL("json array", NULL, 0, json_array, OF_NULLS, NOT_NULL),
+    KERNEL("json object", NULL, 0, json_object, OF_NULLS, NOT_NULL),
+    KERNEL("json unique object", NULL, 0, json_object, .variant = true, OF_NULLS, NOT_NULL),
+
     /* Aggregates */
-    AGGREGATE("COUNT", "", 'l', "count(*)"),
-    AGGREGATE("COUNT", "a", 'l', "count($D$1)"),
+    AGGREGATE("COUNT", "", 'l', "count(*)", NOT_NULL),
+    AGGREGATE("COUNT", "a", 'l', "count($D$1)", NOT_NULL),
     AGGREGATE("SUM", "n", '+', "sum($D$1)"),
     AGGREGATE("AVG", "f", '1', "avg($D$1)"),
     AGGREGATE("MIN", "a", '1', "min($1)"),
@@ -212,22 +332,4 @@ const silt_function *silt_function_find(const char *name) {
         if (strcmp(silt_functions[i].name, name) == 0) return &silt_functions[i];
     }
     return NULL;
-}
-
-silt_status silt_function_run(const silt_call *call, const silt_type *type, silt_column **out,
-                              silt_error *err) {
-    SILT_AUTO(silt_column) result = silt_column_new(type, call->rows);
-    for (size_t row = 0; row < call->rows; row++) {
-        bool is_null = false;
-        for (size_t i = 0; i < call->arg_count; i++) {
-            is_null |= silt_column_is_null(call->args[i], row);
-        }
-        if (is_null) {
-            silt_column_add_null(result);
-        } else {
-            SILT_TRY(call->function->kernel(call, row, result, err));
-        }
-    }
-    *out = SILT_TAKE(result);
-    return SILT_OK;
 }

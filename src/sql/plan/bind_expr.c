@@ -1,5 +1,5 @@
 /* Expressions by their kind: names, fields, casts and subqueries here, and the rest elsewhere. */
-#include "sql/plan/binder.h"
+#include "sql/plan/special.h"
 
 bool silt_scope_column_is_under(const silt_scope_column *column, const silt_name *path,
                                 size_t count) {
@@ -94,6 +94,18 @@ silt_expr *silt_bind_field(silt_binder *b, silt_expr *row, const char *name, siz
     return field;
 }
 
+/* As in Flink, a field of a ROW column can go by its own name if nothing else has that. */
+static silt_expr *find_field(silt_binder *b, const silt_scope *scope, silt_name name) {
+    silt_expr *found = NULL;
+    SILT_EACH(each, &scope->columns) {
+        const silt_type *type = each->column.type;
+        if (type->kind != SILT_ROW || silt_type_find_field(type, name.text) < 0) continue;
+        if (found) SILT_BIND_FAIL(b, name.at, "the field `%s` is ambiguous", name.text);
+        found = silt_bind_field(b, silt_expr_column(b, each->column, name.at), name.text, name.at);
+    }
+    return found;
+}
+
 /* In a.b.c the longest reading as a table wins, and what follows the column are fields. */
 silt_expr *silt_bind_name(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     const silt_name *path = ast->path.items;
@@ -110,6 +122,13 @@ silt_expr *silt_bind_name(silt_binder *b, silt_scope *scope, const silt_ast_expr
             }
             return expr;
         }
+    }
+    if (count == 1 && (expr = find_field(b, scope, *path))) return expr;
+    /* Flink reserves these two words, and here a column of such a name wins. */
+    silt_slice word = silt_slice_of(count == 1 ? path->text : "");
+    if (silt_slice_is_word(word, "PI")) return silt_bind_apply(b, "PI", ast->at, (silt_exprs){0});
+    if (silt_slice_is_word(word, "UNKNOWN")) {
+        return silt_expr_coerce(b, silt_expr_null(b, ast->at), silt_type_of(SILT_BOOLEAN));
     }
     reject_name(b, scope, &ast->path);
     return silt_expr_null(b, ast->at);
@@ -177,14 +196,20 @@ silt_expr *silt_bind_expr(silt_binder *b, silt_scope *scope, const silt_ast_expr
         return silt_bind_field(b, silt_bind_expr(b, scope, ast->args.items[0]), ast->name, ast->at);
     case SILT_AST_CALL: return silt_bind_call(b, scope, ast);
     case SILT_AST_CAST:
+        if (silt_type_is_text(ast->type) && silt_ast_is_interval(ast->args.items[0])) {
+            return silt_bind_interval_cast(b, scope, ast);
+        }
         return silt_expr_cast(b, silt_bind_expr(b, scope, ast->args.items[0]), ast->type,
                               strcmp(ast->name, "CAST") == 0 ? SILT_CAST_EXPLICIT : SILT_CAST_TRY);
     case SILT_AST_SUBQUERY: return bind_scalar_subquery(b, scope, ast);
     case SILT_AST_EXISTS: return bind_subquery(b, scope, ast, SILT_EXPR_EXISTS);
     case SILT_AST_ANY: return bind_any(b, scope, ast);
     case SILT_AST_INTERVAL:
-        silt_report_at(&b->report, ast->at, SILT_EUNSUPPORTED,
-                       "an INTERVAL is only supported where it is added to a date or time");
+        if (silt_report_at(&b->report, ast->at, SILT_EUNSUPPORTED,
+                           "an INTERVAL is not supported as a value of its own")) {
+            SILT_BIND_CURE(b,
+                           "add it to a date or time, EXTRACT a part of it, or CAST it to STRING");
+        }
         break;
     case SILT_AST_STAR: SILT_BIND_FAIL(b, ast->at, "* can only be an item of SELECT"); break;
     case SILT_AST_NULL: break;

@@ -1,12 +1,8 @@
 /* The calls whose type depends on more than a row of the table of functions can say, and those
  * that are other expressions in disguise. */
-#include "base/calendar.h"
-#include "column/text.h"
-#include "sql/plan/binder.h"
+#include <stdatomic.h>
 
-static silt_expr *bind_arg(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast, size_t i) {
-    return silt_bind_expr(b, scope, ast->args.items[i]);
-}
+#include "sql/plan/special.h"
 
 static silt_expr *bind_operator(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     char symbol = ast->name[0];
@@ -22,43 +18,15 @@ static silt_expr *bind_operator(silt_binder *b, silt_scope *scope, const silt_as
             interval.amount = silt_bind_apply(b, "unary -", ast->at, SILT_EXPRS(interval.amount));
         }
         if (interval.amount) {
-            return silt_bind_shift(b, ast->at, bind_arg(b, scope, ast, time), interval);
+            return silt_bind_shift(b, ast->at, silt_bind_arg(b, scope, ast, time), interval);
         }
     }
-    silt_expr *x = bind_arg(b, scope, ast, 0);
-    return silt_bind_arithmetic(b, symbol, ast->at, x, bind_arg(b, scope, ast, 1));
+    silt_expr *x = silt_bind_arg(b, scope, ast, 0);
+    return silt_bind_arithmetic(b, symbol, ast->at, x, silt_bind_arg(b, scope, ast, 1));
 }
 
-/* Rows that are written out compare field by field, so that a NULL in one makes it unknown. */
-static silt_expr *equals(silt_binder *b, size_t at, silt_expr *x, silt_expr *y) {
-    if (x->kind != SILT_EXPR_ROW || y->kind != SILT_EXPR_ROW || x->args.count != y->args.count) {
-        return silt_bind_apply(b, "=", at, SILT_EXPRS(x, y));
-    }
-    silt_exprs tests = {0};
-    for (size_t i = 0; i < x->args.count; i++) {
-        SILT_ARENA_PUSH(b->arena, &tests, equals(b, at, x->args.items[i], y->args.items[i]));
-    }
-    return silt_bind_apply(b, "AND", at, tests);
-}
-
-static silt_expr *equals_any(silt_binder *b, size_t at, silt_expr *x, silt_exprs values) {
-    silt_exprs tests = {0};
-    SILT_EACH(value, &values) SILT_ARENA_PUSH(b->arena, &tests, equals(b, at, x, *value));
-    return tests.count == 1 ? tests.items[0] : silt_bind_apply(b, "OR", at, tests);
-}
-
-static silt_expr *bind_row_equality(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    const silt_ast_expr *first = ast->args.items[0];
-    if (first->kind != SILT_AST_CALL || strcmp(first->name, "ROW") != 0) return NULL;
-    silt_exprs args = silt_bind_exprs(b, scope, &ast->args);
-    silt_exprs values = {args.items + 1, args.count - 1, 0};
-    silt_expr *test = equals_any(b, ast->at, args.items[0], values);
-    return strcmp(ast->name, "<>") ? test : silt_bind_apply(b, "NOT", ast->at, SILT_EXPRS(test));
-}
-
-/* Casts every `step`th expression, from `first`, to their common type. */
-static const silt_type *unify(silt_binder *b, silt_exprs exprs, size_t first, size_t step,
-                              const char *what) {
+const silt_type *silt_bind_unify(silt_binder *b, silt_exprs exprs, size_t first, size_t step,
+                                 const char *what) {
     const silt_type *type = silt_null_type();
     for (size_t i = first; i < exprs.count; i += step) {
         type = silt_bind_common(b, type, exprs.items[i]->type, exprs.items[i]->at, what);
@@ -69,45 +37,21 @@ static const silt_type *unify(silt_binder *b, silt_exprs exprs, size_t first, si
     return type;
 }
 
-static silt_expr *bind_case(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    size_t count = ast->args.count;
-    silt_expr *operand = count % 2 == 0 ? bind_arg(b, scope, ast, 0) : NULL;
-    silt_exprs conditions = {0}, results = {0}, args = {0};
-    for (size_t i = operand != NULL; i + 1 < count; i += 2) {
-        const silt_ast_exprs *when = &ast->args.items[i]->args;
-        if (!operand && when->count > 1) {
-            SILT_BIND_FAIL(b, when->items[1]->at, "this WHEN takes one condition");
-        }
-        SILT_ARENA_PUSH(
-            b->arena, &conditions,
-            operand ? equals_any(b, when->items[0]->at, operand, silt_bind_exprs(b, scope, when))
-                    : silt_bind_condition(b, scope, when->items[0]));
-        SILT_ARENA_PUSH(b->arena, &results, bind_arg(b, scope, ast, i + 1));
-    }
-    SILT_ARENA_PUSH(b->arena, &results, bind_arg(b, scope, ast, count - 1));
-    const silt_type *type = unify(b, results, 0, 1, "CASE");
-    for (size_t i = 0; i < results.count; i++) {
-        if (i < conditions.count) SILT_ARENA_PUSH(b->arena, &args, conditions.items[i]);
-        SILT_ARENA_PUSH(b->arena, &args, results.items[i]);
-    }
-    return silt_expr_new(b, SILT_EXPR_CASE, type, ast->at, args);
-}
-
 static silt_expr *bind_row(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     return silt_expr_row(b, silt_bind_exprs(b, scope, &ast->args), ast->at);
 }
 
 static silt_expr *bind_array(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     silt_exprs args = silt_bind_exprs(b, scope, &ast->args);
-    const silt_type *element = unify(b, args, 0, 1, "the ARRAY");
+    const silt_type *element = silt_bind_unify(b, args, 0, 1, "the ARRAY");
     return silt_expr_call(b, "array", silt_type_array(element), ast->at, args);
 }
 
 static silt_expr *bind_map(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     silt_exprs args = silt_bind_exprs(b, scope, &ast->args), entries = {0};
     if (args.count % 2) SILT_BIND_FAIL(b, ast->at, "MAP takes a value after each key");
-    const silt_type *key = unify(b, args, 0, 2, "the MAP");
-    const silt_type *type = silt_type_map(key, unify(b, args, 1, 2, "the MAP"));
+    const silt_type *key = silt_bind_unify(b, args, 0, 2, "the MAP");
+    const silt_type *type = silt_type_map(key, silt_bind_unify(b, args, 1, 2, "the MAP"));
     for (size_t i = 0; i + 1 < args.count; i += 2) {
         silt_exprs pair = {args.items + i, 2, 0};
         SILT_ARENA_PUSH(b->arena, &entries, silt_expr_row(b, pair, ast->at));
@@ -117,7 +61,7 @@ static silt_expr *bind_map(silt_binder *b, silt_scope *scope, const silt_ast_exp
 }
 
 static silt_expr *bind_element(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    silt_expr *from = bind_arg(b, scope, ast, 0), *key = bind_arg(b, scope, ast, 1);
+    silt_expr *from = silt_bind_arg(b, scope, ast, 0), *key = silt_bind_arg(b, scope, ast, 1);
     const silt_type *element = from->type->element;
     bool is_integer = silt_type_is_integer(key->type);
     if (from->type->kind == SILT_ARRAY && (is_integer || key->type == silt_null_type())) {
@@ -150,17 +94,14 @@ static silt_expr *bind_round(silt_binder *b, silt_scope *scope, const silt_ast_e
         type = silt_type_decimal(SILT_MIN(38, 1 + type->precision - type->scale + scale), scale);
     }
     digits = silt_expr_coerce(b, digits, silt_type_of(SILT_BIGINT));
-    return silt_expr_call(b, "round", type, ast->at, SILT_EXPRS(args.items[0], digits));
+    return silt_expr_call(b, *ast->name == 'R' ? "round" : "truncate", type, ast->at,
+                          SILT_EXPRS(args.items[0], digits));
 }
 
 static silt_expr *bind_floor(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
+    if (ast->unit) return silt_bind_floor_time(b, scope, ast);
     bool is_floor = ast->name[0] == 'F';
-    if (ast->unit && is_floor) return NULL;
-    if (ast->unit) {
-        silt_report_at(&b->report, ast->at, SILT_EUNSUPPORTED, "CEIL TO %s is not supported",
-                       ast->unit);
-    }
-    silt_expr *x = bind_arg(b, scope, ast, 0);
+    silt_expr *x = silt_bind_arg(b, scope, ast, 0);
     const silt_type *type = x->type;
     if (!silt_type_is_number(type)) return silt_bind_mismatch(b, ast->name, ast->at, SILT_EXPRS(x));
     if (silt_type_is_integer(type)) return x;
@@ -168,63 +109,36 @@ static silt_expr *bind_floor(silt_binder *b, silt_scope *scope, const silt_ast_e
     return silt_expr_call(b, is_floor ? "floor" : "ceil", type, ast->at, SILT_EXPRS(x));
 }
 
-static silt_expr *bind_timestampadd(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    silt_interval interval = silt_interval_of(b, bind_arg(b, scope, ast, 0), ast->unit);
-    silt_expr *time = bind_arg(b, scope, ast, 1);
-    if (time->type->kind == SILT_DATE && !interval.in_months && !interval.whole_days) {
-        time = silt_expr_coerce(b, time, silt_type_of(SILT_TIMESTAMP));
-    }
-    return silt_bind_shift(b, ast->at, time, interval);
-}
-
-/* TO_DATE and TO_TIMESTAMP, in the default format. */
-static silt_expr *bind_parse(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    silt_exprs args = silt_bind_exprs(b, scope, &ast->args);
-    if (args.count > 1 || !silt_type_is_text(args.items[0]->type)) {
-        return silt_bind_mismatch(b, ast->name, ast->at, args);
-    }
-    bool is_date = strcmp(ast->name, "TO_DATE") == 0;
-    return silt_expr_cast(b, args.items[0],
-                          is_date ? silt_type_of(SILT_DATE) : silt_type_sized(SILT_TIMESTAMP, 3),
-                          SILT_CAST_TRY);
-}
-
-static silt_expr *bind_clock(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    (void)scope;
-    silt_expr *now = silt_bind_now(b, ast->at);
-    if (strcmp(ast->name, "UNIX_TIMESTAMP") == 0) {
-        return silt_expr_call(b, "epoch seconds", silt_type_of(SILT_BIGINT), ast->at,
-                              SILT_EXPRS(now));
-    }
-    if (strcmp(ast->name, "LOCALTIMESTAMP") == 0) {
-        return silt_expr_coerce(b, now, silt_type_sized(SILT_TIMESTAMP, 3));
-    }
-    if (silt_ends_with(ast->name, "DATE")) return silt_expr_coerce(b, now, silt_type_of(SILT_DATE));
-    if (!silt_ends_with(ast->name, "TIME") || strcmp(ast->name, "PROCTIME") == 0) return now;
-    return silt_expr_coerce(b, now, silt_type_sized(SILT_TIME, 0));
-}
-
-static silt_expr *text_constant(silt_binder *b, const char *text, size_t at) {
-    silt_column *value = silt_column_new(silt_type_of(SILT_VARCHAR), 1);
-    silt_column_add_bytes(value, silt_slice_of(text));
-    return silt_expr_constant(b, value, at);
+/* A constant seed starts one sequence for all rows. */
+static silt_expr *bind_random(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
+    silt_expr *call = silt_bind_apply(b, ast->name, ast->at, silt_bind_exprs(b, scope, &ast->args));
+    bool has_seed = call->args.count == (strcmp(ast->name, "RAND") == 0 ? 1 : 2);
+    const silt_column *seed = has_seed ? silt_expr_fold(b, call->args.items[0]) : NULL;
+    if (!seed) return call;
+    silt_function *seeded = SILT_ARENA_NEW(b->arena, silt_function, 1);
+    *seeded = *call->function;
+    seeded->generator = silt_arena_alloc(b->arena, 1, sizeof *seeded->generator);
+    atomic_init(seeded->generator, silt_random_state(SILT_VALUES(int64_t, seed)[0]));
+    call->function = seeded;
+    return call;
 }
 
 static silt_expr *bind_typeof(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    const silt_type *type = bind_arg(b, scope, ast, 0)->type;
-    return text_constant(b, type == silt_null_type() ? "NULL" : silt_sql_type_name(b->arena, type),
-                         ast->at);
+    const silt_type *type = silt_expr_inferred_type(b, silt_bind_arg(b, scope, ast, 0));
+    if (ast->args.count > 1) silt_bind_condition(b, scope, ast->args.items[1]);
+    return silt_expr_text(b, type == silt_null_type() ? "NULL" : silt_sql_type_name(b->arena, type),
+                          ast->at);
 }
 
 static silt_expr *bind_database(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     (void)scope;
-    return text_constant(b, b->environment->database, ast->at);
+    return silt_expr_text(b, b->environment->database, ast->at);
 }
 
 static const struct {
     const char *name;
     size_t min_args, max_args;
-    silt_expr *(*bind)(silt_binder *, silt_scope *, const silt_ast_expr *);
+    silt_call_binder *bind;
 } specials[] = {
     {"+", 2, 2, bind_operator},
     {"-", 2, 2, bind_operator},
@@ -232,11 +146,19 @@ static const struct {
     {"/", 2, 2, bind_operator},
     {"%", 2, 2, bind_operator},
     {"MOD", 2, 2, bind_operator},
-    {"=", 2, 2, bind_row_equality},
-    {"<>", 2, 2, bind_row_equality},
-    {"IN", 2, SIZE_MAX, bind_row_equality},
+    {"=", 2, 2, silt_bind_comparison},
+    {"<>", 2, 2, silt_bind_comparison},
+    {"<", 2, 2, silt_bind_comparison},
+    {"<=", 2, 2, silt_bind_comparison},
+    {">", 2, 2, silt_bind_comparison},
+    {">=", 2, 2, silt_bind_comparison},
+    {"BETWEEN", 3, 3, silt_bind_comparison},
+    {"IN", 2, SIZE_MAX, silt_bind_comparison},
+    {"NOT", 1, 1, silt_bind_not},
+    {"LIKE", 2, 3, silt_bind_like},
+    {"NULLIF", 2, 2, silt_bind_nullif},
     {"[]", 2, 2, bind_element},
-    {"CASE", 3, SIZE_MAX, bind_case},
+    {"CASE", 3, SIZE_MAX, silt_bind_case},
     {"ROW", 1, SIZE_MAX, bind_row},
     {"ARRAY", 0, SIZE_MAX, bind_array},
     {"MAP", 0, SIZE_MAX, bind_map},
@@ -244,20 +166,40 @@ static const struct {
     {"FLOOR", 1, 1, bind_floor},
     {"CEIL", 1, 1, bind_floor},
     {"CEILING", 1, 1, bind_floor},
-    {"TIMESTAMPADD", 2, 2, bind_timestampadd},
-    {"TO_DATE", 1, 2, bind_parse},
-    {"TO_TIMESTAMP", 1, 2, bind_parse},
-    {"NOW", 0, 0, bind_clock},
-    {"PROCTIME", 0, 0, bind_clock},
-    {"CURRENT_ROW_TIMESTAMP", 0, 0, bind_clock},
-    {"CURRENT_DATE", 0, 0, bind_clock},
-    {"CURRENT_TIME", 0, 0, bind_clock},
-    {"CURRENT_TIMESTAMP", 0, 0, bind_clock},
-    {"LOCALTIME", 0, 0, bind_clock},
-    {"LOCALTIMESTAMP", 0, 0, bind_clock},
-    {"UNIX_TIMESTAMP", 0, 0, bind_clock},
+    {"TRUNCATE", 1, 2, bind_round},
+    {"RAND", 0, 1, bind_random},
+    {"RAND_INTEGER", 1, 2, bind_random},
+    {"EXTRACT", 1, 1, silt_bind_extract},
+    {"YEAR", 1, 1, silt_bind_extract},
+    {"QUARTER", 1, 1, silt_bind_extract},
+    {"MONTH", 1, 1, silt_bind_extract},
+    {"WEEK", 1, 1, silt_bind_extract},
+    {"DAYOFYEAR", 1, 1, silt_bind_extract},
+    {"DAYOFMONTH", 1, 1, silt_bind_extract},
+    {"DAYOFWEEK", 1, 1, silt_bind_extract},
+    {"HOUR", 1, 1, silt_bind_extract},
+    {"MINUTE", 1, 1, silt_bind_extract},
+    {"SECOND", 1, 1, silt_bind_extract},
+    {"TIMESTAMPADD", 2, 2, silt_bind_timestampadd},
+    {"TIMESTAMPDIFF", 2, 2, silt_bind_timestampdiff},
+    {"OVERLAPS", 2, 2, silt_bind_overlaps},
+    {"NOW", 0, 0, silt_bind_clock},
+    {"PROCTIME", 0, 0, silt_bind_clock},
+    {"CURRENT_ROW_TIMESTAMP", 0, 0, silt_bind_clock},
+    {"CURRENT_DATE", 0, 0, silt_bind_clock},
+    {"CURRENT_TIME", 0, 0, silt_bind_clock},
+    {"CURRENT_TIMESTAMP", 0, 0, silt_bind_clock},
+    {"LOCALTIME", 0, 0, silt_bind_clock},
+    {"LOCALTIMESTAMP", 0, 0, silt_bind_clock},
+    {"UNIX_TIMESTAMP", 0, 2, silt_bind_clock},
     {"CURRENT_DATABASE", 0, 0, bind_database},
-    {"TYPEOF", 1, 1, bind_typeof},
+    {"TYPEOF", 1, 2, bind_typeof},
+    {"JSON_EXISTS", 6, 7, silt_bind_json_lookup},
+    {"JSON_VALUE", 6, 7, silt_bind_json_lookup},
+    {"JSON_QUERY", 6, 7, silt_bind_json_lookup},
+    {"JSON_STRING", 1, 1, silt_bind_json_string},
+    {"JSON_ARRAY", 1, SIZE_MAX, silt_bind_json_array},
+    {"JSON_OBJECT", 1, SIZE_MAX, silt_bind_json_object},
 };
 
 silt_expr *silt_bind_special(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
@@ -271,8 +213,9 @@ silt_expr *silt_bind_special(silt_binder *b, silt_scope *scope, const silt_ast_e
     return NULL;
 }
 
-void silt_suggest_special(silt_suggestion *near) {
-    for (size_t i = 0; i < SILT_COUNT(specials); i++) {
-        if (strlen(specials[i].name) > 2) silt_suggestion_offer(near, specials[i].name);
-    }
+const char *silt_function_name(size_t index) {
+    if (index < silt_function_count) return silt_functions[index].name;
+    index -= silt_function_count;
+    if (index < SILT_COUNT(specials)) return specials[index].name;
+    return silt_derived_aggregate_name(index - SILT_COUNT(specials));
 }

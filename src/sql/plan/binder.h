@@ -115,7 +115,6 @@ silt_expr *silt_bind_mismatch(silt_binder *b, const char *name, size_t at, silt_
 
 /* The calls that no row of the table of functions can describe. NULL for all others. */
 silt_expr *silt_bind_special(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast);
-void silt_suggest_special(silt_suggestion *near);
 
 /* `symbol` is one of + - * / % */
 silt_expr *silt_bind_arithmetic(silt_binder *b, char symbol, size_t at, silt_expr *x, silt_expr *y);

@@ -64,6 +64,9 @@ static const silt_filter *of_comparison(silt_binder *b, const silt_expr *x, silt
         kind = mirrors[kind];
     }
     if (value->null_count) return silt_filter_never();
+    /* Filters take NaN for the greatest number, though it fails every test of order. */
+    bool keeps_nan = !truth && silt_type_is_float(x->type);
+    if (keeps_nan && (kind == SILT_FILTER_GREATER || kind == SILT_FILTER_AT_LEAST)) return NULL;
     return silt_filter_on(b, x, truth ? kind : opposites[kind], value);
 }
 

@@ -1,5 +1,5 @@
 /* Making and comparing typed expressions. */
-#include "sql/plan/binder.h"
+#include "sql/plan/special.h"
 
 /* Rewrites such as CASE x WHEN ... use an operand twice, and nesting them doubles the tree at each
  * level. Otherwise a tree has fewer nodes than its text has bytes; this is the allowance beyond. */
@@ -35,6 +35,12 @@ silt_expr *silt_expr_bigint(silt_binder *b, int64_t value, size_t at) {
     silt_column *column = silt_column_new(silt_type_of(SILT_BIGINT), 1);
     silt_column_add_int(column, value);
     return silt_expr_constant(b, column, at);
+}
+
+silt_expr *silt_expr_text(silt_binder *b, const char *text, size_t at) {
+    silt_column *value = silt_column_new(silt_type_of(SILT_VARCHAR), 1);
+    silt_column_add_bytes(value, silt_slice_of(text));
+    return silt_expr_constant(b, value, at);
 }
 
 silt_expr *silt_expr_column(silt_binder *b, silt_plan_column column, size_t at) {

@@ -37,7 +37,7 @@ static silt_column *compute(const silt_expr *expr, const silt_column *const *arg
     if (expr->function && !expr->function->kernel) return fold_arithmetic(expr, args);
     silt_column *value = NULL;
     silt_error ignored;
-    silt_call call = {expr->function, args, expr->args.count, 1, zone};
+    silt_call call = {expr->function, args, expr->args.count, 1, zone, NULL};
     silt_status status =
         expr->function ? silt_function_run(&call, expr->type, &value, &ignored)
                        : silt_sql_cast(args[0], expr->type, expr->mode, zone, &value, &ignored);

@@ -4,10 +4,11 @@
 #include "base/options.h"
 #include "base/utf8.h"
 #include "column/text.h"
-#include "sql/plan/binder.h"
+#include "sql/plan/special.h"
 
 static const silt_type *number_type(silt_binder *b, const silt_ast_expr *ast) {
-    const char *text = silt_arena_copy(b->arena, ast->text.data, ast->text.size);
+    bool ends_in_point = ast->text.data[ast->text.size - 1] == '.';
+    const char *text = silt_arena_copy(b->arena, ast->text.data, ast->text.size - ends_in_point);
     if (strpbrk(text, "eE")) return silt_type_of(SILT_DOUBLE);
     int64_t value = 0;
     silt_error ignored;
@@ -46,6 +47,8 @@ silt_expr *silt_bind_literal(silt_binder *b, const silt_ast_expr *ast) {
     } else if (!silt_report_check(&b->report, ast->at,
                                   silt_value_parse(value, ast->text, NULL, &cause), &cause)) {
         silt_column_add_null(value);
+    } else if (type->kind == SILT_DOUBLE && SILT_VALUES(double, value)[0] == 0) {
+        SILT_VALUES(double, value)[0] = 0; /* to Flink -0E0 has no sign */
     }
     return silt_expr_constant(b, value, ast->at);
 }
@@ -123,30 +126,43 @@ silt_interval silt_interval_of(silt_binder *b, silt_expr *count, const char *uni
     return make_interval(times(b, count, silt_expr_bigint(b, found->size, count->at)), found);
 }
 
-silt_interval silt_bind_interval(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    if (ast->kind == SILT_AST_INTERVAL) return bind_interval_literal(b, ast);
-    silt_interval interval = {0};
-    if (ast->kind != SILT_AST_CALL) return interval;
-    if (strcmp(ast->name, "unary -") == 0) {
-        interval = silt_bind_interval(b, scope, ast->args.items[0]);
-        if (interval.amount) {
-            interval.amount = silt_bind_apply(b, ast->name, ast->at, SILT_EXPRS(interval.amount));
-        }
-    } else if (strcmp(ast->name, "*") == 0 && ast->args.count == 2) {
-        for (size_t side = 0; side < 2 && !interval.amount; side++) {
-            interval = silt_bind_interval(b, scope, ast->args.items[side]);
-            if (!interval.amount) continue;
-            silt_expr *count = silt_bind_expr(b, scope, ast->args.items[1 - side]);
-            interval.amount = times(b, count, interval.amount);
-        }
+bool silt_ast_is_interval(const silt_ast_expr *ast) {
+    if (ast->kind != SILT_AST_CALL) return ast->kind == SILT_AST_INTERVAL;
+    silt_ast_expr *const *args = ast->args.items;
+    if (strcmp(ast->name, "unary -") == 0) return silt_ast_is_interval(args[0]);
+    if (ast->args.count != 2 || ast->name[1]) return false;
+    switch (*ast->name) {
+    case '+':
+    case '-': return silt_ast_is_interval(args[1]) && silt_ast_is_interval(args[0]);
+    case '*': return silt_ast_is_interval(args[1]) || silt_ast_is_interval(args[0]);
+    default: return false;
     }
-    return interval;
+}
+
+silt_interval silt_bind_interval(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
+    if (!silt_ast_is_interval(ast)) return (silt_interval){0};
+    if (ast->kind == SILT_AST_INTERVAL) return bind_interval_literal(b, ast);
+    size_t side = silt_ast_is_interval(ast->args.items[0]) ? 0 : 1;
+    silt_interval result = silt_bind_interval(b, scope, ast->args.items[side]);
+    if (ast->args.count == 1) {
+        result.amount = silt_bind_apply(b, ast->name, ast->at, SILT_EXPRS(result.amount));
+    } else if (*ast->name == '*') {
+        result.amount = times(b, silt_bind_arg(b, scope, ast, 1 - side), result.amount);
+    } else {
+        silt_interval other = silt_bind_interval(b, scope, ast->args.items[1]);
+        if (other.in_months != result.in_months &&
+            SILT_BIND_FAIL(b, ast->at, "an interval cannot have both months and days")) {
+            SILT_BIND_CURE(b, "add them to the date or time one after the other");
+        }
+        result.amount = silt_bind_arithmetic(b, *ast->name, ast->at, result.amount, other.amount);
+        result.whole_days &= other.whole_days;
+    }
+    return result;
 }
 
 silt_expr *silt_bind_shift(silt_binder *b, size_t at, silt_expr *time, silt_interval interval) {
     silt_kind kind = time->type->kind;
-    if (!silt_type_is_temporal(time->type) || (kind == SILT_TIME && interval.in_months) ||
-        (kind == SILT_DATE && !interval.in_months && !interval.whole_days)) {
+    if (!silt_type_is_temporal(time->type) || (kind == SILT_TIME && interval.in_months)) {
         if (SILT_BIND_FAIL(b, at, "cannot add this interval to %s",
                            silt_type_in_message(time->type))) {
             SILT_BIND_CURE(b, "CAST it to TIMESTAMP first");

@@ -2,6 +2,7 @@
 #include <ctype.h>
 
 #include "base/utf8.h"
+#include "sql/plan/function_names.h"
 #include "sql/statement/definitions.h"
 
 silt_batch *silt_text_batch(const char *const *names) {
@@ -134,8 +135,8 @@ silt_status silt_run_show_views(silt_execution *x, silt_error *err) {
 silt_status silt_run_show_functions(silt_execution *x, silt_error *err) {
     (void)err;
     SILT_LOCAL(silt_strings) names = {0};
-    for (size_t i = 0; i < silt_function_count; i++) {
-        const char *name = silt_functions[i].name;
+    for (size_t i = 0; silt_function_name(i); i++) {
+        const char *name = silt_function_name(i);
         bool is_word = !name[strspn(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_")];
         if (is_word && silt_strings_find(&names, name) < 0) silt_strings_add(&names, name);
     }

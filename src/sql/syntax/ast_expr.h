@@ -77,6 +77,7 @@ struct silt_ast_expr {
     silt_ast_exprs args;
     silt_ast_query *query;
     bool distinct;
+    const char *nulls; /* "IGNORE NULLS", "RESPECT NULLS" or NULL */
     silt_ast_expr *filter;
     silt_ast_window *over;
 };

@@ -113,7 +113,7 @@ static silt_ast_expr *parse_in(silt_parser *p, size_t at, silt_ast_expr *left) {
     return in;
 }
 
-/* NULL if no IN, BETWEEN or LIKE comes next. */
+/* NULL if no IN, BETWEEN, LIKE or the like comes next. */
 static silt_ast_expr *parse_membership(silt_parser *p, silt_ast_expr *left) {
     size_t at = silt_peek(p, 0)->at;
     if (silt_accept(p, "IN")) return parse_in(p, at, left);
@@ -125,9 +125,10 @@ static silt_ast_expr *parse_membership(silt_parser *p, silt_ast_expr *left) {
         silt_ast_add(p, between, silt_parse_arithmetic(p));
         return between;
     }
-    silt_refuse_any(p, (const char *[]){"SIMILAR TO", "OVERLAPS", "ILIKE", "RLIKE", NULL});
-    if (!silt_accept(p, "LIKE")) return NULL;
-    silt_ast_expr *like = wrap(p, "LIKE", at, left);
+    silt_refuse_any(p, (const char *[]){"ILIKE", "RLIKE", NULL});
+    const char *name = silt_accept_any(p, (const char *[]){"LIKE", "SIMILAR TO", "OVERLAPS", NULL});
+    if (!name) return NULL;
+    silt_ast_expr *like = wrap(p, name, at, left);
     silt_ast_add(p, like, silt_parse_arithmetic(p));
     if (silt_accept(p, "ESCAPE")) silt_ast_add(p, like, silt_parse_arithmetic(p));
     return like;
@@ -143,8 +144,10 @@ static silt_ast_expr *parse_is(silt_parser *p, size_t at, silt_ast_expr *left) {
         test->name = "IS TRUE";
     } else if (silt_accept(p, "FALSE")) {
         test->name = "IS FALSE";
-    } else if (silt_sees(p, "JSON")) {
-        silt_refuse(p, at, "IS JSON");
+    } else if (silt_accept(p, "JSON")) {
+        const char *kind = silt_accept_any(p, (const char *[]){"OBJECT", "ARRAY", "SCALAR", NULL});
+        if (!kind) silt_accept(p, "VALUE");
+        test->name = kind ? silt_arena_printf(p->arena, "IS JSON %s", kind) : "IS JSON";
     } else if (!silt_accept(p, "UNKNOWN")) {
         silt_expect(p, "NULL");
     }

@@ -1,6 +1,6 @@
 /* The operands of expressions: literals, names, calls, and the calls that have a syntax of their
  * own, which come out as ordinary ones. */
-#include "sql/syntax/parser.h"
+#include "sql/syntax/parse_json.h"
 
 static silt_ast_expr *literal(silt_parser *p, size_t at, silt_kind kind, silt_slice text) {
     silt_ast_expr *expr = silt_ast_new(p, SILT_AST_LITERAL, at);
@@ -19,6 +19,7 @@ static const char *accept_unit(silt_parser *p) {
     for (size_t i = 0; i < SILT_COUNT(units); i++) {
         if (silt_accept(p, units[i])) return units[i];
         if (silt_accept(p, silt_arena_printf(p->arena, "%sS", units[i]))) return units[i];
+        if (silt_accept(p, silt_arena_printf(p->arena, "SQL_TSI_%s", units[i]))) return units[i];
     }
     return NULL;
 }
@@ -42,10 +43,14 @@ static const char *parse_interval_unit(silt_parser *p) {
 
 static silt_ast_expr *parse_interval(silt_parser *p) {
     silt_ast_expr *interval = silt_ast_new(p, SILT_AST_INTERVAL, silt_advance(p)->at);
+    bool is_negated = !silt_accept(p, "+") && silt_accept(p, "-");
     interval->text = silt_advance(p)->text;
     interval->unit = parse_interval_unit(p);
     if (silt_accept(p, "TO")) interval->name = parse_interval_unit(p);
-    return interval;
+    if (!is_negated) return interval;
+    silt_ast_expr *negation = silt_ast_call(p, "unary -", interval->at);
+    silt_ast_add(p, negation, interval);
+    return negation;
 }
 
 /* The arguments are the value to compare, if there is one; then pairs of a call of "WHEN" and a
@@ -113,11 +118,16 @@ static void parse_worded(silt_parser *p, silt_ast_expr *call) {
 static void parse_trim(silt_parser *p, silt_ast_expr *call) {
     call->name = silt_accept(p, "LEADING")    ? "LTRIM"
                  : silt_accept(p, "TRAILING") ? "RTRIM"
-                                              : "BTRIM";
+                                              : "TRIM";
     silt_accept(p, "BOTH");
     silt_ast_expr *first = silt_sees(p, "FROM") ? NULL : silt_parse_expr(p);
     if (silt_accept(p, "FROM")) silt_ast_add(p, call, silt_parse_expr(p));
     if (first) silt_ast_add(p, call, first);
+}
+
+static void parse_null_treatment(silt_parser *p, silt_ast_expr *call) {
+    if (call->nulls) return;
+    call->nulls = silt_accept_any(p, (const char *[]){"IGNORE NULLS", "RESPECT NULLS", NULL});
 }
 
 static void parse_plain_args(silt_parser *p, silt_ast_expr *call) {
@@ -127,7 +137,7 @@ static void parse_plain_args(silt_parser *p, silt_ast_expr *call) {
     silt_parse_args(p, call);
     if (silt_sees(p, "=>")) silt_refuse(p, silt_peek(p, 0)->at, "a named argument");
     if (silt_sees(p, "ORDER BY")) silt_refuse(p, silt_peek(p, 0)->at, "ORDER BY inside a call");
-    silt_refuse_any(p, (const char *[]){"IGNORE NULLS", "RESPECT NULLS", NULL});
+    parse_null_treatment(p, call);
 }
 
 static silt_ast_expr *parse_call(silt_parser *p) {
@@ -147,16 +157,23 @@ static silt_ast_expr *parse_call(silt_parser *p) {
         {"SUBSTRING", parse_worded},
         {"OVERLAY", parse_worded},
         {"TRIM", parse_trim},
+        {"JSON_EXISTS", silt_parse_json_exists},
+        {"JSON_VALUE", silt_parse_json_value},
+        {"JSON_QUERY", silt_parse_json_query},
+        {"JSON_ARRAY", silt_parse_json_array},
+        {"JSON_ARRAYAGG", silt_parse_json_array},
+        {"JSON_OBJECT", silt_parse_json_object},
+        {"JSON_OBJECTAGG", silt_parse_json_object},
     };
     const silt_token *name = silt_advance(p);
     silt_ast_expr *call = silt_ast_call(p, silt_upper_case(p, name->text), name->at);
-    if (silt_starts_with(call->name, "JSON_")) silt_refuse(p, call->at, call->name);
     silt_expect(p, "(");
     size_t i = 0;
     while (i < SILT_COUNT(forms) && strcmp(forms[i].name, call->name) != 0) i++;
     (i < SILT_COUNT(forms) ? forms[i].parse : parse_plain_args)(p, call);
     silt_expect(p, ")");
-    silt_refuse_any(p, (const char *[]){"WITHIN GROUP", "IGNORE NULLS", "RESPECT NULLS", NULL});
+    silt_refuse_any(p, (const char *[]){"WITHIN GROUP", NULL});
+    parse_null_treatment(p, call);
     if (silt_accept(p, "FILTER (")) {
         silt_expect(p, "WHERE");
         call->filter = silt_parse_expr(p);
@@ -214,7 +231,11 @@ static silt_ast_expr *parse_keyword(silt_parser *p, size_t at) {
             return literal(p, at, SILT_TIMESTAMP, silt_advance(p)->text);
         }
     }
-    if (after->kind == SILT_TOKEN_NUMBER && silt_sees(p, "INTERVAL")) return parse_interval(p);
+    bool has_sign = (silt_sees(p, "INTERVAL -") || silt_sees(p, "INTERVAL +")) &&
+                    silt_peek(p, 2)->kind == SILT_TOKEN_STRING;
+    if (has_sign || (after->kind == SILT_TOKEN_NUMBER && silt_sees(p, "INTERVAL"))) {
+        return parse_interval(p);
+    }
     if (silt_sees(p, "ARRAY [") || silt_sees(p, "MAP [")) {
         silt_ast_expr *call = silt_ast_call(p, silt_upper_case(p, silt_advance(p)->text), at);
         silt_expect(p, "[");
