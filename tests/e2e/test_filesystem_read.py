@@ -126,8 +126,8 @@ def test_instants_take_their_own_zone_or_else_the_sessions(tmp_path):
 
 def test_a_tree_is_read_in_order_with_its_partitions_and_metadata(tmp_path):
     root = tmp_path / "a table"
-    put(root / "_d=2024-01-02/k=a%2Fb/f10", "3\n")
     put(root / "_d=2024-01-02/k=a%2Fb/f2.gz", gzip.compress(b"1\n") + gzip.compress(b"2\n"))
+    duckdb(f"COPY (SELECT 3) TO '{root}/_d=2024-01-02/k=a%2Fb/f10.csv.zst' (HEADER false)")
     put(root / "_d=19725/k=x/deeper/part-dbaedda5-9e59-453a-a7b7-1e6141ab1d62-0", "4\n")
     last = put(root / "_d=__DEFAULT_PARTITION__/k=__HIVE_DEFAULT_PARTITION__/f", "5\n")
     os.utime(last, (1700000000.5, 1700000000.5))

@@ -264,6 +264,7 @@ TEST(a_claim_finishes_a_commit_that_was_killed_among_its_renamings) {
     CHECK(silt_json_to_options(json_object_get(checkpoint, "files"), &files, &err));
     CHECK(f.store->ops->rename(f.store, files.items[1].value, files.items[1].key, &err));
     put(&f, JOB "/.run-1-uncommitted", silt_slice_of("{\"n\": 3}"));
+    put(&f, JOB "/.checkpoint-1.tmp", silt_slice_of("{"));
     assert_holds(&f, "a,1");
 
     SILT_AUTO(silt_outlet) next = claim(&f, "two");

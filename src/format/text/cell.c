@@ -19,11 +19,12 @@ static bool take(cursor *c, char expected) {
 
 /* Adds digits to `value`, which wraps around after 19 of them, and counts them. */
 static inline size_t take_digits(cursor *c, uint64_t *value) {
-    const char *start = c->at;
-    for (; c->at < c->end && *c->at >= '0' && *c->at <= '9'; c->at++) {
-        *value = *value * 10 + (uint64_t)(*c->at - '0');
-    }
-    return (size_t)(c->at - start);
+    const char *start = c->at, *p = start;
+    uint64_t sum = *value;
+    for (; p < c->end && (uint8_t)(*p - '0') < 10; p++) sum = sum * 10 + (uint8_t)(*p - '0');
+    *value = sum;
+    c->at = p;
+    return (size_t)(p - start);
 }
 
 static bool take_minus(cursor *c) {
@@ -37,7 +38,7 @@ typedef struct {
     bool is_negative, has_exponent;
 } numeral;
 
-static inline bool read_numeral(silt_slice text, numeral *n) {
+__attribute__((always_inline)) static inline bool read_numeral(silt_slice text, numeral *n) {
     cursor c = {text.data, text.data + text.size};
     *n = (numeral){.is_negative = take_minus(&c)};
     n->whole_count = take_digits(&c, &n->digits);
@@ -235,9 +236,13 @@ static bool parse_base64(silt_column *column, silt_slice text) {
 }
 
 static bool parse_text(silt_column *column, silt_slice text) {
-    uint8_t bits = 0;
-    for (size_t i = 0; i < text.size; i++) bits |= (uint8_t)text.data[i];
-    if (bits >= 0x80 && !silt_utf8_is_valid(text)) return false;
+    uint64_t bits = 0, word = 0;
+    for (size_t i = 0; i < text.size && text.size < sizeof word; i++) bits |= (uint8_t)text.data[i];
+    for (size_t i = 0; i < text.size && text.size >= sizeof word; i += sizeof word) {
+        memcpy(&word, text.data + SILT_MIN(i, text.size - sizeof word), sizeof word);
+        bits |= word;
+    }
+    if (bits & 0x8080808080808080U && !silt_utf8_is_valid(text)) return false;
     silt_column_add_bytes(column, text);
     return true;
 }

@@ -2,7 +2,7 @@
 #include "format/text/cell.h"
 #include "format/text/csv.h"
 
-static bool is_null_literal(const silt_csv_reader *csv, silt_slice text) {
+static inline bool is_null_literal(const silt_csv_reader *csv, silt_slice text) {
     const char *literal = csv->reader.format->csv.null_literal;
     return literal && silt_slice_equal(text, silt_slice_of(literal));
 }
@@ -11,8 +11,8 @@ static bool is_blank(silt_slice text) {
     return !text.size || (text.data[0] <= ' ' && !silt_slice_trim(text).size);
 }
 
-static silt_status add_scalar(silt_csv_reader *csv, silt_column *column, silt_slice text,
-                              silt_error *err) {
+static inline silt_status add_scalar(silt_csv_reader *csv, silt_column *column, silt_slice text,
+                                     silt_error *err) {
     if (silt_cell_parse(column, text, csv->reader.format->zone)) return SILT_OK;
     if (is_blank(text) || is_null_literal(csv, silt_slice_trim(text))) {
         return silt_text_add_null(column, err);

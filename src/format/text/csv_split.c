@@ -34,12 +34,32 @@ static const char *pass_spaces(const silt_csv_reader *csv, const char *p) {
     return p;
 }
 
+/* The high bit of the first byte of `word` that is `c`; later bits mean nothing. */
+static inline uint64_t first_match(uint64_t word, char c) {
+    const uint64_t ones = UINT64_MAX / 0xff;
+    word ^= ones * (uint8_t)c;
+    return (word - ones) & ~word & ones << 7;
+}
+
+/* Eight bytes at a time, so that a cell's length costs few mispredicted branches. */
+static inline const char *find_plain_end(const silt_csv_reader *csv, const char *p) {
+    for (uint64_t word; !csv->reader.format->csv.escape && csv->reader.window.end - p >= 8;
+         p += 8) {
+        memcpy(&word, p, sizeof word);
+        uint64_t found = first_match(word, csv->delimiter[0]) | first_match(word, '\n') |
+                         first_match(word, '\r');
+        if (found) return p + __builtin_ctzll(found) / 8;
+    }
+    while (!csv->ends_plain[(uint8_t)*p]) p++;
+    return p;
+}
+
 /* Gives the delimiter or line end after the cell. */
 static inline const char *scan_plain(const silt_csv_reader *csv, const char *p, silt_csv_cell *cell,
                                      int64_t *lines) {
     const char *start = p, *kept = p;
     for (;; p++) {
-        while (!csv->ends_plain[(uint8_t)*p]) p++;
+        p = find_plain_end(csv, p);
         if (is_delimiter(csv, p) || silt_is_line_end(*p)) break;
         if (*p != csv->reader.format->csv.escape || p + 1 == csv->reader.window.end) continue;
         cell->has_escapes = true;

@@ -75,6 +75,7 @@ static silt_status append(silt_journal *journal, const silt_options *files, json
     SILT_AUTO_FREE char *path = path_of(journal, ++journal->number);
     silt_status status =
         silt_store_put(journal->store, path, silt_buf_slice(&text), SILT_PUT_NEW, err);
+    if (status == SILT_ENOTFOUND) SILT_TRY(silt_journal_check(journal, err)); /* it was swept */
     SILT_TRY(status == SILT_EEXISTS ? fenced(journal, err) : status);
     return silt_journal_check(journal, err);
 }
@@ -124,12 +125,14 @@ static silt_status try_claim(silt_journal *journal, json_t **out_notes, silt_err
     return SILT_OK;
 }
 
-/* Removes earlier checkpoints, and the files that earlier runs did not commit. */
+/* Removes earlier checkpoints, whole or not, and the files that earlier runs did not commit. */
 static silt_status sweep(const silt_journal *journal, silt_error *err) {
     SILT_LOCAL(silt_listing) listing = {0};
     SILT_TRY(journal->store->ops->list(journal->store, journal->directory, &listing, err));
     SILT_EACH(entry, &listing) {
-        const char *prefix = entry->name[0] == '.' ? ".run-" : CHECKPOINT;
+        const char *prefix = entry->name[0] != '.'                    ? CHECKPOINT
+                             : silt_starts_with(entry->name, ".run-") ? ".run-"
+                                                                      : "." CHECKPOINT;
         if (!silt_starts_with(entry->name, prefix) ||
             strtoll(entry->name + strlen(prefix), NULL, 10) >= journal->number) {
             continue;
