@@ -1,10 +1,12 @@
 """Tables with connectors, computed columns and watermarks; catalogs in memory; secrets."""
 
 import json
+import re
 
 import pytest
 
-from tests.harness import parse_lines, silt
+from harness import parse_lines, silt
+from shell_harness import Terminal
 
 NUMBERS = """WITH ('connector' = 'datagen', 'fields.n.kind' = 'sequence',
                    'fields.n.start' = '1', 'fields.n.end' = '3')"""
@@ -284,6 +286,20 @@ def test_both_forms_of_a_statement_set_run_their_inserts_together(lake):
     assert "line 2, column 22" in lake.error(
         "BEGIN STATEMENT SET;\nINSERT INTO a SELECT m FROM b;\nEND"
     )
+
+
+def test_a_statement_set_is_typed_piece_by_piece_and_its_job_is_stopped(tmp_path):
+    with Terminal(tmp_path, "--warehouse", "lake") as shell:
+        shell.run(f"{STREAMING} CREATE TABLE a (n INT); CREATE TABLE b (n INT);")
+        shell.run("BEGIN STATEMENT SET;")
+        shell.run("INSERT INTO a SELECT nothing FROM b;")
+        assert "`nothing`" in shell.run("END;")
+        shell.run("BEGIN STATEMENT SET;")
+        assert "Job ID" not in shell.run("INSERT INTO a TABLE b;")
+        assert "takes only INSERT" in shell.run("SHOW JOBS;")
+        (job,) = re.findall(r"Job ID: (\w+)", shell.run("END;"))
+        assert "WITH DRAIN changes nothing" in shell.run(f"STOP JOB '{job}' WITH DRAIN;")
+        assert "CANCELED" in shell.run("SHOW JOBS;")
 
 
 def test_a_job_outlives_its_dropped_catalog(lake):

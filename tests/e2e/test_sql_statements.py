@@ -16,7 +16,7 @@ def test_a_session_without_a_warehouse_starts_as_flinks_does(tmp_path):
         SET 'sql-client.execution.result-mode' = 'tableau';
         RESET 'execution.checkpointing.interval';
         SET 'execution.runtime-mode' = 'BATCH'; SELECT * FROM t;
-        RESET; SELECT * FROM t"""
+        RESET; DELETE FROM t"""
     result = silt("sql", "--format", "jsonl", "-e", script, status=1)
     assert parse_lines(result.stdout) == [
         {"current catalog name": "default_catalog"},
