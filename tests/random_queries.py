@@ -56,6 +56,7 @@ def grouped(random, x):
             f"SELECT k, {text} AS s, {number} AS v FROM {x} GROUP BY k{having}",
             f"SELECT k % 2 AS k, s, {number} AS v FROM {x} GROUP BY k % 2, s{having}",
             f"SELECT MAX(k) AS k, {text} AS s, {number} AS v FROM {x}{having}",
+            f"SELECT k, s, {number} + 100 * GROUPING(k, s) AS v FROM {x} GROUP BY ROLLUP (k, s)",
             f"SELECT DISTINCT k, s, v / 3 AS v FROM {x}",
         ]
     )
@@ -93,6 +94,7 @@ def tested(random, x, y):
         [
             f"x.k IN (SELECT k FROM {y} WHERE v > 0)",
             f"x.v NOT IN (SELECT v FROM {y} WHERE k = 1)",
+            f"x.v >= (SELECT AVG(v) FROM {y})",
             f"EXISTS (SELECT * FROM {y} y WHERE y.k = x.k AND y.v > x.v)",
             f"NOT EXISTS (SELECT 1 FROM {y} y WHERE y.s = x.s)",
         ]
@@ -117,9 +119,8 @@ def query(random, depth):
     return random.choice(
         [
             lambda: f"SELECT k, s || 'x' AS s, v - k AS v FROM {x} WHERE {random.choice(TESTS)}",
-            lambda: (
-                f"SELECT * FROM {x} UNION {random.choice(['ALL', 'ALL', ''])} SELECT * FROM {y}"
-            ),
+            lambda: f"SELECT * FROM {x} UNION {random.choice(['ALL', ''])} SELECT * FROM {y}",
+            lambda: f"SELECT * FROM {x} {random.choice(['EXCEPT', 'INTERSECT'])} SELECT * FROM {y}",
             lambda: f"SELECT k, s, u.e AS v FROM {x} CROSS JOIN UNNEST(ARRAY[v, 1]) AS u (e)",
             *[lambda: grouped(random, x)] * 4,
             *[lambda: joined(random, x, y)] * 4,

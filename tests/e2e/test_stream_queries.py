@@ -119,9 +119,8 @@ def test_a_random_value_is_retracted_as_it_was_given(streams):
     [
         ("SELECT * FROM stock ORDER BY n", "ORDER BY without LIMIT"),
         ("SELECT SUM(n) OVER (ORDER BY id) FROM stock", "OVER, other than ROW_NUMBER"),
-        ("SELECT (SELECT MAX(n) FROM stock) FROM stock", "a subquery"),
-        ("SELECT id FROM stock EXCEPT SELECT n FROM stock", "EXCEPT"),
-        ("SELECT id FROM stock GROUP BY ROLLUP (id)", "ROLLUP"),
+        ("SELECT (SELECT n FROM stock) FROM stock", "may have several rows"),
+        ("SELECT id FROM stock EXCEPT ALL SELECT n FROM stock", "EXCEPT ALL"),
         ("SELECT * FROM stock a, LATERAL (SELECT a.n + id FROM stock)", "an enclosing query"),
     ],
 )

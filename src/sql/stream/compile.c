@@ -18,68 +18,9 @@ static silt_status compile_project(silt_compiler *c, const silt_node *node, silt
         if (!silt_ids_have(&demand.columns, node->columns.items[i].id)) continue;
         silt_select_as(c, &selected, node->columns.items[i], node->exprs.items[i]);
     }
+    if (silt_has_subquery(&selected.exprs)) demand.exactness = SILT_EXACT;
     SILT_TRY(silt_compile_projected(c, node, demand, &selected, out));
     return silt_flow_select(c, out, &selected, demand.exactness);
-}
-
-/* The wanted columns of a node, from those in the same places of one of its inputs. */
-static silt_status compile_renamed(silt_compiler *c, const silt_node *node, const silt_node *input,
-                                   silt_demand demand, silt_flow *out) {
-    silt_selected selected = {0};
-    silt_id_set wanted = {0};
-    for (size_t i = 0; i < node->columns.count; i++) {
-        if (!silt_ids_have(&demand.columns, node->columns.items[i].id)) continue;
-        silt_select_as(c, &selected, node->columns.items[i],
-                       silt_expr_column(&c->b, input->columns.items[i], c->at));
-        silt_ids_add(c, &wanted, input->columns.items[i].id);
-    }
-    demand.columns = wanted;
-    SILT_TRY(silt_compile_node(c, input, demand, out));
-    return silt_flow_select(c, out, &selected, demand.exactness);
-}
-
-/* The flows have the same columns. */
-static silt_flow unite(silt_compiler *c, const silt_flow *flows, size_t count) {
-    if (count == 1) return flows[0];
-    silt_flow all = {.columns = flows[0].columns, .only_appends = true};
-    SILT_EACH(time, &flows[0].times) {
-        bool is_shared = true;
-        for (size_t i = 1; i < count; i++) {
-            const silt_time_column *other = silt_flow_time(&flows[i], time->id);
-            is_shared &= other && other->role == time->role && other->is_clock == time->is_clock &&
-                         other->is_instant == time->is_instant;
-        }
-        if (is_shared) SILT_ARENA_PUSH(c->b.arena, &all.times, *time);
-    }
-    silt_flow_add(c, &all, silt_pass_new(silt_plan_columns_row(&all.columns)), "UnionAll");
-    for (size_t i = 0; i < count; i++) {
-        silt_operator_connect(flows[i].op, all.op);
-        all.only_appends &= flows[i].only_appends;
-    }
-    return all;
-}
-
-static silt_status compile_set(silt_compiler *c, const silt_node *node, silt_demand demand,
-                               silt_flow *out) {
-    if (node->operator != SILT_UNION) {
-        return silt_compile_refuse(c, 0, node->operator == SILT_EXCEPT ? "EXCEPT" : "INTERSECT");
-    }
-    if (!node->all) {
-        silt_node all = *node, *input = &all;
-        all.all = true;
-        silt_node distinct = {.kind = SILT_NODE_AGGREGATE,
-                              .columns = node->columns,
-                              .inputs = {&input, 1, 1},
-                              .key_count = node->columns.count};
-        return silt_compile_aggregate(c, &distinct, demand, out);
-    }
-    demand.exactness = SILT_EXACT;
-    silt_flow *flows = SILT_ARENA_NEW(c->b.arena, silt_flow, node->inputs.count);
-    for (size_t i = 0; i < node->inputs.count; i++) {
-        SILT_TRY(compile_renamed(c, node, node->inputs.items[i], demand, &flows[i]));
-    }
-    *out = unite(c, flows, node->inputs.count);
-    return SILT_OK;
 }
 
 static silt_status add_watermark(silt_compiler *c, const silt_node *node, silt_demand demand,
@@ -120,10 +61,10 @@ static silt_status compile_kind(silt_compiler *c, const silt_node *node, silt_de
                                 silt_flow *out) {
     switch (node->kind) {
     case SILT_NODE_SCAN: return silt_compile_scan(c, node, demand, out);
-    case SILT_NODE_SHARED: return compile_renamed(c, node, node->inputs.items[0], demand, out);
+    case SILT_NODE_SHARED: return silt_compile_renamed(c, node, node->inputs.items[0], demand, out);
     case SILT_NODE_PROJECT: return compile_project(c, node, demand, out);
     case SILT_NODE_AGGREGATE: return silt_compile_aggregate(c, node, demand, out);
-    case SILT_NODE_SET: return compile_set(c, node, demand, out);
+    case SILT_NODE_SET: return silt_compile_set(c, node, demand, out);
     case SILT_NODE_SORT: return silt_compile_sort(c, node, demand, out);
     case SILT_NODE_WATERMARK: return compile_watermark(c, node, demand, out);
     default: return silt_compile_values(c, node, demand, out);
@@ -153,7 +94,7 @@ silt_status silt_compile_node(silt_compiler *c, const silt_node *node, silt_dema
     demand.columns = silt_ids_copy(c, &demand.columns);
     SILT_EACH(condition, &conditions) {
         silt_ids_add_used(c, &demand.columns, *condition);
-        if (demand.exactness == SILT_AS_STORED || silt_is_subquery_test(*condition)) {
+        if (demand.exactness == SILT_AS_STORED || silt_has_subquery(&conditions)) {
             demand.exactness = SILT_EXACT;
         }
     }
@@ -223,7 +164,7 @@ silt_status silt_stream_compile(silt_pipeline *pipeline, const silt_stream_query
     for (size_t i = 0; i < count; i++) {
         SILT_TRY(compile_query(&c, &queries[i], &target, exactness, &flows[i]));
     }
-    silt_flow flow = unite(&c, flows, count);
+    silt_flow flow = silt_flow_unite(&c, flows, count);
     if (!flow.only_appends && !target.takes_retractions &&
         SILT_BIND_FAIL(&c.b, at, "%s only takes new rows, but the query updates or deletes rows",
                        target.name)) {

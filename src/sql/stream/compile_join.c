@@ -1,23 +1,16 @@
-/* Joins of streams, lookups, UNNEST, and IN and EXISTS. */
-#include "sql/stream/compiler.h"
+/* Joins of streams, lookups, and UNNEST. */
+#include "sql/stream/compile_join.h"
 
-/* A join's conditions, sorted. */
-typedef struct {
-    silt_id_set columns[2];
-    silt_exprs keys[2];
-    silt_exprs rest;
-} conditions;
-
-static bool uses_only(silt_compiler *c, const silt_expr *expr, const silt_id_set *columns) {
+bool silt_uses_only(silt_compiler *c, const silt_expr *expr, const silt_id_set *columns) {
     silt_id_set used = {0};
     silt_ids_add_used(c, &used, expr);
     return used.count && silt_ids_within(&used, columns);
 }
 
-static void add_condition(silt_compiler *c, conditions *on, silt_expr *test) {
+void silt_join_on(silt_compiler *c, silt_join_tests *on, silt_expr *test) {
     for (size_t left = 0; left < 2 && silt_expr_is_call(test, "="); left++) {
         silt_expr *x = test->args.items[left], *y = test->args.items[1 - left];
-        if (!uses_only(c, x, &on->columns[0]) || !uses_only(c, y, &on->columns[1]) ||
+        if (!silt_uses_only(c, x, &on->columns[0]) || !silt_uses_only(c, y, &on->columns[1]) ||
             silt_type_is_nested(x->type) || !silt_type_stores_alike(x->type, y->type)) {
             continue;
         }
@@ -56,24 +49,24 @@ static void derive_keys(silt_compiler *c, const silt_flow *sides, const silt_joi
     }
 }
 
-static const char *describe_join(silt_compiler *c, const conditions *on, const silt_flow *sides,
-                                 const silt_flow *pair, const silt_joining *how) {
+static const char *describe_join(silt_compiler *c, const silt_join_tests *on,
+                                 const silt_flow *sides, const silt_flow *pair,
+                                 const silt_joining *how) {
     static const char *const kinds[] = {"inner", "left", "right", "full"};
     const char *kind = kinds[how->gives_unmatched[0] + 2 * how->gives_unmatched[1]];
     SILT_LOCAL(silt_buf) text = {0};
     silt_buf_add_text(&text, how->gives_pairs ? kind : how->gives_matched ? "semi" : "anti");
     for (size_t i = 0; i < how->key_count; i++) {
-        silt_buf_printf(&text, ", %s = %s", sides[0].columns.items[i].name,
-                        sides[1].columns.items[i].name);
+        silt_buf_printf(&text, ", %s %s %s", sides[0].columns.items[i].name,
+                        how->nulls_match ? "IS" : "=", sides[1].columns.items[i].name);
     }
     SILT_EACH(test, &on->rest) silt_buf_printf(&text, ", %s", silt_flow_describe(c, pair, *test));
     return silt_arena_copy(c->b.arena, text.data, text.size);
 }
 
-/* `passed` are the columns that each side keeps. */
-static silt_status join_flows(silt_compiler *c, silt_flow *sides, const conditions *on,
-                              const silt_id_set *passed, silt_joining how, bool is_lookup,
-                              silt_flow *out) {
+silt_status silt_join_flows(silt_compiler *c, silt_flow *sides, const silt_join_tests *on,
+                            const silt_id_set *passed, silt_joining how, bool is_lookup,
+                            silt_flow *out) {
     how.key_count = on->keys[0].count;
     how.left_only_appends = sides[0].only_appends;
     silt_plan_columns columns = {0};
@@ -117,7 +110,7 @@ static silt_status join_flows(silt_compiler *c, silt_flow *sides, const conditio
     return SILT_OK;
 }
 
-static silt_id_set with_used(silt_compiler *c, const silt_id_set *ids, const silt_exprs *exprs) {
+silt_id_set silt_ids_with_used(silt_compiler *c, const silt_id_set *ids, const silt_exprs *exprs) {
     silt_id_set all = silt_ids_copy(c, ids);
     SILT_EACH(expr, exprs) silt_ids_add_used(c, &all, *expr);
     return all;
@@ -133,8 +126,8 @@ static silt_status compile_unnest(silt_compiler *c, const silt_node *node, const
     silt_exprs tests = {0};
     SILT_EACH(test, on) SILT_ARENA_PUSH(c->b.arena, &tests, *test);
     SILT_EACH(test, &demand.conditions) SILT_ARENA_PUSH(c->b.arena, &tests, *test);
-    silt_id_set passed = with_used(c, &demand.columns, &tests);
-    silt_demand below = {.columns = with_used(c, &passed, &unnest->exprs)};
+    silt_id_set passed = silt_ids_with_used(c, &demand.columns, &tests);
+    silt_demand below = {.columns = silt_ids_with_used(c, &passed, &unnest->exprs)};
     SILT_TRY(silt_compile_node(c, node->inputs.items[0], below, out));
     silt_selected input = {0};
     silt_select_wanted(c, &input, out, &passed);
@@ -166,17 +159,17 @@ static bool is_plain(const silt_expr *expr) {
 
 /* Puts each test where it is first possible: under the join, in it, or after it. */
 static void place_tests(silt_compiler *c, const silt_node *node, const silt_exprs *tests,
-                        bool in_on, silt_demand *below, conditions *on, silt_exprs *after) {
+                        bool in_on, silt_demand *below, silt_join_tests *on, silt_exprs *after) {
     bool is_inner = node->join == SILT_JOIN_INNER;
     SILT_EACH(test, tests) {
-        size_t side = uses_only(c, *test, &on->columns[1]);
+        size_t side = silt_uses_only(c, *test, &on->columns[1]);
         /* The side whose rows all come through can be filtered by WHERE, and the other by ON. */
         bool is_kept = node->join == (side ? SILT_JOIN_RIGHT : SILT_JOIN_LEFT);
         bool may_sink = is_inner || (node->join != SILT_JOIN_FULL && is_kept != in_on);
-        if (may_sink && uses_only(c, *test, &on->columns[side])) {
+        if (may_sink && silt_uses_only(c, *test, &on->columns[side])) {
             SILT_ARENA_PUSH(c->b.arena, &below[side].conditions, *test);
         } else if (is_inner ? is_plain(*test) : in_on) {
-            add_condition(c, on, *test);
+            silt_join_on(c, on, *test);
         } else {
             SILT_ARENA_PUSH(c->b.arena, after, *test);
         }
@@ -190,18 +183,18 @@ silt_status silt_compile_join(silt_compiler *c, const silt_node *node, silt_dema
     if (node->inputs.items[1]->kind == SILT_NODE_UNNEST) {
         return compile_unnest(c, node, &own, demand, out);
     }
-    conditions on = {.columns = {silt_ids_of(c, &node->inputs.items[0]->columns),
-                                 silt_ids_of(c, &node->inputs.items[1]->columns)}};
+    silt_join_tests on = {.columns = {silt_ids_of(c, &node->inputs.items[0]->columns),
+                                      silt_ids_of(c, &node->inputs.items[1]->columns)}};
     silt_demand below[2] = {{.is_looked_up = false}, {.is_looked_up = node->is_lookup}};
     place_tests(c, node, &own, true, below, &on, &after);
     place_tests(c, node, &demand.conditions, false, below, &on, &after);
-    silt_id_set passed = with_used(c, &demand.columns, &after);
-    passed = with_used(c, &passed, &on.rest);
+    silt_id_set passed = silt_ids_with_used(c, &demand.columns, &after);
+    passed = silt_ids_with_used(c, &passed, &on.rest);
     silt_flow sides[2];
     for (size_t side = 0; side < 2; side++) {
         silt_state *saved = c->state;
         if (below[side].is_looked_up) c->state = silt_branch_passing_state(c->branch);
-        below[side].columns = with_used(c, &passed, &on.keys[side]);
+        below[side].columns = silt_ids_with_used(c, &passed, &on.keys[side]);
         SILT_TRY(silt_compile_node(c, node->inputs.items[side], below[side], &sides[side]));
         c->state = saved;
     }
@@ -209,59 +202,6 @@ silt_status silt_compile_join(silt_compiler *c, const silt_node *node, silt_dema
         .gives_pairs = true,
         .gives_unmatched = {node->join == SILT_JOIN_LEFT || node->join == SILT_JOIN_FULL,
                             node->join == SILT_JOIN_RIGHT || node->join == SILT_JOIN_FULL}};
-    SILT_TRY(join_flows(c, sides, &on, &passed, how, node->is_lookup, out));
+    SILT_TRY(silt_join_flows(c, sides, &on, &passed, how, node->is_lookup, out));
     return silt_flow_filter(c, out, &after);
-}
-
-bool silt_is_subquery_test(const silt_expr *condition) {
-    if (silt_expr_is_call(condition, "NOT")) condition = condition->args.items[0];
-    return condition->kind == SILT_EXPR_EXISTS || condition->kind == SILT_EXPR_ANY;
-}
-
-/* A subquery is a SELECT whose WHERE may use the enclosing query's columns. Those conditions move
- * into the join, which then looks at the rows under that SELECT. */
-silt_status silt_flow_test_subquery(silt_compiler *c, silt_flow *flow, const silt_expr *condition) {
-    bool is_negated = silt_expr_is_call(condition, "NOT");
-    const silt_expr *test = is_negated ? condition->args.items[0] : condition;
-    const silt_node *node = test->query;
-    silt_exprs values = {0}, tests = {0};
-    if (node->kind == SILT_NODE_PROJECT) {
-        values = node->exprs;
-        node = node->inputs.items[0];
-    } else {
-        SILT_EACH(column, &node->columns) {
-            SILT_ARENA_PUSH(c->b.arena, &values, silt_expr_column(&c->b, *column, test->at));
-        }
-    }
-    if (node->kind == SILT_NODE_FILTER) {
-        silt_add_conjuncts(c, &tests, node->exprs.items[0]);
-        node = node->inputs.items[0];
-    }
-    for (size_t i = 0; i < test->args.count; i++) {
-        const silt_type *truth = silt_type_of(SILT_BOOLEAN);
-        silt_expr *holds = silt_expr_call(&c->b, test->function->name, truth, test->at,
-                                          SILT_EXPRS(test->args.items[i], values.items[i]));
-        /* NOT IN fails where the comparison is unknown, too. */
-        if (is_negated &&
-            (test->args.items[i]->type->nullable || values.items[i]->type->nullable)) {
-            holds = silt_expr_call(&c->b, "IS FALSE", truth, test->at, SILT_EXPRS(holds));
-            holds = silt_expr_call(&c->b, "NOT", truth, test->at, SILT_EXPRS(holds));
-        }
-        SILT_ARENA_PUSH(c->b.arena, &tests, holds);
-    }
-    conditions on = {.columns = {silt_ids_of(c, &flow->columns), silt_ids_of(c, &node->columns)}};
-    silt_demand below = {0};
-    SILT_EACH(each, &tests) {
-        if (uses_only(c, *each, &on.columns[1])) {
-            SILT_ARENA_PUSH(c->b.arena, &below.conditions, *each);
-        } else {
-            add_condition(c, &on, *each);
-        }
-    }
-    silt_id_set passed = with_used(c, &on.columns[0], &on.rest);
-    below.columns = with_used(c, &passed, &on.keys[1]);
-    silt_flow sides[2] = {*flow};
-    SILT_TRY(silt_compile_node(c, node, below, &sides[1]));
-    silt_joining how = {.gives_matched = !is_negated, .gives_unmatched = {is_negated, false}};
-    return join_flows(c, sides, &on, &passed, how, false, flow);
 }

@@ -63,7 +63,17 @@ typedef silt_status silt_compile_fn(silt_compiler *c, const silt_node *node, sil
 
 /* Only a join sees to the demand's conditions. */
 silt_compile_fn silt_compile_scan, silt_compile_values, silt_compile_aggregate, silt_compile_join,
-    silt_compile_sort;
+    silt_compile_sort, silt_compile_set;
+
+/* The wanted columns of a node, from those in the same places of one of its inputs. */
+SILT_CHECKED silt_status silt_compile_renamed(silt_compiler *c, const silt_node *node,
+                                              const silt_node *input, silt_demand demand,
+                                              silt_flow *out);
+
+silt_flow silt_flow_unite(silt_compiler *c, const silt_flow *flows,
+                          size_t count); /* of the same columns */
+SILT_CHECKED silt_status silt_flow_distinct(silt_compiler *c, silt_flow *flow,
+                                            const silt_plan_columns *columns);
 
 /* flow.c: sets of columns */
 
@@ -74,6 +84,7 @@ silt_id_set silt_ids_of(silt_compiler *c, const silt_plan_columns *columns);
 bool silt_ids_within(const silt_id_set *ids, const silt_id_set *others);
 void silt_ids_add_used(silt_compiler *c, silt_id_set *ids, const silt_expr *expr);
 
+bool silt_has_subquery(const silt_exprs *exprs);
 void silt_add_conjuncts(silt_compiler *c, silt_exprs *out, silt_expr *condition);
 silt_expr *silt_all_of(silt_compiler *c, const silt_exprs *conditions);
 
@@ -128,7 +139,19 @@ SILT_CHECKED silt_status silt_compile_projected(silt_compiler *c, const silt_nod
                                                 silt_demand demand, silt_selected *selected,
                                                 silt_flow *out);
 
-/* compile_join.c: IN and EXISTS as conditions */
+/* compile_subquery.c */
+
+/* Keeps the rows whose `columns` are, or are not, a row of the node. NULL equals NULL here. */
+SILT_CHECKED silt_status silt_flow_match(silt_compiler *c, silt_flow *flow,
+                                         const silt_plan_columns *columns, const silt_node *node,
+                                         bool keeps_matched);
+
+/* Joins the flow with each subquery that the expressions use as a value, and gives expressions that
+ * use its column. */
+SILT_CHECKED silt_status silt_flow_add_values(silt_compiler *c, silt_flow *flow,
+                                              const silt_exprs *exprs, silt_exprs *out);
+
+/* IN and EXISTS */
 
 bool silt_is_subquery_test(const silt_expr *condition);
 SILT_CHECKED silt_status silt_flow_test_subquery(silt_compiler *c, silt_flow *flow,

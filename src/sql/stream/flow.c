@@ -43,6 +43,13 @@ void silt_ids_add_used(silt_compiler *c, silt_id_set *ids, const silt_expr *expr
     if (expr->filter) silt_ids_add_used(c, ids, expr->filter);
 }
 
+bool silt_has_subquery(const silt_exprs *exprs) {
+    SILT_EACH(expr, exprs) {
+        if ((*expr)->query || silt_has_subquery(&(*expr)->args)) return true;
+    }
+    return false;
+}
+
 void silt_add_conjuncts(silt_compiler *c, silt_exprs *out, silt_expr *condition) {
     if (silt_expr_is_call(condition, "AND")) {
         SILT_EACH(arg, &condition->args) silt_add_conjuncts(c, out, *arg);
@@ -119,9 +126,12 @@ silt_status silt_flow_check(silt_compiler *c, const silt_plan_columns *columns,
                             const silt_exprs *exprs) {
     SILT_EACH(each, exprs) {
         const silt_expr *expr = *each;
+        if (expr->kind == SILT_EXPR_SUBQUERY)
+            return silt_compile_refuse(c, expr->at, "a subquery here");
         if (expr->query) {
             return silt_compile_refuse(c, expr->at,
-                                       "a subquery, other than IN or EXISTS as a condition,");
+                                       "IN or EXISTS with a subquery, other than as a whole "
+                                       "condition of WHERE or HAVING,");
         }
         if (expr->window) {
             return silt_compile_refuse(c, expr->at,
@@ -277,9 +287,10 @@ static silt_exprs stabilize(silt_compiler *c, silt_flow *flow, const silt_exprs 
 
 silt_status silt_flow_select(silt_compiler *c, silt_flow *flow, const silt_selected *selected,
                              silt_exactness exactness) {
-    SILT_TRY(silt_flow_check(c, &flow->columns, &selected->exprs));
     silt_selected stable = *selected;
-    if (exactness == SILT_EXACT) stable.exprs = stabilize(c, flow, &selected->exprs);
+    SILT_TRY(silt_flow_add_values(c, flow, &selected->exprs, &stable.exprs));
+    SILT_TRY(silt_flow_check(c, &flow->columns, &stable.exprs));
+    if (exactness == SILT_EXACT) stable.exprs = stabilize(c, flow, &stable.exprs);
     project(c, flow, &stable);
     return SILT_OK;
 }
@@ -290,8 +301,10 @@ silt_status silt_flow_filter(silt_compiler *c, silt_flow *flow, const silt_exprs
         if (!silt_is_subquery_test(*condition)) SILT_ARENA_PUSH(c->b.arena, &plain, *condition);
     }
     if (plain.count) {
-        SILT_TRY(silt_flow_check(c, &flow->columns, &plain));
-        silt_exprs test = stabilize(c, flow, &SILT_EXPRS(silt_all_of(c, &plain)));
+        silt_exprs test = {0};
+        SILT_TRY(silt_flow_add_values(c, flow, &SILT_EXPRS(silt_all_of(c, &plain)), &test));
+        SILT_TRY(silt_flow_check(c, &flow->columns, &test));
+        test = stabilize(c, flow, &test);
         silt_program *program = silt_program_new(&flow->columns, &test, c->b.plan->zone);
         silt_flow_add(c, flow, silt_filter_new(silt_plan_columns_row(&flow->columns), program),
                       "Filter(%s)", silt_flow_describe(c, flow, test.items[0]));

@@ -29,7 +29,7 @@ silt_key_reader silt_join_keys(const silt_join *join, const silt_batch *rows,
 }
 
 bool silt_join_has_key(const silt_join *join, const silt_batch *rows, size_t row) {
-    for (size_t i = 0; i < join->how.key_count; i++) {
+    for (size_t i = 0; !join->how.nulls_match && i < join->how.key_count; i++) {
         if (silt_column_is_null(rows->columns[i], row)) return false;
     }
     return true;

@@ -84,6 +84,7 @@ silt_operator *silt_aggregate_new(const silt_type *row, silt_state *state, silt_
 typedef struct {
     const silt_type *inputs[2];
     size_t key_count;
+    bool nulls_match;        /* in the key */
     silt_program *condition; /* over the other columns of both; or NULL */
     bool gives_pairs;        /* otherwise the output has only the left's columns */
     bool gives_unmatched[2];
