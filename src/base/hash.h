@@ -5,6 +5,12 @@
 /* MurmurHash3, x86 32-bit. */
 uint32_t silt_murmur3(silt_slice bytes, uint32_t seed);
 
+/* Adds a text to a running hash, which is stored and so must stay as it is. */
+static inline uint64_t silt_hash_text(uint64_t hash, silt_slice text) {
+    return (uint64_t)silt_murmur3(text, (uint32_t)hash) << 32 |
+           silt_murmur3(text, (uint32_t)(hash >> 32) + 1);
+}
+
 /* Its steps, for callers that hash many rows side by side. */
 static inline uint32_t silt_murmur3_scramble(uint32_t word) {
     word *= 0xcc9e2d51U;

@@ -10,6 +10,9 @@ typedef struct {
     const silt_batch *partition; /* of a PARTITION clause, one row; or NULL */
 } silt_insertion;
 
+/* What follows a commit. */
+typedef enum { SILT_GOES_ON, SILT_STOPS, SILT_INPUT_ENDS } silt_sequel;
+
 typedef struct silt_outlet silt_outlet;
 
 /* An implementation puts this first. Opening one makes every check that it can. */
@@ -24,7 +27,8 @@ struct silt_outlet {
     /* Makes the rows so far visible and durable. After a claim, `state` (UTF-8) is stored in the
      * same atomic step; otherwise, or to keep the last, it is NULL. It is cheap with nothing new.
      */
-    silt_status (*commit)(silt_outlet *self, const char *state, bool is_last, silt_error *err);
+    silt_status (*commit)(silt_outlet *self, const char *state, silt_sequel sequel,
+                          silt_error *err);
     void (*destroy)(silt_outlet *self);
 
     bool takes_retractions;

@@ -66,10 +66,12 @@ static silt_status write_rows(silt_outlet *self, const silt_batch *rows, silt_er
     return silt_writer_write(w->writer, kept, err);
 }
 
-static silt_status commit(silt_outlet *self, const char *state, bool is_last, silt_error *err) {
+static silt_status commit(silt_outlet *self, const char *state, silt_sequel sequel,
+                          silt_error *err) {
     writing *w = (writing *)self;
-    SILT_TRY(silt_writer_commit(w->writer, (silt_commit_request){state, is_last}, err));
-    return is_last ? silt_writer_release(w->writer, err) : SILT_OK;
+    SILT_TRY(silt_writer_commit(w->writer, (silt_commit_request){state, sequel == SILT_INPUT_ENDS},
+                                err));
+    return sequel != SILT_GOES_ON ? silt_writer_release(w->writer, err) : SILT_OK;
 }
 
 static void destroy(silt_outlet *self) {
@@ -140,7 +142,7 @@ silt_status silt_job_name_check(const silt_table *table, const char *name, const
     SILT_AUTO_FREE char *path = NULL;
     SILT_AUTO(json_t) record = NULL;
     SILT_TRY(read_record(store, name, &path, &record, err));
-    if (silt_same_text(silt_json_text(record, "query"), fingerprint)) return SILT_OK;
+    if (silt_fingerprint_fits(silt_json_text(record, "query"), fingerprint)) return SILT_OK;
     SILT_LOCAL(silt_strings) directories = {0};
     SILT_TRY(silt_json_to_strings(json_object_get(record, "directories"), &directories, err));
     SILT_EACH(directory, &directories) {
@@ -158,12 +160,14 @@ silt_status silt_job_name_record(const silt_table *table, const char *name, cons
     SILT_AUTO(json_t) old = NULL;
     SILT_TRY(read_record(store, name, &path, &old, err));
     SILT_LOCAL(silt_strings) directories = {0};
-    if (silt_same_text(silt_json_text(old, "query"), fingerprint)) {
+    const char *saved = silt_json_text(old, "query");
+    if (silt_fingerprint_fits(saved, fingerprint)) {
         SILT_TRY(silt_json_to_strings(json_object_get(old, "directories"), &directories, err));
     }
     SILT_AUTO_FREE char *directory = state_directory(table, name);
-    if (silt_strings_find(&directories, directory) >= 0) return SILT_OK;
-    silt_strings_add(&directories, directory);
+    bool is_listed = silt_strings_find(&directories, directory) >= 0;
+    if (is_listed && silt_same_text(saved, fingerprint)) return SILT_OK;
+    if (!is_listed) silt_strings_add(&directories, directory);
     SILT_AUTO(json_t) record =
         json_pack("{si ss ss so}", "version", RECORD_VERSION, "name", name, "query", fingerprint,
                   "directories", silt_json_of_strings(&directories));

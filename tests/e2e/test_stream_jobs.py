@@ -89,6 +89,18 @@ def test_a_changed_query_is_refused_and_leaves_the_running_job_alone(streams):
     assert "another query" in lake.error(STREAMING + NAMED + COUNT)
 
 
+def test_a_view_or_a_column_list_is_part_of_the_query_and_its_layout_is_not(lake):
+    def script(value="x + 1", columns="a, b", insert="INSERT INTO t ({}) SELECT y, 0 FROM v"):
+        view = f"CREATE TEMPORARY VIEW v AS SELECT {value} AS y FROM numbers;"
+        return STREAMING + NAMED + numbers(3) + view + insert.format(columns)
+
+    lake.sql("CREATE TABLE t (a BIGINT, b BIGINT);" + script())
+    lake.sql(script(insert="insert into t ({}) -- again\n select y, 0 from v"))
+    assert "another query" in lake.error(script(value="x + 2"))
+    assert "another query" in lake.error(script(columns="b, a"))
+    assert sorted(lake.values("TABLE t")) == [(2, 0), (3, 0), (4, 0)]
+
+
 def test_two_named_jobs_share_a_table(streams):
     streams.sql(CLICKS + "CREATE TABLE both (page STRING, job INT);" + click("a"))
     scripts = [

@@ -132,7 +132,8 @@ TEST(what_is_written_reads_back_the_same_from_any_mark) {
             SILT_AUTO(silt_batch) rows = awkward_rows(f.endpoint->row, 1500, i * 100 + n);
             silt_batch_add_range(all, rows, 0, rows->rows);
             CHECK(outlet->write(outlet, rows, &err));
-            if (n >= 9) CHECK(outlet->commit(outlet, NULL, n == 11, &err));
+            if (n >= 9)
+                CHECK(outlet->commit(outlet, NULL, n == 11 ? SILT_INPUT_ENDS : SILT_GOES_ON, &err));
         }
         SILT_AUTO(silt_batch) read = read_in_stages(&f);
         assert_same(read, all);
@@ -222,7 +223,7 @@ TEST(rows_appear_at_commits_and_an_abandoned_outlet_leaves_nothing) {
     write_text(outlet, &f, "1");
     write_text(outlet, &f, "2");
     assert_holds(&f, "");
-    CHECK(outlet->commit(outlet, NULL, false, &err));
+    CHECK(outlet->commit(outlet, NULL, SILT_GOES_ON, &err));
     write_text(outlet, &f, "3");
     silt_outlet_free(outlet);
     assert_holds(&f, "1; 2");
@@ -237,7 +238,7 @@ TEST(rows_in_no_order_make_one_file_for_each_of_many_partitions) {
         SILT_AUTO_FREE char *row = silt_sprintf("%d,%d", n % 50, n);
         write_text(outlet, &f, row);
     }
-    CHECK(outlet->commit(outlet, NULL, true, &err));
+    CHECK(outlet->commit(outlet, NULL, SILT_INPUT_ENDS, &err));
     assert_int_equal(count_entries(&f, ""), 50);
     assert_int_equal(count_entries(&f, "p=7"), 1);
     SILT_AUTO(silt_batch) rows = read_to_end(f.endpoint, NULL);
@@ -255,7 +256,7 @@ TEST(a_claim_finishes_a_commit_that_was_killed_among_its_renamings) {
     silt_strings_add(&f.endpoint->partition_keys, "p");
     SILT_AUTO(silt_outlet) killed = claim(&f, NULL);
     write_text(killed, &f, "a,1; b,2");
-    CHECK(killed->commit(killed, "two", false, &err));
+    CHECK(killed->commit(killed, "two", SILT_GOES_ON, &err));
     SILT_LOCAL(silt_buf) text = {0};
     CHECK(silt_store_read(f.store, JOB "/checkpoint-2", &text, &err));
     SILT_AUTO(json_t) checkpoint = NULL;
@@ -271,7 +272,7 @@ TEST(a_claim_finishes_a_commit_that_was_killed_among_its_renamings) {
     assert_holds(&f, "a,1; b,2");
     assert_int_equal(count_entries(&f, JOB), 1);
     write_text(next, &f, "a,4");
-    CHECK(next->commit(next, NULL, false, &err));
+    CHECK(next->commit(next, NULL, SILT_GOES_ON, &err));
     silt_outlet_free(claim(&f, "two"));
     assert_holds(&f, "a,1; a,4; b,2");
 }
@@ -282,10 +283,12 @@ TEST(an_older_run_is_fenced_also_after_its_next_checkpoint_has_been_removed) {
         SILT_AUTO(silt_outlet) old = claim(&f, NULL);
         write_text(old, &f, "1");
         SILT_AUTO(silt_outlet) new = claim(&f, NULL);
-        for (int i = 0; i < commits; i++) CHECK(new->commit(new, i ? "x" : "y", false, &err));
-        CHECK_FAILS(old->commit(old, "old", false, &err), SILT_EFENCED, "'a/job' has taken over");
+        for (int i = 0; i < commits; i++)
+            CHECK(new->commit(new, i ? "x" : "y", SILT_GOES_ON, &err));
+        CHECK_FAILS(old->commit(old, "old", SILT_GOES_ON, &err), SILT_EFENCED,
+                    "'a/job' has taken over");
         write_text(new, &f, "2");
-        CHECK(new->commit(new, "new", true, &err));
+        CHECK(new->commit(new, "new", SILT_INPUT_ENDS, &err));
         silt_outlet_free(claim(&f, "new"));
         assert_holds(&f, "2");
     }
@@ -298,10 +301,10 @@ TEST(a_success_file_that_is_not_yet_due_is_remembered_by_the_next_run) {
     silt_strings_add(&f.endpoint->partition_keys, "p");
     SILT_AUTO(silt_outlet) first = claim(&f, NULL);
     write_text(first, &f, "1,1");
-    CHECK(first->commit(first, "s", false, &err));
+    CHECK(first->commit(first, "s", SILT_GOES_ON, &err));
     assert_int_equal(count_entries(&f, "p=1"), 1);
     SILT_AUTO(silt_outlet) second = claim(&f, "s");
-    CHECK(second->commit(second, NULL, true, &err));
+    CHECK(second->commit(second, NULL, SILT_INPUT_ENDS, &err));
     bool exists = false;
     CHECK(silt_store_exists(f.store, "p=1/_SUCCESS", &exists, &err));
     assert_true(exists);

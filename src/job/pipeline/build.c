@@ -1,6 +1,4 @@
 /* Putting a pipeline together, and starting it. */
-#include <openssl/sha.h>
-
 #include "base/clock.h"
 #include "job/keyed/saver.h"
 #include "job/pipeline/internal.h"
@@ -81,6 +79,8 @@ silt_state *silt_branch_passing_state(silt_branch *branch) {
 
 void silt_branch_add(silt_branch *branch, silt_operator *op) {
     op->watermark = SILT_NO_WATERMARK;
+    op->has_state = branch->state.tables.count > branch->known_tables;
+    branch->known_tables = branch->state.tables.count;
     SILT_PUSH(&branch->operators, op);
 }
 
@@ -122,16 +122,6 @@ void silt_branch_end(silt_branch *branch, silt_operator *last, const char *name,
 
 void silt_pipeline_describe(const silt_pipeline *pipeline, silt_buf *out) {
     SILT_EACH(branch, &pipeline->branches) silt_operator_describe(&(*branch)->sink, 0, out);
-}
-
-void silt_pipeline_fingerprint(const silt_pipeline *pipeline, char out[SILT_FINGERPRINT_SIZE]) {
-    SILT_LOCAL(silt_buf) text = {0};
-    silt_pipeline_describe(pipeline, &text);
-    unsigned char digest[SHA256_DIGEST_LENGTH];
-    SHA256((const unsigned char *)text.data, text.size, digest);
-    text.size = 0;
-    silt_buf_add_hex(&text, (silt_slice){(const char *)digest, SILT_FINGERPRINT_SIZE / 2});
-    memcpy(out, silt_buf_text(&text), SILT_FINGERPRINT_SIZE);
 }
 
 static bool same_position(const json_t *a, const json_t *b) {

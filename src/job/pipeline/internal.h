@@ -28,6 +28,7 @@ struct silt_branch {
     char *name;
     silt_outlet *outlet;
     silt_state state, passing_state;
+    size_t known_tables; /* those of the operators that have been added */
     SILT_VEC(silt_operator *) operators;
     SILT_VEC(silt_intake *) intakes; /* which are the pipeline's */
     silt_pipeline *pipeline;
@@ -41,6 +42,7 @@ struct silt_pipeline {
     silt_pipeline_options options;
     char *name;
     char fingerprint[SILT_FINGERPRINT_SIZE];
+    uint64_t spelling;
     silt_heap heap;
     SILT_VEC(silt_branch *) branches;
     SILT_VEC(silt_intake *) intakes;
@@ -54,5 +56,5 @@ void silt_intake_free(silt_intake *intake);
 SILT_CHECKED silt_status silt_branch_restore(silt_branch *branch, silt_error *err);
 
 /* `is_saved` is false if the branch's last record still has earlier positions. */
-SILT_CHECKED silt_status silt_branch_commit(silt_branch *branch, bool is_last, bool *is_saved,
+SILT_CHECKED silt_status silt_branch_commit(silt_branch *branch, silt_sequel sequel, bool *is_saved,
                                             silt_error *err);

@@ -29,7 +29,8 @@ struct silt_operator {
     bool is_done;      /* it will give no more rows */
 
     const silt_type *row;
-    char *description; /* says exactly what it computes: saved state is matched by it */
+    char *description; /* says exactly what it computes, after a word for its kind */
+    bool has_state;
     SILT_VEC(silt_operator *) inputs;
     bool is_background; /* it is looked up, and has no say in time or in when a job ends */
     silt_operator *next;

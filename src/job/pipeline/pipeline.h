@@ -11,7 +11,7 @@
 #include "job/outlet.h"
 #include "job/pipeline/operator.h"
 
-enum { SILT_FINGERPRINT_SIZE = 33 };
+enum { SILT_FINGERPRINT_SIZE = 3 * 17 };
 
 typedef struct {
     const char *name; /* NULL for a job that saves nothing */
@@ -50,7 +50,13 @@ void silt_branch_end(silt_branch *branch, silt_operator *last, const char *name,
                      silt_outlet *outlet);
 
 void silt_pipeline_describe(const silt_pipeline *pipeline, silt_buf *out);
+
+/* A fingerprint is three hashes: of the description, of what the user wrote, and of the types that
+ * go through the operators with state. Saved state fits if the first is the same, or else the other
+ * two: a later release may compute the same query by other steps. */
+void silt_branch_note_spelling(silt_branch *branch, uint64_t hash);
 void silt_pipeline_fingerprint(const silt_pipeline *pipeline, char out[SILT_FINGERPRINT_SIZE]);
+bool silt_fingerprint_fits(const char *saved, const char *fingerprint); /* `saved` may be NULL */
 
 /* The error for a name that was given to another query. */
 SILT_CHECKED silt_status silt_pipeline_refuse_change(const char *name, silt_error *err);

@@ -28,7 +28,7 @@ static silt_status read_record(silt_branch *branch, const char *text, json_t **o
                               "the state of the job '%s' has version %ld, and this Silt reads %d",
                               pipeline->name, version, VERSION);
     }
-    if (!silt_same_text(silt_json_text(*out, "query"), pipeline->fingerprint)) {
+    if (!silt_fingerprint_fits(silt_json_text(*out, "query"), pipeline->fingerprint)) {
         return silt_pipeline_refuse_change(pipeline->name, err);
     }
     json_t *positions = json_object_get(*out, "positions");
@@ -95,19 +95,20 @@ static bool positions_are_due(const silt_branch *branch, const json_t *positions
     return !branch->saved_at_ms || now_ms - branch->saved_at_ms >= SAVE_POSITIONS_EVERY_MS;
 }
 
-static silt_status commit(silt_branch *branch, bool is_last, bool *is_saved, silt_error *err) {
+static silt_status commit(silt_branch *branch, silt_sequel sequel, bool *is_saved,
+                          silt_error *err) {
     silt_outlet *outlet = branch->outlet;
     silt_saver *saver = branch->state.saver;
     *is_saved = true;
-    if (!saver) return outlet->commit(outlet, NULL, is_last, err);
+    if (!saver) return outlet->commit(outlet, NULL, sequel, err);
 
     SILT_AUTO(json_t) positions = list_positions(branch);
     int64_t now_ms = silt_steady_ms();
     bool has_moved = !json_equal(positions, branch->saved_positions);
-    bool is_time = is_last || positions_are_due(branch, positions, now_ms);
+    bool is_time = sequel != SILT_GOES_ON || positions_are_due(branch, positions, now_ms);
     if (!branch->has_news && !silt_saver_has_changes(saver) && !(has_moved && is_time)) {
         *is_saved = !has_moved;
-        return outlet->commit(outlet, NULL, is_last, err);
+        return outlet->commit(outlet, NULL, sequel, err);
     }
     json_t *files = NULL;
     SILT_TRY(silt_saver_save(saver, &files, err));
@@ -117,7 +118,7 @@ static silt_status commit(silt_branch *branch, bool is_last, bool *is_saved, sil
     if (!record) return silt_fail(err, SILT_EINVALID, "the job's name is not UTF-8");
     SILT_LOCAL(silt_buf) text = {0};
     silt_json_print(record, JSON_COMPACT, &text);
-    SILT_TRY(outlet->commit(outlet, silt_buf_text(&text), is_last, err));
+    SILT_TRY(outlet->commit(outlet, silt_buf_text(&text), sequel, err));
     silt_saver_tidy(saver);
     SILT_SWAP(branch->saved_positions, positions);
     branch->saved_at_ms = now_ms;
@@ -125,8 +126,9 @@ static silt_status commit(silt_branch *branch, bool is_last, bool *is_saved, sil
     return SILT_OK;
 }
 
-silt_status silt_branch_commit(silt_branch *branch, bool is_last, bool *is_saved, silt_error *err) {
-    silt_status status = commit(branch, is_last, is_saved, err);
+silt_status silt_branch_commit(silt_branch *branch, silt_sequel sequel, bool *is_saved,
+                               silt_error *err) {
+    silt_status status = commit(branch, sequel, is_saved, err);
     if (status != SILT_OK) silt_error_wrap(err, "cannot commit to %s", branch->name);
     return status;
 }

@@ -163,13 +163,13 @@ static void note_done(silt_intake *intake) {
     intake->done = json_incref(intake->position);
 }
 
-static silt_status checkpoint(silt_pipeline *pipeline, bool is_last, silt_error *err) {
+static silt_status checkpoint(silt_pipeline *pipeline, silt_sequel sequel, silt_error *err) {
     int64_t start_ms = silt_steady_ms();
     bool is_done = false, all_saved = true;
     SILT_TRY(settle(pipeline, true, &is_done, err));
     SILT_EACH(branch, &pipeline->branches) {
         bool is_saved = false;
-        SILT_TRY(silt_branch_commit(*branch, is_last, &is_saved, err));
+        SILT_TRY(silt_branch_commit(*branch, sequel, &is_saved, err));
         all_saved &= is_saved;
     }
     SILT_EACH(intake, &pipeline->intakes) {
@@ -184,7 +184,7 @@ static silt_status checkpoint(silt_pipeline *pipeline, bool is_last, silt_error 
 }
 
 silt_status silt_pipeline_pause(silt_pipeline *pipeline, silt_error *err) {
-    return all_at_marks(pipeline) ? checkpoint(pipeline, false, err) : SILT_OK;
+    return all_at_marks(pipeline) ? checkpoint(pipeline, SILT_GOES_ON, err) : SILT_OK;
 }
 
 silt_status silt_pipeline_acknowledge(silt_pipeline *pipeline, silt_error *err) {
@@ -224,7 +224,11 @@ silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_en
     /* A LIMIT is done wherever its supplies are, and will give nothing more after a restart. */
     if (is_done || (is_due && all_at_marks(pipeline))) {
         *has_ended = is_done || stops;
-        return checkpoint(pipeline, *has_ended, err);
+        return checkpoint(pipeline,
+                          is_done ? SILT_INPUT_ENDS
+                          : stops ? SILT_STOPS
+                                  : SILT_GOES_ON,
+                          err);
     }
     *has_ended = stops && now_ms - pipeline->stopping_since_ms >= STOP_PATIENCE_MS;
     if (*has_ended) give_up(pipeline);

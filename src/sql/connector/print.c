@@ -75,8 +75,9 @@ static silt_status write_rows(silt_outlet *self, const silt_batch *rows, silt_er
     return SILT_OK;
 }
 
-static silt_status commit(silt_outlet *self, const char *state, bool is_last, silt_error *err) {
-    (void)self, (void)state, (void)is_last, (void)err;
+static silt_status commit(silt_outlet *self, const char *state, silt_sequel sequel,
+                          silt_error *err) {
+    (void)self, (void)state, (void)sequel, (void)err;
     return SILT_OK;
 }
 

@@ -4,6 +4,7 @@
  * comes from it has the position of the name that was used. */
 #include <stdio.h>
 
+#include "base/hash.h"
 #include "base/log.h"
 #include "sql/plan/bind_named.h"
 
@@ -31,6 +32,8 @@ static bool has_subquery(const silt_ast_expr *expr) {
 static silt_expr *bind_formula(silt_binder *b, const silt_node *input, silt_ast_formula formula,
                                size_t at, const char *what, const char *column) {
     bool had_failed = b->report.failed;
+    if (formula.text)
+        b->plan->spelling = silt_hash_text(b->plan->spelling, silt_slice_of(formula.text));
     silt_kept_text kept = {formula.text, at, 0};
     const silt_ast_expr *tree =
         formula.tree ? formula.tree : silt_sql_reparse_expression(&kept, b->arena, &b->report);

@@ -36,6 +36,7 @@ static silt_node *expand(silt_binder *b, silt_table_path path, const silt_defini
     const silt_statement *parsed = kept.text ? silt_sql_reparse(&kept, b->arena, &b->report) : NULL;
     const silt_ast_query *query = parsed && !view->tree ? parsed->query : view->tree;
     if (b->report.failed) return silt_node_new(b, SILT_NODE_VALUES, NULL);
+    b->plan->spelling = b->plan->spelling * 31 + query->spelling;
     self.depth = kept.depth;
     silt_definitions definitions = *around->definitions;
     definitions.view = &self;

@@ -112,6 +112,7 @@ static silt_status try_plan(const silt_environment *environment, request r, silt
                             bool *is_bound, silt_error *err) {
     SILT_AUTO(silt_plan) plan = SILT_NEW(silt_plan);
     plan->zone = environment->zone;
+    if (r.query) plan->spelling = r.query->spelling;
     silt_binder b = {.environment = environment,
                      .plan = plan,
                      .arena = &plan->arena,

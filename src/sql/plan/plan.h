@@ -154,6 +154,8 @@ typedef struct {
     /* If its WHERE only equates partition columns with constants, one row of those. */
     silt_batch *changed_partitions;
     SILT_VEC(silt_column *) constants;
+    uint64_t
+        spelling; /* a hash of the query as written, and of the views and formulas that it uses */
     uint32_t last_id; /* of its columns */
     bool has_windows; /* of time */
     silt_arena arena;

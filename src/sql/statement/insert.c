@@ -51,7 +51,7 @@ static silt_status run_batch(silt_execution *x, silt_inserts *inserts, silt_erro
     SILT_TRY(silt_interrupter_check(&x->session->interrupter, err));
     x->result->kind = SILT_RESULT_INSERTED;
     for (size_t i = 0; i < all.count; i++) {
-        silt_status status = all.items[i]->commit(all.items[i], NULL, true, err);
+        silt_status status = all.items[i]->commit(all.items[i], NULL, SILT_INPUT_ENDS, err);
         if (status != SILT_OK && i)
             silt_error_wrap(err, "the first %zu of the inserts are committed, but not the next", i);
         SILT_TRY(status);

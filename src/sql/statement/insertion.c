@@ -177,9 +177,10 @@ static silt_status write_rows(silt_outlet *outlet, const silt_batch *rows, silt_
     return self->inner->write(self->inner, named, err);
 }
 
-static silt_status commit(silt_outlet *self, const char *state, bool is_last, silt_error *err) {
+static silt_status commit(silt_outlet *self, const char *state, silt_sequel sequel,
+                          silt_error *err) {
     silt_outlet *inner = ((checking *)self)->inner;
-    return inner->commit(inner, state, is_last, err);
+    return inner->commit(inner, state, sequel, err);
 }
 
 static void destroy(silt_outlet *self) {

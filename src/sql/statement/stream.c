@@ -77,9 +77,9 @@ static silt_status keep_rows(silt_outlet *outlet, const silt_batch *rows, silt_e
     return SILT_OK;
 }
 
-static silt_status commit_nothing(silt_outlet *outlet, const char *state, bool is_last,
+static silt_status commit_nothing(silt_outlet *outlet, const char *state, silt_sequel sequel,
                                   silt_error *err) {
-    (void)outlet, (void)state, (void)is_last, (void)err;
+    (void)outlet, (void)state, (void)sequel, (void)err;
     return SILT_OK;
 }
 

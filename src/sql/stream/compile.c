@@ -1,4 +1,5 @@
 /* The walk over a plan, its simpler nodes, and its way into the target. */
+#include "base/hash.h"
 #include "sql/stream/compiler.h"
 
 enum { MAX_OPERATORS = 5000 };
@@ -107,12 +108,26 @@ static uint32_t target_id(size_t place) {
     return UINT32_MAX / 2 - (uint32_t)place;
 }
 
+/* With the INSERT's list of columns and its PARTITION. */
+static void note_spelling(silt_compiler *c, const silt_stream_query *query) {
+    silt_branch_note_spelling(c->branch, query->plan->spelling);
+    if (!query->places) return;
+    SILT_LOCAL(silt_buf) text = {0};
+    SILT_EACH(place, query->places) silt_buf_printf(&text, "%zu,", *place);
+    for (size_t i = 0; i < query->others->schema->field_count; i++) {
+        if (query->others->columns[i])
+            silt_encode_value(query->others->columns[i], 0, false, &text);
+    }
+    silt_branch_note_spelling(c->branch, silt_hash_text(0, silt_buf_slice(&text)));
+}
+
 static silt_status compile_query(silt_compiler *c, const silt_stream_query *query,
                                  const silt_stream_target *target, silt_exactness exactness,
                                  silt_flow *out) {
     c->b.plan = query->plan;
     c->b.arena = &query->plan->arena;
     c->b.last_id = query->plan->last_id;
+    note_spelling(c, query);
     c->limits = (__typeof__(c->limits)){0};
     const silt_node *root = query->plan->root;
     silt_demand demand = {.columns = silt_ids_of(c, &root->columns), .exactness = exactness};

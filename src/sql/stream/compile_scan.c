@@ -138,7 +138,9 @@ silt_status silt_compile_scan(silt_compiler *c, const silt_node *node, silt_dema
         SILT_TRY(check(c, node->at, find_supply(c, relation, demand.is_looked_up, &supply, &cause),
                        &cause));
     }
-    tap(c, node, demand, supply, describe_origin(c, relation), out);
+    const char *origin = describe_origin(c, relation);
+    silt_branch_note_spelling(c->branch, silt_hash_text(0, silt_slice_of(origin)));
+    tap(c, node, demand, supply, origin, out);
     return SILT_OK;
 }
 

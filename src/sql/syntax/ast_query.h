@@ -74,6 +74,7 @@ typedef enum {
 struct silt_ast_query {
     silt_query_kind kind;
     size_t at;
+    uint64_t spelling; /* a hash of its tokens, but for hints */
     SILT_VEC(silt_ast_cte) with;
 
     silt_names hints; /* the names of those after SELECT */

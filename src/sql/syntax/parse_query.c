@@ -1,4 +1,5 @@
 /* Queries: WITH, set operations, SELECT and its clauses, VALUES. */
+#include "base/hash.h"
 #include "sql/syntax/parser.h"
 
 static bool is_any(const silt_token *token, const char *const *words) {
@@ -389,7 +390,20 @@ static void parse_limits(silt_parser *p, silt_ast_query *query) {
     }
 }
 
+static uint64_t hash_tokens(const silt_parser *p, size_t first) {
+    uint64_t hash = 0;
+    bool is_hint = false;
+    for (size_t i = first; i < p->next; i++) {
+        const silt_token *token = &p->tokens.items[i];
+        is_hint |= silt_token_is(token, "/*+");
+        if (!is_hint) hash = silt_hash_text(hash + (token->kind == SILT_TOKEN_STRING), token->text);
+        is_hint &= !silt_token_is(token, "*/");
+    }
+    return hash;
+}
+
 silt_ast_query *silt_parse_query(silt_parser *p) {
+    size_t first = p->next;
     int depth = p->depth;
     silt_ast_query head = {0};
     silt_descend(p);
@@ -411,6 +425,7 @@ silt_ast_query *silt_parse_query(silt_parser *p) {
         query->order = silt_parse_order(p);
     }
     parse_limits(p, query);
+    query->spelling = hash_tokens(p, first);
     p->depth = depth;
     return query;
 }

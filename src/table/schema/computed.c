@@ -38,7 +38,7 @@ silt_status silt_computed_check_name(const silt_options *options, const char *co
         if (is_name ? strcmp(option->value, column) == 0
                     : silt_ends_with(key, ".expr") && mentions(option->value, column)) {
             return silt_fail_cure(
-                err, SILT_EINVALID, "drop that in Flink first",
+                err, SILT_EINVALID, "ALTER TABLE to drop that first",
                 "'%s' is named by one of Flink's computed columns or watermarks: '%s' = '%s'",
                 column, key, option->value);
         }

@@ -91,12 +91,12 @@ static void owe_success_files(file_outlet *f) {
     }
 }
 
-static silt_status write_success_files(file_outlet *f, bool is_last, silt_error *err) {
+static silt_status write_success_files(file_outlet *f, silt_sequel sequel, silt_error *err) {
     const char *directory = NULL;
     json_t *due_ms = NULL;
     void *next = NULL;
     json_object_foreach_safe(f->unmarked, next, directory, due_ms) {
-        if (!is_last && json_integer_value(due_ms) > silt_wall_ms()) continue;
+        if (sequel != SILT_INPUT_ENDS && json_integer_value(due_ms) > silt_wall_ms()) continue;
         SILT_AUTO_FREE char *path = silt_files_join(directory, f->writing.success_file);
         SILT_TRY(silt_store_put(f->writing.layout.store, path, silt_slice_of(""), SILT_PUT_REPLACE,
                                 err));
@@ -105,16 +105,19 @@ static silt_status write_success_files(file_outlet *f, bool is_last, silt_error 
     return SILT_OK;
 }
 
-static silt_status commit(silt_outlet *self, const char *state, bool is_last, silt_error *err) {
+static silt_status commit(silt_outlet *self, const char *state, silt_sequel sequel,
+                          silt_error *err) {
     file_outlet *f = (file_outlet *)self;
     silt_store *store = f->writing.layout.store;
-    if (f->writing.insertion.overwrites && !is_last) return SILT_OK;
+    if (f->writing.insertion.overwrites && sequel != SILT_INPUT_ENDS) return SILT_OK;
     SILT_TRY(silt_part_files_finish(&f->parts, err));
     if (f->writing.success_file) owe_success_files(f);
     SILT_TRY(f->journal.job ? publish_once(f, state, err) : publish(f, err));
-    SILT_TRY(write_success_files(f, is_last, err));
+    SILT_TRY(write_success_files(f, sequel, err));
     /* So that a table without rows can be read. */
-    return is_last && !f->parts.file_count ? store->ops->make_directory(store, "", err) : SILT_OK;
+    return sequel != SILT_GOES_ON && !f->parts.file_count
+               ? store->ops->make_directory(store, "", err)
+               : SILT_OK;
 }
 
 static void destroy(silt_outlet *self) {
