@@ -10,6 +10,9 @@ static inline silt_wide silt_wide_abs(silt_wide value) {
     return value < 0 ? -value : value;
 }
 
+/* Out of line, since GCC 14 can lose the sign of a factor that it knows to have 128 bits. */
+silt_wide silt_wide_multiply(silt_wide a, silt_wide b);
+
 /* Rounds half away from zero. */
 static inline silt_wide silt_wide_divide(silt_wide dividend, silt_wide divisor) {
     silt_wide size = silt_wide_abs(divisor);

@@ -270,7 +270,7 @@ static silt_status apply_truncate(const silt_computation *self, const silt_colum
         silt_i128 value = silt_column_int(input, row), unit = 1, width = self->first;
         for (; input->type->scale && value && value % 10 == 0; value /= 10) unit *= 10;
         value -= (value % width + width) % width;
-        silt_wide result = (silt_wide)value * unit;
+        silt_wide result = silt_wide_multiply(value, unit);
         value = (silt_i128)result;
         if (value != result || !silt_type_holds(out->type, value))
             return silt_fail(err, SILT_EINVALID, "a result is too small for %s",

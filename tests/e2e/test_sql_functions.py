@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from pathlib import Path
+from decimal import ROUND_DOWN, ROUND_HALF_UP, Decimal
 
 import pytest
 
@@ -35,6 +35,16 @@ def test_arguments_that_change_from_row_to_row(lake):
         ]
 
 
+def test_a_double_is_rounded_by_its_shortest_spelling(lake):
+    rows = lake.values(f"""{NUMBERS} SELECT x, digits, ROUND(x, digits), TRUNCATE(x, digits) FROM (
+        SELECT (n - 5000) * POWER(7, n % 11) / 2000 AS x, n % 7 - 1 AS digits FROM t)""")
+    assert len(rows) == 10000
+    for x, digits, *rounded in rows:
+        unit = Decimal(1).scaleb(-digits)
+        ways = [ROUND_HALF_UP, ROUND_DOWN]
+        assert rounded == [float(Decimal(repr(x)).quantize(unit, way)) for way in ways]
+
+
 def test_random_functions_differ_from_row_to_row(lake):
     assert lake.values(f"""{NUMBERS} SELECT COUNT(DISTINCT RAND()), COUNT(DISTINCT RAND(1)),
         COUNT(DISTINCT RAND_INTEGER(7)), COUNT(DISTINCT UUID()), COUNT(DISTINCT NOW())
@@ -50,6 +60,11 @@ def test_an_earlier_condition_protects_a_function_that_can_fail(lake):
 
 def test_a_column_named_like_a_constant_wins(lake):
     assert lake.values("SELECT pi, unknown FROM (VALUES (3, 'x')) t(pi, unknown)") == [(3, "x")]
+
+
+def test_a_string_is_continued_only_on_another_line(lake):
+    assert lake.values("SELECT 'a' -- and\n  'b', E'\\x41'\r\n'\\101'") == [("ab", "AA")]
+    assert "but found a string" in lake.error("SELECT 'a' 'b'")
 
 
 def test_deep_and_long_json(lake):
@@ -80,6 +95,6 @@ def test_what_is_unsupported_or_too_large_is_named(lake, expression, message):
 
 
 def test_the_reference_names_every_function(lake):
-    words = set(re.findall(r"\w+", Path(ROOT, "docs", "functions.md").read_text()))
+    words = set(re.findall(r"\w+", (ROOT / "docs" / "functions.md").read_text()))
     names = {name for (name,) in lake.values("SHOW FUNCTIONS")}
     assert {"YEAR", "JSON_OBJECTAGG", "SPLIT"} <= names <= words

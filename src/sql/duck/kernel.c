@@ -1,4 +1,5 @@
 /* Silt's kernels and casts as DuckDB scalar functions. */
+#include "base/thread.h"
 #include "sql/duck/bridge.h"
 
 typedef struct {
@@ -28,7 +29,10 @@ static silt_status compute(const site *s, duck_chunk input, duck_vector output, 
 static void run(duck_call_info info, duck_chunk input, duck_vector output) {
     const site *s = silt_duck.scalar_function_get_extra_info(info);
     silt_error err;
-    if (compute(s, input, output, &err) == SILT_OK) return;
+    locale_t programs = uselocale(silt_plain_locale()); /* this may be a thread of DuckDB's */
+    silt_status status = compute(s, input, output, &err);
+    uselocale(programs);
+    if (status == SILT_OK) return;
     silt_bridge_fail(s->bridge, &err);
     silt_duck.scalar_function_set_error(info, SILT_BRIDGE_FAILURE);
 }

@@ -41,9 +41,15 @@ static silt_slice convert(iconv_t converter, silt_slice text, silt_buf *out) {
     return (silt_slice){from, text.size};
 }
 
+static silt_slice charset_arg(const silt_call *call, size_t row) {
+    silt_slice name = silt_call_text(call, 1, row);
+    if (silt_slice_is_word(name, "UTF8")) return silt_slice_of("UTF-8");
+    return silt_slice_is_word(name, "UTF16") ? silt_slice_of("UTF-16") : name;
+}
+
 /* Java's UTF-16 is big-endian after a byte-order mark, where iconv's follows the machine. */
 SILT_KERNEL(encode) {
-    silt_slice rest = silt_call_text(call, 0, row), charset = silt_call_text(call, 1, row);
+    silt_slice rest = silt_call_text(call, 0, row), charset = charset_arg(call, row);
     if (silt_slice_is_word(charset, "UTF-16")) {
         charset = silt_slice_of("UTF-16BE");
         if (rest.size) silt_buf_add_text(&out->bytes, "\xFE\xFF");
@@ -58,7 +64,7 @@ SILT_KERNEL(encode) {
 }
 
 SILT_KERNEL(decode) {
-    silt_slice rest = silt_call_text(call, 0, row), charset = silt_call_text(call, 1, row);
+    silt_slice rest = silt_call_text(call, 0, row), charset = charset_arg(call, row);
     if (silt_slice_is_word(charset, "UTF-8")) {
         silt_add_repaired_text(rest, &out->bytes);
         return silt_give_written(out);

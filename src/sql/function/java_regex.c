@@ -20,7 +20,7 @@ typedef struct {
     const char *at;
     silt_buf out;
     int class_depth;
-    bool unicode_case, unicode_classes, invalid;
+    bool unicode_case, unicode_classes, names_dot_all, invalid;
 } rewriting;
 
 /* Java's names for sets of characters that PCRE2 lacks or means otherwise. */
@@ -171,6 +171,7 @@ static void rewrite_flags(rewriting *r) {
     for (; size; size--, r->at++) {
         r->unicode_case |= *r->at == 'u' || *r->at == 'U';
         r->unicode_classes |= *r->at == 'U';
+        r->names_dot_all |= *r->at == 's';
         if (!strchr("uUd", *r->at)) silt_buf_add_char(&r->out, *r->at);
     }
 }
@@ -186,6 +187,10 @@ static void rewrite_next(rewriting *r) {
     r->at++;
     if (c == '\\') {
         rewrite_escape(r);
+        return;
+    }
+    if (c == '.' && !r->names_dot_all) { /* to PCRE2 a form feed ends a line too */
+        silt_buf_add_text(&r->out, "[^\\n\\r\\x{85}\\x{2028}\\x{2029}]");
         return;
     }
     silt_buf_add_char(&r->out, c);
@@ -271,7 +276,7 @@ silt_status silt_regex_next(silt_regex *regex, silt_slice text, size_t *at, bool
     *found = false;
     if (*at > text.size) return SILT_OK;
     if (++regex->uses == USES_BEFORE_JIT) pcre2_jit_compile(regex->code, PCRE2_JIT_COMPLETE);
-    regex->subject = text.size ? text.data : "";
+    regex->subject = text.data ? text.data : "";
     PCRE2_SPTR subject = (PCRE2_SPTR)regex->subject;
     uint32_t flags = *at ? PCRE2_NO_UTF_CHECK : 0;
     int result = pcre2_match(regex->code, subject, text.size, *at, flags, regex->match, NULL);

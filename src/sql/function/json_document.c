@@ -15,10 +15,11 @@ typedef struct {
     silt_json_document *document;
 } reader;
 
-static bool accept(reader *r, const char *characters) {
-    bool found = r->at < r->end && *r->at && strchr(characters, *r->at);
-    r->at += found;
-    return found;
+static inline bool accept(reader *r, const char *characters) {
+    if (r->at == r->end) return false;
+    while (*characters && *characters != *r->at) characters++;
+    r->at += *characters != 0;
+    return *characters != 0;
 }
 
 static bool accept_after_spaces(reader *r, const char *characters) {

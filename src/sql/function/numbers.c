@@ -7,8 +7,8 @@
 #include "sql/function/kernels.h"
 
 static silt_wide scale_up(silt_wide value, int32_t digits) {
-    for (; digits > 38; digits -= 38) value *= silt_pow10(38);
-    return value * silt_pow10(digits);
+    for (; digits > 38; digits -= 38) value = silt_wide_multiply(value, silt_pow10(38));
+    return digits ? silt_wide_multiply(value, silt_pow10(digits)) : value;
 }
 
 static silt_status add_exact(silt_column *out, silt_wide value, int32_t scale, silt_error *err) {
@@ -55,7 +55,7 @@ SILT_KERNEL(subtract) {
 
 SILT_KERNEL(multiply) {
     const silt_column *a = call->args[0], *b = call->args[1];
-    return add_exact(out, (silt_wide)silt_column_int(a, row) * silt_column_int(b, row),
+    return add_exact(out, silt_wide_multiply(silt_column_int(a, row), silt_column_int(b, row)),
                      a->type->scale + b->type->scale, err);
 }
 
@@ -82,6 +82,16 @@ SILT_KERNEL(modulo) {
     return add_exact(out, x.a % x.b, x.scale, err);
 }
 
+/* False where the last bits could decide, as they do near a half. */
+static bool round_by_arithmetic(double *value, int32_t digits, bool half_up) {
+    if (digits < 0 || digits > 18) return false;
+    double unit = (double)(int64_t)silt_pow10(digits);
+    double shifted = fabs(*value) * unit + (half_up ? 0.5 : 0), whole = floor(shifted);
+    if (shifted > 1e12 || shifted - whole < 0.001 || shifted - whole > 0.999) return false;
+    *value = whole == 0 ? 0 : copysign(whole / unit, *value);
+    return true;
+}
+
 /* The variant is whether to round half up, or else toward zero. Flink rounds a float's shortest
  * decimal spelling, so 1.005 goes up although its double is below it. */
 SILT_KERNEL(round) {
@@ -93,10 +103,10 @@ SILT_KERNEL(round) {
         silt_wide unit = scale_up(1, SILT_MAX(0, SILT_MIN(scale - digits, 40)));
         silt_wide value = silt_column_int(number, row);
         value = call->function->variant ? silt_wide_divide(value, unit) : value / unit;
-        return add_exact(out, value * unit, scale, err);
+        return add_exact(out, silt_wide_multiply(value, unit), scale, err);
     }
     double value = silt_column_float(number, row);
-    if (isfinite(value)) {
+    if (isfinite(value) && !round_by_arithmetic(&value, digits, call->function->variant)) {
         SILT_LOCAL(silt_digits) spelled = silt_digits_of(number, row);
         silt_digits_round(&spelled, digits, call->function->variant);
         value = silt_digits_to_double(&spelled);
@@ -146,7 +156,8 @@ SILT_KERNEL(exact_deviation) {
     silt_wide unit = scale_up(1, type->scale);
     silt_wide sum =
         scale_up(silt_column_int(call->args[1], row), type->scale - call->args[1]->type->scale);
-    silt_wide correction = divide_as(type, divide_as(type, sum * sum, unit), count);
+    silt_wide correction =
+        divide_as(type, divide_as(type, silt_wide_multiply(sum, sum), unit), count);
     silt_wide result = divide_as(type, silt_column_int(call->args[0], row) - correction, freedom);
     if (call->function->variant && result > 0) {
         double root =

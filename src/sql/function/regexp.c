@@ -30,7 +30,7 @@ static silt_status advance(search *s, silt_error *err) {
 
 static silt_status start(const silt_call *call, size_t row, search *s, silt_error *err) {
     *s = (search){.text = silt_call_text(call, 0, row)};
-    if (!s->text.size) s->text.data = "";
+    if (!s->text.data) s->text.data = "";
     SILT_TRY(compile(call, 1, silt_call_text(call, 1, row), &s->regex, err));
     s->is_valid = silt_regex_is_valid(s->regex);
     return s->is_valid ? advance(s, err) : SILT_OK;

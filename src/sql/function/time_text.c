@@ -42,7 +42,8 @@ static bool cut_fraction(silt_slice *text, int32_t *nanos) {
     if (!point) return true;
     silt_slice digits = silt_slice_between(point + 1, text->data + text->size);
     *text = silt_slice_between(text->data, point);
-    if (!memchr(text->data, ':', text->size) || !read_numbers(digits, '.', nanos, 1)) return false;
+    if (!memchr(text->data, ':', text->size)) return false;
+    if (digits.size && !read_numbers(digits, '.', nanos, 1)) return false;
     *nanos *= (int32_t)silt_pow10(9 - (int32_t)silt_slice_trim(digits).size);
     return true;
 }

@@ -50,7 +50,11 @@ silt_expr *silt_bind_arithmetic(silt_binder *b, char symbol, size_t at, silt_exp
     const silt_type *type = silt_type_common(x->type, y->type);
     if (type == silt_null_type()) type = silt_type_of(SILT_INT);
     if (!type || !silt_type_is_number(type)) {
-        return silt_bind_mismatch(b, (char[]){symbol, 0}, at, SILT_EXPRS(x, y));
+        bool is_about_time = !b->report.failed && silt_type_is_temporal(x->type);
+        silt_expr *null = silt_bind_mismatch(b, (char[]){symbol, 0}, at, SILT_EXPRS(x, y));
+        if (is_about_time)
+            SILT_BIND_CURE(b, "use TIMESTAMPDIFF, or add an INTERVAL such as INTERVAL '1' DAY");
+        return null;
     }
     if (x->type == silt_null_type()) x = silt_expr_coerce(b, x, type);
     if (y->type == silt_null_type()) y = silt_expr_coerce(b, y, type);

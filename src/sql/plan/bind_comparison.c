@@ -33,6 +33,15 @@ static void read_texts_as_numbers(silt_binder *b, silt_exprs args) {
     }
 }
 
+/* The order of a map's entries does not count. */
+static void sort_entries(silt_binder *b, silt_exprs args) {
+    SILT_EACH(arg, &args) {
+        const silt_type *type = (*arg)->type;
+        if (type->kind != SILT_MAP && type->kind != SILT_MULTISET) continue;
+        *arg = silt_expr_call(b, "ARRAY_SORT", type, (*arg)->at, SILT_EXPRS(*arg));
+    }
+}
+
 static silt_expr *compare_intervals(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     silt_interval x = silt_bind_interval(b, scope, ast->args.items[0]);
     silt_interval y = silt_bind_interval(b, scope, ast->args.items[1]);
@@ -55,7 +64,8 @@ silt_expr *silt_bind_comparison(silt_binder *b, silt_scope *scope, const silt_as
         silt_expr *test = equals_any(b, ast->at, args.items[0], values);
         return is_negated ? silt_bind_apply(b, "NOT", ast->at, SILT_EXPRS(test)) : test;
     }
-    if (!is_equality) read_texts_as_numbers(b, args);
+    if (!is_equality && strcmp(ast->name, "IS DISTINCT FROM") != 0) read_texts_as_numbers(b, args);
+    sort_entries(b, args);
     return silt_bind_apply(b, ast->name, ast->at, args);
 }
 

@@ -186,6 +186,14 @@ static silt_expr *bind_any(silt_binder *b, silt_scope *scope, const silt_ast_exp
     return any;
 }
 
+static silt_expr *reject_interval(silt_binder *b, const silt_ast_expr *ast) {
+    if (silt_report_at(&b->report, ast->at, SILT_EUNSUPPORTED,
+                       "an INTERVAL is not supported as a value of its own")) {
+        SILT_BIND_CURE(b, "add it to a date or time, EXTRACT a part of it, or CAST it to STRING");
+    }
+    return silt_expr_null(b, ast->at);
+}
+
 silt_expr *silt_bind_expr(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     if (b->report.failed) return silt_expr_null(b, ast->at);
     switch (ast->kind) {
@@ -194,7 +202,8 @@ silt_expr *silt_bind_expr(silt_binder *b, silt_scope *scope, const silt_ast_expr
     case SILT_AST_NAME: return silt_bind_name(b, scope, ast);
     case SILT_AST_FIELD:
         return silt_bind_field(b, silt_bind_expr(b, scope, ast->args.items[0]), ast->name, ast->at);
-    case SILT_AST_CALL: return silt_bind_call(b, scope, ast);
+    case SILT_AST_CALL:
+        return silt_ast_is_interval(ast) ? reject_interval(b, ast) : silt_bind_call(b, scope, ast);
     case SILT_AST_CAST:
         if (silt_type_is_text(ast->type) && silt_ast_is_interval(ast->args.items[0])) {
             return silt_bind_interval_cast(b, scope, ast);
@@ -204,13 +213,7 @@ silt_expr *silt_bind_expr(silt_binder *b, silt_scope *scope, const silt_ast_expr
     case SILT_AST_SUBQUERY: return bind_scalar_subquery(b, scope, ast);
     case SILT_AST_EXISTS: return bind_subquery(b, scope, ast, SILT_EXPR_EXISTS);
     case SILT_AST_ANY: return bind_any(b, scope, ast);
-    case SILT_AST_INTERVAL:
-        if (silt_report_at(&b->report, ast->at, SILT_EUNSUPPORTED,
-                           "an INTERVAL is not supported as a value of its own")) {
-            SILT_BIND_CURE(b,
-                           "add it to a date or time, EXTRACT a part of it, or CAST it to STRING");
-        }
-        break;
+    case SILT_AST_INTERVAL: return reject_interval(b, ast);
     case SILT_AST_STAR: SILT_BIND_FAIL(b, ast->at, "* can only be an item of SELECT"); break;
     case SILT_AST_NULL: break;
     }

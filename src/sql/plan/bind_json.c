@@ -30,7 +30,11 @@ silt_expr *silt_bind_json_lookup(silt_binder *b, silt_scope *scope, const silt_a
     if (b->report.failed) return silt_expr_null(b, ast->at);
     args.items[3] = convert_default(b, args.items[3], type);
     args.items[5] = convert_default(b, args.items[5], type);
-    return silt_expr_call(b, ast->name, type, ast->at, args);
+    if (!silt_type_is_text(type) || type->precision == SILT_UNBOUNDED) {
+        return silt_expr_call(b, ast->name, type, ast->at, args);
+    }
+    silt_expr *whole = silt_expr_call(b, ast->name, silt_type_of(SILT_VARCHAR), ast->at, args);
+    return silt_expr_cast(b, whole, type, SILT_CAST_EXPLICIT);
 }
 
 static bool has_only_text_keys(const silt_type *type) {
@@ -85,9 +89,10 @@ silt_expr *silt_bind_json_object(silt_binder *b, silt_scope *scope, const silt_a
     for (size_t i = 0; i + 1 < args.count; i += 2) {
         SILT_ARENA_PUSH(b->arena, &pairs, silt_json_pair(b, args.items[i], args.items[i + 1]));
     }
-    if (!pairs.count) return silt_expr_text(b, "{}", ast->at);
+    silt_expr *text = silt_expr_text(b, "", ast->at);
+    const silt_type *pair = silt_json_pair(b, text, text)->type;
     silt_expr *list =
-        silt_expr_call(b, "array", silt_type_array(pairs.items[0]->type), ast->at, pairs);
+        silt_expr_call(b, "array", silt_type_array(pair), ast->at, pairs);
     return silt_expr_call(b, "json object", silt_type_of(SILT_VARCHAR), ast->at,
                           SILT_EXPRS(list, args.items[args.count - 1]));
 }

@@ -152,6 +152,7 @@ static const struct {
     {"<=", 2, 2, silt_bind_comparison},
     {">", 2, 2, silt_bind_comparison},
     {">=", 2, 2, silt_bind_comparison},
+    {"IS DISTINCT FROM", 2, 2, silt_bind_comparison},
     {"BETWEEN", 3, 3, silt_bind_comparison},
     {"IN", 2, SIZE_MAX, silt_bind_comparison},
     {"NOT", 1, 1, silt_bind_not},

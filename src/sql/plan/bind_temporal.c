@@ -91,11 +91,8 @@ silt_expr *silt_bind_timestampadd(silt_binder *b, silt_scope *scope, const silt_
     return silt_bind_shift(b, ast->at, time, interval);
 }
 
-silt_expr *silt_bind_timestampdiff(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
-    silt_time_unit unit = silt_time_unit_find(ast->unit);
-    silt_expr *start = bind_time(b, scope, ast, 0);
-    silt_expr *end = bind_time(b, scope, ast, 1);
-    if (unit > SILT_UNIT_MILLISECOND) return reject_unit(b, ast, unit, "times");
+static silt_expr *time_between(silt_binder *b, const silt_ast_expr *ast, silt_expr *start,
+                               silt_expr *end, silt_time_unit unit, silt_kind result) {
     if (!silt_type_common(start->type, end->type)) {
         return silt_bind_mismatch(b, ast->name, ast->at, SILT_EXPRS(start, end));
     }
@@ -104,8 +101,24 @@ silt_expr *silt_bind_timestampdiff(silt_binder *b, silt_scope *scope, const silt
         start = silt_expr_coerce(b, start, silt_type_of(SILT_TIMESTAMP));
         end = silt_expr_coerce(b, end, silt_type_of(SILT_TIMESTAMP));
     }
-    return silt_expr_call(b, "time between", silt_type_of(SILT_INT), ast->at,
+    return silt_expr_call(b, "time between", silt_type_of(result), ast->at,
                           SILT_EXPRS(start, end, silt_expr_bigint(b, unit, ast->at)));
+}
+
+silt_expr *silt_bind_timestampdiff(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
+    silt_time_unit unit = silt_time_unit_find(ast->unit);
+    if (unit > SILT_UNIT_MILLISECOND) return reject_unit(b, ast, unit, "times");
+    silt_expr *start = bind_time(b, scope, ast, 0);
+    return time_between(b, ast, start, bind_time(b, scope, ast, 1), unit, SILT_INT);
+}
+
+silt_interval silt_bind_time_difference(silt_binder *b, silt_scope *scope,
+                                        const silt_ast_expr *ast) {
+    bool in_months = silt_time_units[silt_time_unit_find(ast->unit)].months;
+    silt_time_unit unit = in_months ? SILT_UNIT_MONTH : SILT_UNIT_MILLISECOND;
+    silt_expr *end = bind_time(b, scope, ast, 0);
+    silt_expr *amount = time_between(b, ast, bind_time(b, scope, ast, 1), end, unit, SILT_BIGINT);
+    return (silt_interval){.amount = amount, .in_months = in_months};
 }
 
 /* A period is a start with an end or a length. Either end may be the earlier. */

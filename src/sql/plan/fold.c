@@ -6,7 +6,7 @@
 static bool compute_exact(const char *name, silt_wide x, silt_wide y, silt_i128 *out) {
     if (strcmp(name, "add") == 0) return silt_wide_narrow(x + y, out);
     if (strcmp(name, "subtract") == 0) return silt_wide_narrow(x - y, out);
-    if (strcmp(name, "multiply") == 0) return silt_wide_narrow(x * y, out);
+    if (strcmp(name, "multiply") == 0) return silt_wide_narrow(silt_wide_multiply(x, y), out);
     if (strcmp(name, "unary -") == 0) return silt_wide_narrow(-x, out);
     return false;
 }

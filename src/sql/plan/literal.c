@@ -31,7 +31,7 @@ static const silt_type *literal_type(const silt_ast_expr *ast) {
     silt_kind kind = ast->type->kind;
     if (kind == SILT_CHAR) return silt_type_sized(kind, (int32_t)silt_utf8_length(ast->text));
     if (kind == SILT_BINARY) return silt_type_sized(kind, (int32_t)ast->text.size);
-    if (kind != SILT_TIME && kind != SILT_TIMESTAMP) return ast->type;
+    if (kind != SILT_TIME && !silt_type_is_timestamp(ast->type)) return ast->type;
     silt_slice text = silt_slice_trim(ast->text);
     const char *point = memchr(text.data, '.', text.size);
     int32_t digits = point ? (int32_t)(text.data + text.size - point - 1) : 0;
@@ -128,6 +128,7 @@ silt_interval silt_interval_of(silt_binder *b, silt_expr *count, const char *uni
 
 bool silt_ast_is_interval(const silt_ast_expr *ast) {
     if (ast->kind != SILT_AST_CALL) return ast->kind == SILT_AST_INTERVAL;
+    if (ast->unit && strcmp(ast->name, "-") == 0) return true;
     silt_ast_expr *const *args = ast->args.items;
     if (strcmp(ast->name, "unary -") == 0) return silt_ast_is_interval(args[0]);
     if (ast->args.count != 2 || ast->name[1]) return false;
@@ -142,6 +143,7 @@ bool silt_ast_is_interval(const silt_ast_expr *ast) {
 silt_interval silt_bind_interval(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     if (!silt_ast_is_interval(ast)) return (silt_interval){0};
     if (ast->kind == SILT_AST_INTERVAL) return bind_interval_literal(b, ast);
+    if (ast->unit) return silt_bind_time_difference(b, scope, ast);
     size_t side = silt_ast_is_interval(ast->args.items[0]) ? 0 : 1;
     silt_interval result = silt_bind_interval(b, scope, ast->args.items[side]);
     if (ast->args.count == 1) {

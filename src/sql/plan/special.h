@@ -15,6 +15,10 @@ silt_call_binder silt_bind_comparison, silt_bind_not, silt_bind_like, silt_bind_
 silt_call_binder silt_bind_clock, silt_bind_extract, silt_bind_floor_time, silt_bind_timestampadd,
     silt_bind_timestampdiff, silt_bind_overlaps, silt_bind_interval_cast;
 
+/* (end - start) unit */
+silt_interval silt_bind_time_difference(silt_binder *b, silt_scope *scope,
+                                        const silt_ast_expr *ast);
+
 /* bind_json.c */
 silt_call_binder silt_bind_json_lookup, silt_bind_json_string, silt_bind_json_array,
     silt_bind_json_object;

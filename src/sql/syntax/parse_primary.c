@@ -1,6 +1,7 @@
 /* The operands of expressions: literals, names, calls, and the calls that have a syntax of their
  * own, which come out as ordinary ones. */
 #include "sql/syntax/parse_json.h"
+#include "sql/syntax/parse_text.h"
 
 static silt_ast_expr *literal(silt_parser *p, size_t at, silt_kind kind, silt_slice text) {
     silt_ast_expr *expr = silt_ast_new(p, SILT_AST_LITERAL, at);
@@ -16,6 +17,8 @@ static const char *accept_unit(silt_parser *p) {
         "WEEK",       "DAY",     "DOY",         "DOW",         "ISODOW",     "HOUR",    "MINUTE",
         "SECOND",     "EPOCH",   "MILLISECOND", "MICROSECOND", "NANOSECOND",
     };
+    if (silt_accept(p, "DAYOFWEEK")) return "DOW";
+    if (silt_accept(p, "DAYOFYEAR")) return "DOY";
     for (size_t i = 0; i < SILT_COUNT(units); i++) {
         if (silt_accept(p, units[i])) return units[i];
         if (silt_accept(p, silt_arena_printf(p->arena, "%sS", units[i]))) return units[i];
@@ -196,6 +199,20 @@ static silt_ast_expr *parse_column(silt_parser *p) {
     return expr;
 }
 
+/* (end - start) DAY is an interval. The unit is an alias if nothing shows that it is not. */
+static void parse_difference_unit(silt_parser *p, silt_ast_expr *difference) {
+    static const char *const units[] = {"YEAR", "MONTH", "DAY", "HOUR", "MINUTE", "SECOND"};
+    static const char *const sequels[] = {"AS", "TO", ")", "(",  "+", "-", "*",
+                                          "=",  "<>", "<", "<=", ">", ">="};
+    bool has_unit = false, goes_on = false;
+    for (size_t i = 0; i < SILT_COUNT(units); i++) has_unit |= silt_sees(p, units[i]);
+    for (size_t i = 0; i < SILT_COUNT(sequels); i++)
+        goes_on |= silt_token_is(silt_peek(p, 1), sequels[i]);
+    if (!has_unit || !goes_on) return;
+    difference->unit = parse_interval_unit(p);
+    if (silt_accept(p, "TO")) parse_interval_unit(p);
+}
+
 static silt_ast_expr *parse_parenthesized(silt_parser *p, size_t at) {
     if (silt_sees_subquery(p)) {
         silt_ast_expr *expr = silt_ast_new(p, SILT_AST_SUBQUERY, at);
@@ -211,6 +228,7 @@ static silt_ast_expr *parse_parenthesized(silt_parser *p, size_t at) {
         expr = row;
     }
     silt_expect(p, ")");
+    if (expr->kind == SILT_AST_CALL && strcmp(expr->name, "-") == 0) parse_difference_unit(p, expr);
     return expr;
 }
 
@@ -222,6 +240,10 @@ static silt_ast_expr *parse_keyword(silt_parser *p, size_t at) {
     if (silt_accept(p, "CASE")) return parse_case(p, at);
     const char *word = silt_accept_any(p, (const char *[]){"TRUE", "FALSE", NULL});
     if (word) return literal(p, at, SILT_BOOLEAN, silt_slice_of(word));
+    if (silt_accept(p, "TIMESTAMP WITH LOCAL TIME ZONE")) {
+        return literal(p, at, SILT_TIMESTAMP_LTZ,
+                       silt_slice_of(silt_parse_string(p, "a timestamp")));
+    }
     const silt_token *after = silt_peek(p, 1);
     if (after->kind == SILT_TOKEN_STRING) {
         if (silt_sees(p, "INTERVAL")) return parse_interval(p);
@@ -257,12 +279,13 @@ silt_ast_expr *silt_parse_primary(silt_parser *p) {
     const silt_token *token = silt_peek(p, 0);
     size_t at = token->at;
     silt_ast_expr *expr = NULL;
+    silt_slice text;
+    if (silt_accept_text(p, &text)) return literal(p, at, SILT_CHAR, text);
     switch (token->kind) {
     case SILT_TOKEN_NUMBER:
         expr = silt_ast_new(p, SILT_AST_NUMBER, at);
         expr->text = silt_advance(p)->text;
         return expr;
-    case SILT_TOKEN_STRING: return literal(p, at, SILT_CHAR, silt_advance(p)->text);
     case SILT_TOKEN_BINARY: return literal(p, at, SILT_BINARY, silt_advance(p)->text);
     case SILT_TOKEN_WORD:
     case SILT_TOKEN_QUOTED_NAME:

@@ -112,7 +112,7 @@ static const silt_type *parse_row(silt_parser *p, int depth) {
 
 static const silt_type *parse_nullability(silt_parser *p, const silt_type *type) {
     if (silt_accept(p, "NOT NULL")) return silt_type_not_null(type);
-    silt_accept(p, "NULL");
+    if (!silt_sees(p, "NULL ON")) silt_accept(p, "NULL"); /* that is a clause of JSON_VALUE */
     return type;
 }
 

@@ -48,9 +48,10 @@ static void compute_float(accumulator *self, silt_row_ref input, bool retracts) 
 static bool scale_exactly(const silt_type *type, bool divides, silt_i128 a, silt_i128 b,
                           silt_i128 *out) {
     silt_wide unit = silt_pow10(type->scale);
-    silt_wide result = !divides                     ? silt_wide_divide((silt_wide)a * b, unit)
-                       : type->kind == SILT_DECIMAL ? silt_wide_divide(a * unit, b)
-                                                    : a / b;
+    silt_wide result = !divides ? silt_wide_divide(silt_wide_multiply(a, b), unit)
+                       : type->kind == SILT_DECIMAL
+                           ? silt_wide_divide(silt_wide_multiply(a, unit), b)
+                           : a / b;
     *out = (silt_i128)result;
     return *out == result;
 }
