@@ -217,8 +217,7 @@ static void warn_unused(const char *key, const silt_foreign_option *foreign) {
 
 void silt_options_warn_unused(const silt_options *options) {
     SILT_EACH(option, options) {
-        /* SQL keeps computed columns and the watermark under "schema.". */
-        if (find_spec(option->key) || silt_starts_with(option->key, "schema.")) continue;
+        if (find_spec(option->key)) continue;
         const silt_foreign_option *foreign = find_foreign(option->key);
         if (!foreign || foreign->gap == SILT_NO_EFFECT) warn_unused(option->key, foreign);
     }

@@ -14,6 +14,8 @@ const silt_option_spec silt_option_specs[] = {
      .doc = "The key columns, in place of a PRIMARY KEY clause."},
     {"partition", ELSEWHERE, .immutable = true,
      .doc = "The partition columns, in place of a PARTITIONED BY clause."},
+    {"schema.*", ELSEWHERE,
+     .doc = "The computed columns and the watermark, which CREATE TABLE and ALTER TABLE keep here."},
     {"bucket", INT(buckets), "-1", .least = SILT_POSTPONED_BUCKETS,
      .doc = "Buckets per partition. With -1 a key table adds buckets as it grows, and its writer "
             "holds about 20 bytes per key in memory. After a change from one positive number to "
@@ -397,7 +399,6 @@ const silt_foreign_option silt_foreign_options[] = {
     {"add-column-before-partition", SILT_NO_EFFECT, NULL},
     {"global-index.*", SILT_NO_EFFECT, NULL},
     {"auto-create", SILT_NO_EFFECT, NULL},
-    {"schema.*", SILT_NO_EFFECT, NULL},
     {"owner", SILT_NO_EFFECT, NULL},
 };
 /* clang-format on */

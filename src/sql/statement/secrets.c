@@ -16,13 +16,19 @@ static bool is_about_column(const char *key) {
            silt_starts_with(key, "file-index.");
 }
 
-static bool is_secret_key(const char *key) {
+static bool names_secret(const char *key) {
     static const char *const signs[] = {"password", "passwd",     "pwd", "secret",
                                         "token",    "credential", "jaas"};
     if (is_about_column(key)) return false;
     for (size_t i = 0; i < SILT_COUNT(signs); i++) {
         if (strcasestr(key, signs[i])) return true;
     }
+    return false;
+}
+
+static bool is_secret_key(const char *key) {
+    if (is_about_column(key)) return false;
+    if (names_secret(key)) return true;
     bool names_columns = silt_option_matters(key) || silt_starts_with(key, "key.") ||
                          silt_ends_with(key, "key-column") || silt_ends_with(key, "bucket-key") ||
                          silt_ends_with(key, "primary-key");
@@ -92,7 +98,10 @@ silt_status silt_session_fill_secrets(silt_session *session, const silt_options 
 }
 
 silt_status silt_option_check_storable(const char *key, const char *value, silt_error *err) {
-    bool is_password = strcasestr(key, "password") && !is_about_column(key);
+    /* A tokenizer is a choice of an index, and no token. */
+    bool is_password =
+        (names_secret(key) && !strcasestr(key, "tokenizer")) ||
+        (holds_password(value) && !silt_starts_with(key, "schema.") && strcmp(key, "comment") != 0);
     if (!strstr(value, REFERENCE) && !is_password) return SILT_OK;
     return silt_fail_cure(err, SILT_EINVALID,
                           "leave it out, or give it to the catalog or a TEMPORARY table",

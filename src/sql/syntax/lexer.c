@@ -262,6 +262,18 @@ static silt_token read_bare_setting(lexer *l, const char *ends) {
         SILT_TOKEN_STRING, at, {silt_arena_copy(l->arena, text.data, text.size), text.size}};
 }
 
+/* Tutorials show statements after a client's prompt, and it is pasted with them. */
+static bool skip_prompt(lexer *l, const silt_tokens *before) {
+    static const char *const prompts[] = {"Flink SQL>", "Silt SQL>"};
+    if (before->count && !is_word(&before->items[before->count - 1], ";")) return false;
+    for (size_t i = 0; i < SILT_COUNT(prompts); i++) {
+        if (!looking_at(l, prompts[i])) continue;
+        l->at += strlen(prompts[i]);
+        return true;
+    }
+    return false;
+}
+
 static void add_token(lexer *l, silt_tokens *out) {
     const char *ends = bare_setting_ends(l, out);
     SILT_PUSH(out, ends ? read_bare_setting(l, ends) : read_token(l));
@@ -280,7 +292,7 @@ bool silt_sql_is_complete(silt_slice text) {
     silt_error ignored;
     lexer l = {.text = text, .arena = &arena, .report = {text, &ignored, true}};
     while (l.at < text.size) {
-        if (skip_while(&l, is_space) || skip_comment(&l)) continue;
+        if (skip_while(&l, is_space) || skip_comment(&l) || skip_prompt(&l, &tokens)) continue;
         if (peek(&l, 0) == ';' && !l.in_set) {
             l.at++;
             tokens.count = 0;
@@ -299,7 +311,7 @@ silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *ou
                .report = {script->text, err, false}};
     size_t end = l.at;
     while (!l.report.failed) {
-        if (skip_while(&l, is_space) || skip_comment(&l)) continue;
+        if (skip_while(&l, is_space) || skip_comment(&l) || skip_prompt(&l, out)) continue;
         if (l.at == l.text.size) break;
         if (peek(&l, 0) == ';' && !l.in_set) {
             l.at++;

@@ -153,7 +153,10 @@ void silt_parse_create_table(silt_parser *p, silt_statement *s) {
         silt_expect(p, ")");
     }
     s->comment = silt_parse_comment(p);
-    silt_refuse_any(p, (const char *[]){"DISTRIBUTED", NULL});
+    if (silt_sees(p, "DISTRIBUTED")) {
+        silt_refuse(p, silt_peek(p, 0)->at, "DISTRIBUTED");
+        silt_error_cure(p->report.err, "write WITH ('bucket' = '4', 'bucket-key' = 'COLUMN')");
+    }
     if (silt_accept(p, "PARTITIONED")) {
         silt_expect(p, "BY");
         s->partition_keys = silt_parse_name_list(p);
