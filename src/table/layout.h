@@ -98,6 +98,9 @@ SILT_CHECKED silt_status silt_table_layout_at(silt_table *table, int64_t schema_
 SILT_CHECKED silt_status silt_table_newest_layout(silt_table *table, const silt_layout **out,
                                                   silt_error *err);
 
+/* Fails if the table has been dropped since it was opened, even if another has its name now. */
+SILT_CHECKED silt_status silt_table_check_identity(const silt_layout *layout, silt_error *err);
+
 /* Makes this schema the handle's. */
 SILT_CHECKED silt_status silt_table_follow(silt_table *table, int64_t schema_id, silt_error *err);
 

@@ -97,6 +97,18 @@ silt_status silt_table_newest_layout(silt_table *table, const silt_layout **out,
                           table->store->root, table->path);
 }
 
+silt_status silt_table_check_identity(const silt_layout *layout, silt_error *err) {
+    if (layout->table->is_draft) return SILT_OK; /* its schema may not be stored */
+    const silt_schema *own = layout->schema;
+    SILT_LOCAL(silt_schema) stored = {0};
+    silt_status status = load_schema(layout->table, own->id, &stored, err);
+    if (status != SILT_ENOTFOUND) SILT_TRY(status);
+    if (status == SILT_OK && stored.time_ms == own->time_ms) return SILT_OK;
+    return silt_fail_cure(err, SILT_ECONFLICT, "nothing was committed; run it again",
+                          "%s was dropped or replaced while it was being written",
+                          layout->table->name);
+}
+
 silt_status silt_table_refresh(silt_table *table, silt_error *err) {
     const silt_layout *newest = NULL;
     SILT_TRY(silt_table_newest_layout(table, &newest, err));

@@ -199,6 +199,7 @@ static silt_status publish(const next_snapshot *self, const silt_snapshot *paren
                            silt_commit_outcome *outcome, silt_error *err) {
     const silt_layout *layout = self->layout;
     bool stands = false;
+    SILT_TRY(silt_table_check_identity(layout, err));
     SILT_TRY(parent_stands(layout, parent, &stands, err));
     if (!stands) return SILT_OK;
     SILT_AUTO_FREE char *path = silt_snapshot_path(layout, self->snapshot.id);
