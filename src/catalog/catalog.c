@@ -87,6 +87,12 @@ static silt_status table_path(const char *database, const char *table, char **ou
     return SILT_OK;
 }
 
+char *silt_catalog_location(const silt_catalog *catalog, const char *database, const char *table) {
+    SILT_AUTO_FREE char *path =
+        silt_sprintf("%s" DATABASE_SUFFIX "%s%s", database, table ? "/" : "", table ? table : "");
+    return silt_store_location(catalog->store, path);
+}
+
 silt_status silt_catalog_check_writable(silt_catalog *catalog, const char *database,
                                         const char *table, silt_error *err) {
     SILT_AUTO_FREE char *path = NULL;

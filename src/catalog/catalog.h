@@ -17,6 +17,10 @@ SILT_DEFINE_AUTO(silt_catalog);
 
 silt_store *silt_catalog_store(const silt_catalog *catalog);
 
+/* The directory of a table or, with NULL, of the database; as silt_store_location spells it. */
+SILT_FRESH char *silt_catalog_location(const silt_catalog *catalog, const char *database,
+                                       const char *table);
+
 /* Whether this table could be created or written. Leaves nothing behind. */
 SILT_CHECKED silt_status silt_catalog_check_writable(silt_catalog *catalog, const char *database,
                                                      const char *table, silt_error *err);

@@ -22,6 +22,8 @@ silt_status silt_session_open(const char *warehouse, silt_session **out, silt_er
 void silt_session_free(silt_session *session) {
     if (!session) return;
     silt_background_free(session->jobs);
+    SILT_EACH(job, &session->writers) silt_job_targets_clear(job);
+    SILT_VEC_CLEAR(&session->writers);
     if (session->is_in_set) {
         silt_log(SILT_LOG_WARN, "BEGIN STATEMENT SET had no END, so its statements did not run");
     }
@@ -100,6 +102,7 @@ static silt_statement_fn *const runners[] = {
     [SILT_SQL_RESET] = silt_run_reset,
     [SILT_SQL_EXIT] = run_exit,
     [SILT_SQL_SHOW_JOBS] = silt_run_show_jobs,
+    [SILT_SQL_DESCRIBE_JOB] = silt_run_describe_job,
     [SILT_SQL_STOP_JOB] = silt_run_stop_job,
     [SILT_SQL_STATEMENT_SET] = silt_run_statement_set,
     [SILT_SQL_SYNC_TABLE] = silt_run_sync_table,
@@ -197,6 +200,7 @@ silt_status silt_session_execute(silt_session *session, silt_script *script, sil
                     statement->kind != SILT_SQL_EXIT;
     silt_status status = collects ? silt_execution_collect(&x, script->offset, err)
                                   : runners[statement->kind](&x, err);
+    silt_session_settle_targets(session, out->job_id);
     if (status != SILT_OK) silt_session_hide_secrets(session, err);
     if (status != SILT_OK && x.at != SILT_LOCATED) silt_error_locate(err, script->text, x.at);
     return status;

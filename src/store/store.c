@@ -38,6 +38,10 @@ void silt_store_free(silt_store *store) {
     if (store) store->ops->destroy(store);
 }
 
+char *silt_store_location(const silt_store *store, const char *path) {
+    return silt_sprintf("%s/%s", store->root, path);
+}
+
 void silt_input_free(silt_input *input) {
     if (input) input->destroy(input);
 }

@@ -86,6 +86,9 @@ SILT_CHECKED silt_status silt_store_open(const char *location, const silt_option
 void silt_store_free(silt_store *store);
 SILT_DEFINE_AUTO(silt_store);
 
+/* A path with the store's root before it. */
+SILT_FRESH char *silt_store_location(const silt_store *store, const char *path);
+
 void silt_input_free(silt_input *input);
 SILT_DEFINE_AUTO(silt_input);
 void silt_output_free(silt_output *output);

@@ -1,6 +1,7 @@
 /* Finding things in the session's catalogs, and choosing the current one. */
 #include "base/log.h"
 #include "sql/statement/definitions.h"
+#include "table/layout.h"
 
 static silt_status missing(silt_suggestion near, const char *otherwise, silt_error *err) {
     if (near.best) {
@@ -133,6 +134,15 @@ silt_status silt_session_open_table(silt_session *session, silt_table_path path,
     return silt_catalog_open_table(catalog, path.database, path.table, NULL, out, err);
 }
 
+/* Here, because a lookup join goes on without the hints, and would give rows that they exclude. */
+static silt_status check_hints(const silt_options *hints, silt_error *err) {
+    if (silt_options_get(hints, "lookup.dynamic-partition")) {
+        return silt_fail_cure(err, SILT_EUNSUPPORTED, "choose the partition in the join's ON",
+                              "the option 'lookup.dynamic-partition' is not supported");
+    }
+    return silt_options_check_support(hints, SILT_FOR_READING, err);
+}
+
 silt_status silt_session_open_hinted(void *session, silt_table_path path, const silt_options *hints,
                                      silt_table **out, silt_error *err) {
     silt_catalog *catalog = NULL;
@@ -151,6 +161,7 @@ silt_status silt_session_open_hinted(void *session, silt_table_path path, const 
                      path.database, path.table, hint->key, set, hint->value);
         }
     }
+    SILT_TRY_CTX(check_hints(&options, err), err, "table %s.%s", path.database, path.table);
     SILT_LOCAL(silt_options) filled = {0};
     SILT_TRY(silt_session_fill_secrets(session, &options, &filled, err));
     if (is_located) return silt_session_open_located(session, object, &filled, out, err);
@@ -160,8 +171,12 @@ silt_status silt_session_open_hinted(void *session, silt_table_path path, const 
 silt_status silt_execution_open_target(silt_execution *x, const silt_options *hints,
                                        silt_table **out, silt_error *err) {
     silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
-    return hints ? silt_session_open_hinted(x->session, path, hints, out, err)
-                 : silt_session_open_table(x->session, path, out, err);
+    SILT_TRY(hints ? silt_session_open_hinted(x->session, path, hints, out, err)
+                   : silt_session_open_table(x->session, path, out, err));
+    const silt_layout *layout = silt_table_layout(*out);
+    SILT_AUTO_FREE char *location = silt_store_location(layout->store, layout->path);
+    silt_session_note_target(x->session, location);
+    return SILT_OK;
 }
 
 silt_table_path silt_execution_database(const silt_execution *x) {

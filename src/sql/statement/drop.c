@@ -32,6 +32,7 @@ static silt_status drop_table(silt_execution *x, silt_error *err) {
         return silt_fail_cure(err, SILT_ENOTFOUND, "DROP TABLE removes it, with all its rows",
                               "`%s` is a permanent table", path.table);
     }
+    SILT_TRY(silt_session_stop_writers(x->session, catalog, path, err));
     return silt_catalog_drop_table(catalog, path.database, path.table, err);
 }
 
@@ -72,6 +73,7 @@ silt_status silt_run_rename_table(silt_execution *x, silt_error *err) {
     if (status != SILT_OK) return silt_execution_excuse(x, status);
     const silt_named_catalog *named = NULL;
     SILT_TRY(find_new_path(x, from, &to, &named, err));
+    SILT_TRY(silt_session_check_unwritten(x->session, catalog, from, err));
     if (strcmp(to.database, named->default_database) == 0) {
         SILT_TRY(silt_catalog_create_database(catalog, to.database, true, err));
     }
@@ -119,6 +121,11 @@ silt_status silt_run_drop_database(silt_execution *x, silt_error *err) {
         strcmp(path.database, x->session->database) == 0) {
         return silt_fail_cure(err, SILT_EINVALID, "USE another database first",
                               "the database `%s` is in use", path.database);
+    }
+    if (catalog->paimon) {
+        SILT_TRY(x->statement->cascade
+                     ? silt_session_stop_writers(x->session, catalog->paimon, path, err)
+                     : silt_session_check_unwritten(x->session, catalog->paimon, path, err));
     }
     status =
         catalog->paimon

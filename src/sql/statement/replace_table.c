@@ -64,6 +64,7 @@ silt_status silt_execution_replace_table(silt_execution *x, silt_table_path path
                              : silt_session_find_table(x->session, path, &paimon, err);
     if (status == SILT_ENOTFOUND && !statement->must_exist) return create_as(x, path.table, err);
     SILT_TRY(status);
+    SILT_TRY(silt_session_check_unwritten(x->session, paimon, path, err));
     const char *spare =
         silt_arena_printf(x->arena, "_replacing_%ld_%s", silt_wall_ms(), path.table);
     return x->session->settings.streaming ? replace_by_job(x, paimon, path, spare, err)

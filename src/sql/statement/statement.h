@@ -62,6 +62,12 @@ typedef struct {
     void *context;
 } silt_lease;
 
+/* The directories of the Paimon tables, or of the database, that a job writes. */
+typedef struct {
+    char id[SILT_JOB_ID_SIZE];
+    silt_strings locations;
+} silt_job_targets;
+
 struct silt_session {
     SILT_VEC(silt_named_catalog) catalogs;
     char *catalog, *database;
@@ -69,6 +75,8 @@ struct silt_session {
     silt_settings settings;
     silt_interrupter interrupter;
     silt_background *jobs; /* which use the catalogs, so one that is dropped stays open */
+    SILT_VEC(silt_job_targets) writers;
+    silt_strings targets; /* the same, of the statement that is running */
     silt_printer printer;
     SILT_VEC(silt_object *) objects;
     silt_definitions definitions;
@@ -212,6 +220,23 @@ SILT_CHECKED silt_status silt_execution_check_storable(silt_execution *x,
 const char *silt_option_shown(const char *key, const char *value); /* stars for a password */
 void silt_session_hide_secrets(const silt_session *session, silt_error *err);
 
+/* writers.c */
+
+void silt_job_targets_clear(silt_job_targets *job);
+void silt_session_note_target(silt_session *session, const char *location);
+
+/* After a statement: its targets are those of its job, unless `job_id` is empty. */
+void silt_session_settle_targets(silt_session *session, const char *job_id);
+
+/* For these two, a path without a table stands for all of its database. */
+SILT_CHECKED silt_status silt_session_check_unwritten(silt_session *session,
+                                                      const silt_catalog *catalog,
+                                                      silt_table_path path, silt_error *err);
+/* Fails, and stops none, if one of them writes elsewhere too. */
+SILT_CHECKED silt_status silt_session_stop_writers(silt_session *session,
+                                                   const silt_catalog *catalog,
+                                                   silt_table_path path, silt_error *err);
+
 /* statement_set.c */
 
 silt_statement_fn silt_run_begin_set, silt_run_end_set, silt_run_explain;
@@ -292,7 +317,7 @@ void silt_session_table_options(const silt_session *session, silt_table_path pat
 silt_statement_fn silt_run_show_catalogs, silt_run_show_databases, silt_run_show_tables,
     silt_run_show_current, silt_run_show_views, silt_run_show_functions, silt_run_show_extensions,
     silt_run_show_create_table, silt_run_show_create_view, silt_run_show_create_catalog,
-    silt_run_describe, silt_run_describe_catalog, silt_run_describe_database;
+    silt_run_describe, silt_run_describe_catalog, silt_run_describe_database, silt_run_describe_job;
 
 /* Makes the result these rows, which it takes. */
 void silt_execution_give(silt_execution *x, silt_batch *rows);

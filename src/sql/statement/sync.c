@@ -28,6 +28,9 @@ static silt_status aim(silt_execution *x, silt_table_path path, silt_sync_job *s
                               "the %s `%s` exists already", path.table ? "table" : "database",
                               path.table ? path.table : path.database);
     }
+    SILT_AUTO_FREE char *location =
+        silt_catalog_location(catalog->paimon, path.database, path.table);
+    silt_session_note_target(x->session, location);
     silt_target *target = &sync->target;
     target->catalog = catalog->paimon;
     target->database = keep(sync, path.database);

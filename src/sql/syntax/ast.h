@@ -39,7 +39,8 @@ typedef enum {
     SILT_SQL_RESET,
     SILT_SQL_EXIT,
     SILT_SQL_SHOW_JOBS,
-    SILT_SQL_STOP_JOB, /* `name` is its id */
+    SILT_SQL_STOP_JOB,     /* `name` is its id */
+    SILT_SQL_DESCRIBE_JOB, /* likewise */
     SILT_SQL_STATEMENT_SET,
     SILT_SQL_SYNC_TABLE,    /* CREATE TABLE AS TABLE, of a MySQL table */
     SILT_SQL_SYNC_DATABASE, /* CREATE DATABASE AS DATABASE */

@@ -45,10 +45,14 @@ void silt_parse_explain(silt_parser *p, silt_statement *s) {
     }
 }
 
-void silt_parse_stop_job(silt_parser *p, silt_statement *s) {
+void silt_parse_job_id(silt_parser *p, silt_statement *s) {
     silt_name id = {.at = silt_peek(p, 0)->at};
     id.text = silt_parse_string(p, "a job's id in apostrophes");
     SILT_ARENA_PUSH(p->arena, &s->name, id);
+}
+
+void silt_parse_stop_job(silt_parser *p, silt_statement *s) {
+    silt_parse_job_id(p, s);
     if (silt_accept(p, "WITH SAVEPOINT")) {
         silt_log(SILT_LOG_WARN, "WITH SAVEPOINT changes nothing: a job always commits as it stops, "
                                 "and one with a 'pipeline.name' resumes from there");

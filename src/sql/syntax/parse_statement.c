@@ -130,6 +130,11 @@ static bool accept_before_name(silt_parser *p, const char *word) {
 }
 
 static void parse_describe(silt_parser *p, silt_statement *s) {
+    if (silt_peek(p, 1)->kind == SILT_TOKEN_STRING && silt_accept(p, "JOB")) {
+        s->kind = SILT_SQL_DESCRIBE_JOB;
+        silt_parse_job_id(p, s);
+        return;
+    }
     if (accept_before_name(p, "CATALOG")) {
         s->kind = SILT_SQL_DESCRIBE_CATALOG;
     } else if (accept_before_name(p, "DATABASE")) {
@@ -138,7 +143,7 @@ static void parse_describe(silt_parser *p, silt_statement *s) {
         accept_before_name(p, "VIEW");
     }
     s->is_extended = accept_before_name(p, "EXTENDED");
-    static const char *const others[] = {"JOB", "FUNCTION", "MODEL", "MATERIALIZED TABLE"};
+    static const char *const others[] = {"FUNCTION", "MODEL", "MATERIALIZED TABLE"};
     bool has_second =
         silt_peek(p, 1)->kind != SILT_TOKEN_END && !silt_token_is(silt_peek(p, 1), ".");
     for (size_t i = 0; has_second && i < SILT_COUNT(others); i++) {

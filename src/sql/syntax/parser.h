@@ -77,7 +77,8 @@ typedef void silt_statement_rule(silt_parser *p, silt_statement *s);
 silt_statement_rule silt_parse_insert, silt_parse_update, silt_parse_delete, silt_parse_call;
 silt_statement_rule silt_parse_create_table, silt_parse_alter_table;
 silt_statement_rule silt_parse_create_view, silt_parse_alter_view;
-silt_statement_rule silt_parse_statement_set, silt_parse_explain, silt_parse_stop_job;
+silt_statement_rule silt_parse_statement_set, silt_parse_explain, silt_parse_stop_job,
+    silt_parse_job_id;
 silt_statement_rule silt_parse_statement; /* a whole one */
 
 silt_statement *silt_parse_part(silt_parser *p, silt_statement *whole); /* adds an empty one */

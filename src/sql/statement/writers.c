@@ -1,0 +1,73 @@
+/* Which of the session's jobs write which tables, so that none is moved from under a job. */
+#include "base/log.h"
+#include "sql/statement/statement.h"
+
+enum { CHECK_EVERY_MS = 20 };
+
+void silt_job_targets_clear(silt_job_targets *job) {
+    silt_strings_clear(&job->locations);
+}
+
+void silt_session_note_target(silt_session *session, const char *location) {
+    silt_strings_add(&session->targets, location);
+}
+
+void silt_session_settle_targets(silt_session *session, const char *job_id) {
+    if (*job_id) {
+        silt_job_targets job = {0};
+        memcpy(job.id, job_id, SILT_JOB_ID_SIZE);
+        SILT_SWAP(job.locations, session->targets);
+        SILT_PUSH(&session->writers, job);
+    }
+    silt_strings_clear(&session->targets);
+}
+
+static size_t count_within(const silt_job_targets *job, const char *place) {
+    size_t count = 0, size = strlen(place);
+    SILT_EACH(location, &job->locations) {
+        count += silt_starts_with(*location, place) &&
+                 ((*location)[size] == '/' || (*location)[size] == 0);
+    }
+    return count;
+}
+
+static bool writes(silt_session *session, const silt_job_targets *job, const char *place) {
+    return count_within(job, place) && !silt_background_wait(session->jobs, job->id, 0);
+}
+
+static silt_status refuse(const silt_job_targets *job, const char *name, const char *more,
+                          silt_error *err) {
+    silt_error_format(err, SILT_EINVALID, "a running job writes `%s`%s", name, more);
+    silt_error_cure(err, "STOP JOB '%s' first", job->id);
+    return SILT_EINVALID;
+}
+
+silt_status silt_session_check_unwritten(silt_session *session, const silt_catalog *catalog,
+                                         silt_table_path path, silt_error *err) {
+    SILT_AUTO_FREE char *place = silt_catalog_location(catalog, path.database, path.table);
+    SILT_EACH(job, &session->writers) {
+        if (!writes(session, job, place)) continue;
+        return refuse(job, path.table ? path.table : path.database, "", err);
+    }
+    return SILT_OK;
+}
+
+silt_status silt_session_stop_writers(silt_session *session, const silt_catalog *catalog,
+                                      silt_table_path path, silt_error *err) {
+    SILT_AUTO_FREE char *place = silt_catalog_location(catalog, path.database, path.table);
+    const char *name = path.table ? path.table : path.database;
+    SILT_EACH(job, &session->writers) {
+        if (writes(session, job, place) && count_within(job, place) < job->locations.count) {
+            return refuse(job, name, " and other tables", err);
+        }
+    }
+    SILT_EACH(job, &session->writers) {
+        if (!writes(session, job, place)) continue;
+        silt_log(SILT_LOG_WARN, "stopping the job %s, which writes `%s`", job->id, name);
+        silt_background_stop(session->jobs, job->id);
+        while (!silt_background_wait(session->jobs, job->id, CHECK_EVERY_MS)) {
+            SILT_TRY(silt_interrupter_check(&session->interrupter, err));
+        }
+    }
+    return SILT_OK;
+}

@@ -1,0 +1,53 @@
+"""Statements about a running job, or about the table that it writes."""
+
+import re
+
+from harness import parse_lines
+from shell_harness import Piped
+
+JOB = """
+    SET 'execution.runtime-mode' = 'streaming';
+    SET 'execution.checkpointing.interval' = '1 h';
+    CREATE TEMPORARY TABLE g (a INT) WITH ('connector' = 'datagen', 'rows-per-second' = '100');
+    CREATE TABLE IF NOT EXISTS t (a INT);"""
+INSERT = "INSERT INTO t SELECT * FROM g;"
+
+
+def test_dropping_a_table_stops_its_jobs_and_no_others(lake):
+    script = f"""{JOB} {INSERT}
+        CREATE TABLE t2 AS SELECT * FROM g;
+        CREATE DATABASE d; CREATE TABLE d.t AS SELECT * FROM g;
+        DROP TABLE t; DROP DATABASE d CASCADE; SHOW JOBS; EXIT;"""
+    result = lake.sql(script, "--format", "jsonl")
+    assert [job["status"] for job in parse_lines(result.stdout)] == [
+        "CANCELED",
+        "RUNNING",
+        "CANCELED",
+    ]
+    assert re.findall(r"stopping the job \w+, which writes `(\w)`", result.stderr) == ["t", "d"]
+    assert not lake.table_path("t").exists()
+
+
+def test_a_table_is_not_moved_from_under_a_job(lake):
+    both = f"""CREATE TABLE u (a INT);
+        EXECUTE STATEMENT SET BEGIN {INSERT} INSERT INTO u SELECT * FROM g; END;"""
+    for script in (
+        f"{INSERT} ALTER TABLE t RENAME TO v",
+        f"{INSERT} REPLACE TABLE t AS SELECT 1 AS b",
+        f"{both} DROP TABLE t",
+    ):
+        assert re.search("a running job writes `t`.*STOP JOB '", lake.error(JOB + script), re.S)
+
+
+def test_a_job_commits_nothing_to_a_new_table_of_the_same_name(lake):
+    with Piped("--warehouse", lake.path, "--format", "jsonl") as job:
+        job.send(JOB + INSERT + "\n")
+        [listed] = job.ask("SHOW JOBS")
+        assert job.ask(f"DESCRIBE JOB '{listed['job id']}'") == [listed]
+        job.send("SELECT * FROM g LIMIT 5;\n")
+        job.until(lambda: sum("a" in row for row in job.rows) == 5)
+        lake.sql("DROP TABLE t; CREATE TABLE t (b STRING)")
+        job.send("EXIT;\n")
+        job.wait(1)
+        assert "default.t was dropped or replaced" in job.err
+    assert lake.rows("SELECT * FROM t") == []
