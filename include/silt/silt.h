@@ -352,7 +352,7 @@ SILT_API silt_code silt_appender_set_bytes(silt_appender *appender, size_t colum
                                            const void *bytes, size_t size, silt_failure *failure);
 
 /* For text, or read as by CAST for a boolean, number, date or time: "12.50", "2024-02-29 12:00:00".
- * NULL is NULL. */
+ * A fraction does not fit an integer here either. NULL is NULL. */
 SILT_API silt_code silt_appender_set_text(silt_appender *appender, size_t column, const char *text,
                                           silt_failure *failure);
 

@@ -66,6 +66,8 @@ TEST(values_convert_as_in_sql_and_a_bad_one_drops_its_row) {
     FAILS(silt_appender_set_time(t, 6, INT64_MAX, 0, &failure), SILT_ERR_INVALID, "TIMESTAMP");
     FAILS(silt_appender_set_time(t, 9, 86400, 0, &failure), SILT_ERR_INVALID, "TIME");
     FAILS(silt_appender_set_text(t, 8, "2023-02-29", &failure), SILT_ERR_INVALID, "DATE");
+    FAILS(silt_appender_set_text(t, 1, "1.05", &failure), SILT_ERR_INVALID, "1.05 does not fit");
+    OK(silt_appender_set_text(t, 1, "1.00", &failure));
     FAILS(silt_appender_set_bool(t, 1, true, &failure), SILT_ERR_MISUSE, "TINYINT");
     FAILS(silt_appender_set_text(t, 10, "[]", &failure), SILT_ERR_MISUSE, "ARRAY");
     FAILS(silt_appender_set_bytes(t, 5, NULL, 1, &failure), SILT_ERR_MISUSE, "NULL");

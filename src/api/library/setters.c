@@ -26,7 +26,7 @@ static silt_status put(silt_column *column, const given *value, const silt_zone 
         if (!value->bytes.data) return silt_fail(err, SILT_EUSAGE, "the argument 'bytes' is NULL");
         return column->type->storage == SILT_BYTES
                    ? silt_put_bytes(column, value->bytes, err)
-                   : silt_value_parse(column, value->bytes, zone, err);
+                   : silt_put_spelt(column, value->bytes, zone, err);
     default: silt_column_add_null(column); return SILT_OK;
     }
 }

@@ -89,6 +89,19 @@ silt_status silt_put_moment(silt_column *column, silt_moment moment, silt_error 
     return SILT_OK;
 }
 
+silt_status silt_put_spelt(silt_column *column, silt_slice text, const silt_zone *zone,
+                           silt_error *err) {
+    /* A cast would drop the fraction. */
+    const char *c = silt_type_is_integer(column->type) ? memchr(text.data, '.', text.size) : NULL;
+    for (; c && c < text.data + text.size; c++) {
+        if (*c < '1' || *c > '9') continue;
+        SILT_LOCAL(silt_buf) value = {0};
+        silt_buf_add_slice(&value, text);
+        return fail_fit(column, &value, err);
+    }
+    return silt_value_parse(column, text, zone, err);
+}
+
 silt_status silt_put_bytes(silt_column *column, silt_slice bytes, silt_error *err) {
     if (bytes.size > INT32_MAX) {
         return silt_fail(err, SILT_EINVALID, "a value is longer than the limit of 2 GiB");

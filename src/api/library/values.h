@@ -32,4 +32,6 @@ SILT_CHECKED silt_status silt_put_exact(silt_column *column, silt_i128 unscaled,
                                         silt_error *err);
 SILT_CHECKED silt_status silt_put_real(silt_column *column, double value, silt_error *err);
 SILT_CHECKED silt_status silt_put_moment(silt_column *column, silt_moment moment, silt_error *err);
+SILT_CHECKED silt_status silt_put_spelt(silt_column *column, silt_slice text, const silt_zone *zone,
+                                        silt_error *err);
 SILT_CHECKED silt_status silt_put_bytes(silt_column *column, silt_slice bytes, silt_error *err);
