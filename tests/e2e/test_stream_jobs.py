@@ -43,7 +43,8 @@ def test_a_named_job_counts_each_row_once_however_often_it_is_killed(streams):
     streams.sql("""CREATE TABLE totals (k BIGINT PRIMARY KEY NOT ENFORCED, n BIGINT, d BIGINT);
                    CREATE TABLE copied (x BIGINT)""")
     script = """EXECUTE STATEMENT SET BEGIN
-        INSERT INTO totals SELECT x % 3, COUNT(*), COUNT(DISTINCT x / 10) FROM numbers GROUP BY x % 3;
+        INSERT INTO totals
+            SELECT x % 3, COUNT(*), COUNT(DISTINCT x / 10) FROM numbers GROUP BY x % 3;
         INSERT INTO copied SELECT x FROM numbers; END"""
     for _ in range(3):
         before = streams.sql("SELECT COUNT(*) FROM copied")

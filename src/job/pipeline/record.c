@@ -129,6 +129,7 @@ static silt_status commit(silt_branch *branch, silt_sequel sequel, bool *is_save
 silt_status silt_branch_commit(silt_branch *branch, silt_sequel sequel, bool *is_saved,
                                silt_error *err) {
     silt_status status = commit(branch, sequel, is_saved, err);
-    if (status != SILT_OK) silt_error_wrap(err, "cannot commit to %s", branch->name);
+    if (status != SILT_OK && branch->name)
+        silt_error_wrap(err, "cannot commit to %s", branch->name);
     return status;
 }

@@ -1,5 +1,5 @@
-/* Streaming mode: a query is a pipeline that its reader drives, and an INSERT is one with a thread
- * of its own. */
+/* Streaming mode: queries and inserts as pipelines. */
+#include "job/pipeline/reader.h"
 #include "job/table_outlet.h"
 #include "sql/plan/describe.h"
 #include "sql/plan/endpoint.h"
@@ -52,67 +52,8 @@ static void explain_pipeline(const silt_pipeline *pipeline, silt_buf *out) {
 
 /* Queries */
 
-typedef struct {
-    silt_iter iter;
-    silt_outlet outlet;
-    silt_plan *plan;
-    silt_pipeline *pipeline;
-    silt_interrupter *interrupter;
-    const silt_type *schema;
-    SILT_VEC(silt_batch *) waiting;
-    size_t given;
-    bool has_ended;
-} reading;
-
-static reading *reading_of(silt_outlet *outlet) {
-    return (reading *)((char *)outlet - offsetof(reading, outlet));
-}
-
-static silt_status keep_rows(silt_outlet *outlet, const silt_batch *rows, silt_error *err) {
-    (void)err;
-    reading *self = reading_of(outlet);
-    silt_batch *kept = silt_batch_share(rows);
-    kept->schema = self->schema;
-    SILT_PUSH(&self->waiting, kept);
-    return SILT_OK;
-}
-
-static silt_status commit_nothing(silt_outlet *outlet, const char *state, silt_sequel sequel,
-                                  silt_error *err) {
-    (void)outlet, (void)state, (void)sequel, (void)err;
-    return SILT_OK;
-}
-
-static void forget_rows(silt_outlet *outlet) {
-    reading *self = reading_of(outlet);
-    SILT_EACH(rows, &self->waiting) silt_batch_free(*rows);
-    SILT_VEC_CLEAR(&self->waiting);
-}
-
-static silt_status next_rows(silt_iter *iter, silt_batch **out, silt_error *err) {
-    reading *self = (reading *)iter;
-    while (self->given == self->waiting.count) {
-        self->given = self->waiting.count = 0;
-        SILT_TRY(silt_pipeline_acknowledge(self->pipeline, err));
-        if (self->has_ended) return SILT_OK;
-        if (silt_interrupter_check(self->interrupter, err) != SILT_OK) {
-            silt_error ignored;
-            if (silt_pipeline_pause(self->pipeline, &ignored) == SILT_OK && !self->waiting.count) {
-                (void)!silt_pipeline_acknowledge(self->pipeline, &ignored);
-            }
-            return SILT_ECANCELLED;
-        }
-        SILT_TRY(silt_pipeline_step(self->pipeline, false, &self->has_ended, err));
-    }
-    *out = SILT_TAKE(self->waiting.items[self->given++]);
-    return SILT_OK;
-}
-
-static void end_reading(silt_iter *iter) {
-    reading *self = (reading *)iter;
-    silt_pipeline_free(self->pipeline);
-    silt_plan_free(self->plan);
-    free(self);
+static void release_plan(void *plan) {
+    silt_plan_free(plan);
 }
 
 silt_status silt_stream_select(silt_execution *x, silt_plan **plan, silt_buf *explanation,
@@ -122,27 +63,21 @@ silt_status silt_stream_select(silt_execution *x, silt_plan **plan, silt_buf *ex
     settings.name = NULL;
     settings.interval_ms = SHOW_EVERY_MS;
     settings.min_pause_ms = 0;
-    reading *self = SILT_NEW(reading);
-    *self =
-        (reading){.iter = {next_rows, end_reading},
-                  .outlet = {.write = keep_rows, .commit = commit_nothing, .destroy = forget_rows},
-                  .pipeline = silt_pipeline_new(options_of(&settings)),
-                  .interrupter = &x->session->interrupter,
-                  .schema = (*plan)->schema};
-    SILT_AUTO(silt_iter) rows = &self->iter;
-    silt_stream_target target = {.row = self->schema,
-                                 .outlet = &self->outlet,
+    silt_pipeline *pipeline = silt_pipeline_new(options_of(&settings));
+    silt_stream_target target = {.row = (*plan)->schema,
                                  .takes_retractions = true,
                                  .shows_changes = true,
                                  .combines = settings.combines == SILT_ALWAYS};
-    SILT_TRY(compile(x, self->pipeline, &(silt_stream_query){.plan = *plan}, 1, target, err));
+    SILT_AUTO(silt_iter) rows = silt_pipeline_reader_new(
+        pipeline, target.row, &x->session->interrupter.requested, &target.outlet);
+    SILT_TRY(compile(x, pipeline, &(silt_stream_query){.plan = *plan}, 1, target, err));
     if (explanation) {
         explain_plan(*plan, explanation);
-        explain_pipeline(self->pipeline, explanation);
+        explain_pipeline(pipeline, explanation);
         return SILT_OK;
     }
-    SILT_TRY(silt_pipeline_start(self->pipeline, err));
-    self->plan = SILT_TAKE(*plan);
+    SILT_TRY(silt_pipeline_start(pipeline, err));
+    silt_pipeline_reader_run(rows, release_plan, SILT_TAKE(*plan));
     x->result->rows = SILT_TAKE(rows);
     return SILT_OK;
 }
