@@ -63,12 +63,10 @@ const silt_expr *silt_node_trace(const silt_node *node, uint32_t column, bool th
         const silt_expr *expr = node->exprs.items[place];
         if (expr->kind != SILT_EXPR_COLUMN) return expr;
         column = expr->column;
-    } else if (node->kind == SILT_NODE_SHARED) {
+    } else if (node->kind == SILT_NODE_SHARED || (node->kind == SILT_NODE_SET && through_joins)) {
         column = input->columns.items[place].id;
     } else if (node->kind == SILT_NODE_JOIN && through_joins) {
         if (silt_plan_columns_find(&input->columns, column) < 0) input = node->inputs.items[0];
-    } else if (node->kind == SILT_NODE_SET && through_joins) {
-        column = input->columns.items[place].id;
     } else if (node->kind == SILT_NODE_JOIN || node->kind == SILT_NODE_SET ||
                node->kind == SILT_NODE_AGGREGATE || node->limit >= 0 || node->offset) {
         return NULL;

@@ -25,6 +25,7 @@ silt_status silt_flow_test_subquery(silt_compiler *c, silt_flow *flow, const sil
         silt_add_conjuncts(c, &tests, node->exprs.items[0]);
         node = node->inputs.items[0];
     }
+    SILT_ASSERT(values.count >= test->args.count);
     for (size_t i = 0; i < test->args.count; i++) {
         const silt_type *truth = silt_type_of(SILT_BOOLEAN);
         silt_expr *holds = silt_expr_call(&c->b, test->function->name, truth, test->at,

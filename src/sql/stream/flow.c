@@ -305,6 +305,7 @@ silt_status silt_flow_filter(silt_compiler *c, silt_flow *flow, const silt_exprs
         SILT_TRY(silt_flow_add_values(c, flow, &SILT_EXPRS(silt_all_of(c, &plain)), &test));
         SILT_TRY(silt_flow_check(c, &flow->columns, &test));
         test = stabilize(c, flow, &test);
+        SILT_ASSERT(test.count == 1);
         silt_program *program = silt_program_new(&flow->columns, &test, c->b.plan->zone);
         silt_flow_add(c, flow, silt_filter_new(silt_plan_columns_row(&flow->columns), program),
                       "Filter(%s)", silt_flow_describe(c, flow, test.items[0]));
