@@ -37,7 +37,7 @@ static void resize(silt_keyed *table, size_t slot_count) {
     silt_heap *heap = table->state->heap;
     silt_keyed_slot *slots = silt_heap_alloc(heap, slot_count * sizeof *slots);
     for (size_t i = 0; i < table->slot_count; i++) {
-        if (i % 4096 == 0) silt_heap_touch(heap);
+        if (i % 256 == 0) silt_heap_touch(heap);
         if (!table->slots[i].group) continue;
         size_t at = table->slots[i].hash;
         while (slots[at & (slot_count - 1)].group) at++;
@@ -133,7 +133,7 @@ silt_group *silt_keyed_find(silt_keyed *table, silt_slice key) {
 
 void silt_keyed_prefetch(const silt_keyed *table, const silt_slice *keys, size_t count) {
     enum { CACHED_GROUPS = 1024 };
-    if (table->count < CACHED_GROUPS) return;
+    if (table->count < CACHED_GROUPS || table->state->heap->in_file) return;
     uint64_t hashes[SILT_KEYS_AHEAD];
     size_t mask = table->slot_count - 1;
     for (size_t i = 0; i < count; i++) {
@@ -159,6 +159,7 @@ void silt_keyed_touch(silt_keyed *table, silt_group *group) {
 silt_group *silt_keyed_edit(silt_keyed *table, silt_slice key, size_t value_size) {
     if (table->count * 4 >= table->slot_count * 3) resize(table, 2 * table->slot_count);
     uint64_t hash = hash_of(table, key);
+    silt_heap_will_change(table->state->heap, &table->slots[hash & (table->slot_count - 1)]);
     silt_keyed_slot *slot = locate(table, hash, key);
     silt_group *old = slot->group;
     if (!old || old->value_size != value_size) {

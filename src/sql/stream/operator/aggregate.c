@@ -60,6 +60,7 @@ static silt_status emit_pinned(aggregating *self, silt_error *err) {
     SILT_EACH(each, &self->pinned) {
         size_t ahead = (size_t)(each - self->pinned.items) + 16;
         if (ahead < self->pinned.count) __builtin_prefetch(self->pinned.items[ahead].group);
+        silt_heap_touch(self->groups->state->heap);
         each->group->pin = 0;
         if (!*row_count(each->group) && self->how.key.count) {
             if (each->was_given) silt_emit(&self->out, each->old, SILT_DELETE);
