@@ -3,6 +3,7 @@
 import re
 
 from harness import parse_lines
+from mysql_sql import STREAMING, mysql_catalog
 from shell_harness import Piped
 
 JOB = """
@@ -37,6 +38,19 @@ def test_a_table_is_not_moved_from_under_a_job(lake):
         f"{both} DROP TABLE t",
     ):
         assert re.search("a running job writes `t`.*STOP JOB '", lake.error(JOB + script), re.S)
+
+
+def test_the_copy_of_a_database_keeps_its_tables_and_no_others(source84, lake):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)", "INSERT t VALUES (1)")
+    name = source84.name
+    with Piped("--warehouse", lake.path) as shell:
+        shell.send(STREAMING + mysql_catalog(source84))
+        shell.send(f"CREATE DATABASE {name} AS DATABASE my.{name} INCLUDING ALL TABLES;\n")
+        shell.until(lambda: "copied" in shell.err and lake.snapshots("t", name))
+        shell.send(f"USE {name}; CREATE TABLE own (a INT); DROP TABLE own; DROP TABLE t;\n")
+        shell.wait(1)
+        assert "a running job writes `t` with the rest of its database" in shell.err
+    assert lake.values(f"SHOW TABLES FROM {name}") == [("t",)]
 
 
 def test_a_job_commits_nothing_to_a_new_table_of_the_same_name(lake):

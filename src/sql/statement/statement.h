@@ -229,12 +229,10 @@ void silt_session_note_target(silt_session *session, const char *location);
 void silt_session_settle_targets(silt_session *session, const char *job_id);
 
 /* For these two, a path without a table stands for all of its database. */
-SILT_CHECKED silt_status silt_session_check_unwritten(silt_session *session,
-                                                      const silt_catalog *catalog,
+SILT_CHECKED silt_status silt_session_check_unwritten(silt_session *session, silt_catalog *catalog,
                                                       silt_table_path path, silt_error *err);
 /* Fails, and stops none, if one of them writes elsewhere too. */
-SILT_CHECKED silt_status silt_session_stop_writers(silt_session *session,
-                                                   const silt_catalog *catalog,
+SILT_CHECKED silt_status silt_session_stop_writers(silt_session *session, silt_catalog *catalog,
                                                    silt_table_path path, silt_error *err);
 
 /* statement_set.c */

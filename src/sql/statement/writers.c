@@ -1,5 +1,6 @@
 /* Which of the session's jobs write which tables, so that none is moved from under a job. */
 #include "base/log.h"
+#include "job/look.h"
 #include "sql/statement/statement.h"
 
 enum { CHECK_EVERY_MS = 20 };
@@ -42,20 +43,39 @@ static silt_status refuse(const silt_job_targets *job, const char *name, const c
     return SILT_EINVALID;
 }
 
-silt_status silt_session_check_unwritten(silt_session *session, const silt_catalog *catalog,
+/* The copy of a database writes those of its tables that hold a source's state. */
+static silt_status check_uncopied(silt_session *session, silt_catalog *catalog,
+                                  silt_table_path path, silt_error *err) {
+    if (!path.table) return SILT_OK;
+    SILT_AUTO_FREE char *database = silt_catalog_location(catalog, path.database, NULL);
+    SILT_EACH(job, &session->writers) {
+        if (silt_strings_find(&job->locations, database) < 0) continue;
+        if (!writes(session, job, database)) continue;
+        SILT_LOCAL(silt_look) look = {0};
+        silt_error ignored; /* a damaged table can be dropped */
+        if (silt_look_at(catalog, path.database, path.table, &look, &ignored) == SILT_OK &&
+            look.state.streams.count) {
+            return refuse(job, path.table, " with the rest of its database", err);
+        }
+    }
+    return SILT_OK;
+}
+
+silt_status silt_session_check_unwritten(silt_session *session, silt_catalog *catalog,
                                          silt_table_path path, silt_error *err) {
     SILT_AUTO_FREE char *place = silt_catalog_location(catalog, path.database, path.table);
     SILT_EACH(job, &session->writers) {
         if (!writes(session, job, place)) continue;
         return refuse(job, path.table ? path.table : path.database, "", err);
     }
-    return SILT_OK;
+    return check_uncopied(session, catalog, path, err);
 }
 
-silt_status silt_session_stop_writers(silt_session *session, const silt_catalog *catalog,
+silt_status silt_session_stop_writers(silt_session *session, silt_catalog *catalog,
                                       silt_table_path path, silt_error *err) {
     SILT_AUTO_FREE char *place = silt_catalog_location(catalog, path.database, path.table);
     const char *name = path.table ? path.table : path.database;
+    SILT_TRY(check_uncopied(session, catalog, path, err));
     SILT_EACH(job, &session->writers) {
         if (writes(session, job, place) && count_within(job, place) < job->locations.count) {
             return refuse(job, name, " and other tables", err);
