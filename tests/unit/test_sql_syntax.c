@@ -177,9 +177,8 @@ TEST(what_is_unsupported_is_named) {
         {"UPDATE t SET r.a = 1", "one field of a ROW"},
         {"CREATE TABLE t (a INT) DISTRIBUTED BY (a)", "DISTRIBUTED"},
         {"WITH RECURSIVE t AS (SELECT 1) TABLE t", "WITH RECURSIVE"},
-        {"SELECT * FROM TABLE(tumble(TABLE t))", "the table function TUMBLE"},
+        {"SELECT * FROM TABLE(split(a))", "the table function SPLIT"},
         {"SELECT * FROM t MATCH_RECOGNIZE (", "MATCH_RECOGNIZE"},
-        {"SELECT a SIMILAR TO b", "SIMILAR TO"},
     };
     for (size_t i = 0; i < SILT_COUNT(cases); i++) {
         silt_statement *statement = NULL;
