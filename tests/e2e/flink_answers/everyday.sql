@@ -181,3 +181,57 @@ SELECT word, COUNT(*) FROM words, UNNEST(SPLIT(LOWER(s), ',')) AS t (word) WHERE
 SELECT dept, CARDINALITY(COLLECT(DISTINCT name)), COLLECT(name)['ann'] FROM staff GROUP BY dept
 SELECT s.id, t.n FROM staff s, LATERAL (SELECT COUNT(*) AS n FROM staff o WHERE o.dept = s.dept) t WHERE s.dept = 10
 SELECT * FROM (SELECT dept, age, pay FROM staff) PIVOT (SUM(pay) FOR dept IN (10 AS a, 20 AS b))
+-- Empty, negative and missing arguments.
+FROM words
+s LIKE '%\_%'
+s LIKE '%.%'
+s LIKE '%[a-z]%'
+s LIKE 'abc%abc'
+s LIKE 'abca%cabc'
+s LIKE '%%b%'
+s SIMILAR TO '%(World|世界)%'
+POSITION(v IN s FROM n)
+LOCATE(v, s, -1)
+INSTR(s, '')
+LPAD(s, -1, '*')
+LPAD(s, 0, '*')
+RPAD(s, n, v)
+RIGHT(s, 0)
+TRIM(BOTH '' FROM v)
+LTRIM(s, p)
+SPLIT_INDEX(s, v, 1)
+REGEXP_EXTRACT(s, p)
+REGEXP_REPLACE(s, '', '-')
+REGEXP_REPLACE(s, ',', p)
+REGEXP_INSTR(s, p)
+TRANSLATE(s, 'aa', 'xy')
+INITCAP(LOWER(s) || '.x')
+CONCAT_WS(NULLIF(p, ''), s, NULLIF(v, ''))
+UNHEX(v)
+HEX(n)
+CHR(n)
+LEAST(s, p, v)
+IS_ALPHA(v) OR IS_DIGIT(v)
+FROM nums
+MOD(i, -3) + MOD(-i, 3)
+ROUND(d, -1)
+ROUND(f, 1)
+ROUND(l, -3)
+TRUNCATE(i, -2)
+TRUNCATE(d, n)
+POWER(i, n)
+POWER(d, 0.5)
+LOG(n, ABS(i))
+EXP(i)
+d / i
+CAST(d / i AS STRING)
+CAST(d * 100 AS INT)
+CAST(l AS FLOAT) / 1024 / 1024
+CAST(l / 1024.0 / 1024 AS DECIMAL(18, 2))
+CAST(w * m AS STRING)
+CAST(m - m AS STRING)
+CAST(w - w AS STRING)
+FLOOR(d / 0.5) * 0.5
+SELECT LISTAGG(v, ''), COUNT(DISTINCT UPPER(v)), MAX(v), MIN(s) FROM words
+SELECT AVG(n), AVG(CAST(n AS DECIMAL(5, 1))), SUM(DISTINCT ABS(i)), AVG(m * m) FROM nums WHERE id <> 4
+SELECT id, SUM(age) OVER (ORDER BY id ROWS BETWEEN 2 PRECEDING AND 1 PRECEDING) FROM staff
