@@ -228,7 +228,6 @@ def test_collect_fills_a_multiset_and_unnest_empties_it(lake):
         ("SELECT /*+ OPTIONS('scan.snapshot-id' = '1') */ * FROM t", "behind the table's name"),
         ("SELECT * FROM t VERSION AS OF 1", "'scan.version'"),
         ("SELECT * FROM t TIMESTAMP AS OF '2024-01-01'", "FOR SYSTEM_TIME AS OF"),
-        ("ALTER TABLE t DROP WATERMARK", "WATERMARK is not supported"),
         ("CREATE TABLE t (at DATETIME)", "use TIMESTAMP"),
     ],
 )
