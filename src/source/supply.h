@@ -69,6 +69,7 @@ struct silt_supply {
     bool may_omit_retractions;
     SILT_VEC(size_t) key; /* columns in which no two current rows are equal; empty if unknown */
     bool is_bounded;      /* it comes to an END */
+    bool starts_whole;    /* it is known to give all of its data's rows first */
     bool is_unordered;    /* its order says nothing of time, so watermarks wait until it is idle */
 };
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import COMMIT
 from stream_harness import STREAMING, datagen
 
 CLICKS = """CREATE TABLE clicks (page STRING);
@@ -169,14 +170,33 @@ def test_state_beyond_its_memory_spills_or_says_why_it_cannot(lake, tmp_path):
 
 def test_a_key_that_several_rows_share_is_kept_until_the_last_goes(streams):
     streams.sql("""CREATE TABLE users (id INT PRIMARY KEY NOT ENFORCED, city STRING);
-        CREATE TABLE cities (city STRING PRIMARY KEY NOT ENFORCED, someone INT);
+        CREATE TABLE cities (seen STRING, city STRING PRIMARY KEY NOT ENFORCED, someone INT);
+        CREATE TABLE names (city STRING PRIMARY KEY NOT ENFORCED);
         INSERT INTO users VALUES (1, 'Oslo')""")
-    job = streams.start("INSERT INTO cities SELECT city, id FROM users")
-    streams.until_stored(job, "TABLE cities", ("Oslo", 1))
+    job = streams.start("""EXECUTE STATEMENT SET BEGIN
+        INSERT INTO cities SELECT UUID(), city, id FROM users;
+        INSERT INTO names SELECT city FROM users; END""")
+    cities = "SELECT city, someone FROM cities"
+    streams.until_stored(job, cities, ("Oslo", 1))
     streams.sql("INSERT INTO users VALUES (2, 'Oslo')")
-    streams.until_stored(job, "TABLE cities", ("Oslo", 2))
+    streams.until_stored(job, cities, ("Oslo", 2))
     streams.sql("INSERT INTO users VALUES (2, 'Rome')")
-    streams.until_stored(job, "TABLE cities", ("Oslo", 1), ("Rome", 2))
+    streams.until_stored(job, cities, ("Oslo", 1), ("Rome", 2))
+
+    passing = [{"op": op, "id": 3, "city": "Oslo"} for op in ("+I", "-D")]
+    streams.lake.feed("users", [*passing, {"op": "+I", "id": 4, "city": "Bern"}, COMMIT])
+    streams.until_stored(job, cities, ("Oslo", 1), ("Rome", 2), ("Bern", 4))
+    streams.until_stored(job, "TABLE names", ("Oslo",), ("Rome",), ("Bern",))
+
+
+def test_a_job_that_starts_in_the_middle_deletes_rows_that_it_never_saw(streams):
+    streams.sql("""CREATE TABLE users (id INT PRIMARY KEY NOT ENFORCED);
+        CREATE TABLE names (name STRING PRIMARY KEY NOT ENFORCED);
+        INSERT INTO users VALUES (1), (2); INSERT INTO names VALUES ('u1'), ('u2');
+        DELETE FROM users WHERE id = 1""")
+    job = streams.start("""INSERT INTO names SELECT 'u' || CAST(id AS STRING)
+                           FROM users /*+ OPTIONS('scan.snapshot-id' = '2') */""")
+    streams.until_stored(job, "TABLE names", ("u2",))
 
 
 def test_a_table_that_aggregates_gets_the_retractions(streams):

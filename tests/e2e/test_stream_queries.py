@@ -3,7 +3,7 @@
 import pytest
 
 from harness import parse_lines, silt
-from stream_harness import STREAMING, changes_of, datagen
+from stream_harness import STREAMING, changes_of, datagen, fold
 
 STOCK = "CREATE TABLE stock (id INT PRIMARY KEY NOT ENFORCED, item STRING, n INT);"
 
@@ -37,6 +37,9 @@ def test_an_aggregate_without_keys_always_has_one_row(streams):
     query.until_changes(("+I", 0, None))
     streams.sql("INSERT INTO stock VALUES (1, 'pen', 5)")
     query.until_folded((1, 5))
+    streams.sql("UPDATE stock SET n = 6")
+    query.until_folded((1, 6))
+    assert query.changes[3:] == [("-U", 1, 5), ("+U", 1, 6)]
     streams.sql("DELETE FROM stock WHERE id = 1")
     query.until_folded((0, None))
 
@@ -50,6 +53,32 @@ def test_a_float_sum_recovers_from_huge_and_odd_values(streams):
     for gone, total in [(3, "Infinity"), (4, 1e20), (1, 0.5)]:
         streams.sql(f"DELETE FROM t WHERE id = {gone}")
         query.until_folded((total,))
+
+
+def test_a_zero_is_retracted_with_the_sign_that_it_came_with():
+    rows = "(VALUES (1, '-0.0'), (1, '0.0'), (1, '1')) AS t (k, x)"
+    query = f"SELECT CAST(MAX(CAST(x AS DOUBLE)) AS STRING) FROM {rows} GROUP BY k"
+    assert fold(changes(query)) == [("1.0",)]
+
+
+def test_the_copies_of_a_subquerys_value_do_not_each_visit_the_rows():
+    """If they did, this would take tens of billions of steps."""
+    options = {"fields.x.kind": "sequence", "fields.x.start": 1, "fields.x.end": 300000}
+    assert changes(
+        datagen("g", "x INT", **options, **{"rows-per-second": 10**9})
+        + """SET 'table.exec.mini-batch.enabled' = 'true';
+        SELECT COUNT(x) FROM g WHERE x % 2 IN (SELECT x % 2 FROM g)"""
+    )[-1][1:] == (300000,)
+
+
+def test_every_row_number_counts_all_rows_of_its_input():
+    rows = "(VALUES (1, 9), (2, 1), (3, 5)) AS t (x, y)"
+    a, b = "ROW_NUMBER() OVER (ORDER BY x) AS a", "ROW_NUMBER() OVER (ORDER BY y) AS b"
+    for numbered in (
+        f"SELECT *, {a}, {b} FROM {rows}",
+        f"SELECT *, {b} FROM (SELECT *, {a} FROM {rows})",
+    ):
+        assert fold(changes(f"SELECT x FROM ({numbered}) WHERE a <= 1 AND b <= 2")) == []
 
 
 def test_values_of_every_kind_pass_through_state():
@@ -104,6 +133,20 @@ def test_a_lookup_sees_the_table_as_it_is_and_retracts_what_it_saw(streams):
     assert streams.sql(join) == [(12, "quill"), (13, "ink")]
 
 
+def test_a_lookups_condition_reads_the_clock_when_a_row_comes(streams):
+    streams.sql("""CREATE TABLE offers (id INT, since TIMESTAMP_LTZ(3));
+        CREATE TABLE sales (n INT, offer INT, t AS PROCTIME());
+        INSERT INTO offers VALUES (1, NOW() - INTERVAL '1' DAY)""")
+    query = streams.start("""SELECT n FROM sales s JOIN offers FOR SYSTEM_TIME AS OF s.t AS o
+                             ON offer = o.id AND o.since < NOW()""")
+    streams.sql("""INSERT INTO offers VALUES (2, NOW() + INTERVAL '0.5' SECOND);
+                   INSERT INTO sales VALUES (1, 1)""")
+    query.until_folded((1,))
+    query.until(lambda: not streams.sql("SELECT id FROM offers WHERE since >= NOW()"))
+    streams.sql("INSERT INTO sales VALUES (2, 2)")
+    query.until_folded((1,), (2,))
+
+
 def test_a_random_value_is_retracted_as_it_was_given(streams):
     streams.sql(STOCK + "INSERT INTO stock VALUES (1, 'pen', 5), (2, 'ink', 7)")
     query = streams.start(
@@ -120,6 +163,12 @@ def test_a_random_value_is_retracted_as_it_was_given(streams):
         ("SELECT * FROM stock ORDER BY n", "ORDER BY without LIMIT"),
         ("SELECT SUM(n) OVER (ORDER BY id) FROM stock", "OVER, other than ROW_NUMBER"),
         ("SELECT (SELECT n FROM stock) FROM stock", "may have several rows"),
+        ("SELECT a.n FROM stock a LEFT JOIN stock b ON a.n > b.n * RAND()", "NOW() or RAND()"),
+        (
+            """CREATE TEMPORARY VIEW v AS SELECT DISTINCT n FROM stock;
+               SELECT id FROM stock JOIN v FOR SYSTEM_TIME AS OF PROCTIME() ON id = v.n""",
+            "a lookup in a view",
+        ),
         ("SELECT id FROM stock EXCEPT ALL SELECT n FROM stock", "EXCEPT ALL"),
         ("SELECT * FROM stock a, LATERAL (SELECT a.n + id FROM stock)", "an enclosing query"),
     ],

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "source/table/changes.h"
 #include "source/table/cursor.h"
+#include "table/read/travel.h"
 
 /* Until its first read is acknowledged, a consumer must not exist: whoever found it would go on
  * without those rows. Another one, named with this, keeps the snapshot meanwhile. */
@@ -228,6 +229,15 @@ static silt_status check_readable(const silt_layout *layout, silt_view view, sil
     return silt_cursor_check_options(layout, err);
 }
 
+static bool starts_whole(const silt_config *config) {
+    silt_scan_mode mode = SILT_SCAN_DEFAULT;
+    int64_t time_ms = 0;
+    silt_error ignored;
+    return !config->consumer && silt_select_mode(config, &mode, &time_ms, &ignored) == SILT_OK &&
+           mode != SILT_SCAN_LATEST && mode != SILT_SCAN_FROM_SNAPSHOT &&
+           mode != SILT_SCAN_FROM_TIMESTAMP;
+}
+
 const silt_type *silt_table_supply_row(const silt_table *table, silt_view view) {
     const silt_type *row = silt_table_schema(table)->row;
     return view == SILT_VIEW_AUDIT_LOG ? silt_audit_log_type(row) : row;
@@ -244,6 +254,7 @@ silt_status silt_table_supply_open(silt_table *table, silt_view view, silt_suppl
                                       .destroy = destroy,
                                       .row = silt_table_supply_row(table, view),
                                       .is_bounded = layout->config.bounding_watermark != SILT_UNSET,
+                                      .starts_whole = starts_whole(&layout->config),
                                       .is_unordered = true},
                            .shape = {.layout = layout, .is_audit_log = view == SILT_VIEW_AUDIT_LOG},
                            .cursor = {.layout = layout}};

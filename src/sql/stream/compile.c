@@ -72,12 +72,31 @@ static silt_status compile_kind(silt_compiler *c, const silt_node *node, silt_de
     }
 }
 
+/* Whether its rows are up to date as soon as its tables' are, and need no saved state. */
+static bool can_be_looked_up(const silt_node *node) {
+    switch (node->kind) {
+    case SILT_NODE_SCAN:
+    case SILT_NODE_WATERMARK:
+    case SILT_NODE_WITH:
+    case SILT_NODE_SHARED: return true;
+    case SILT_NODE_SET: return node->all && node->operator == SILT_UNION;
+    case SILT_NODE_FILTER:
+    case SILT_NODE_PROJECT:
+        return !silt_has_subquery(&node->exprs) && !silt_uses_window(&node->exprs, NULL);
+    default: return false;
+    }
+}
+
 silt_status silt_compile_node(silt_compiler *c, const silt_node *node, silt_demand demand,
                               silt_flow *out) {
     if (c->operators > MAX_OPERATORS) {
         SILT_BIND_FAIL(&c->b, c->at, "the query needs more than the limit of %d operators",
                        MAX_OPERATORS);
         return SILT_EINVALID;
+    }
+    if (demand.is_looked_up && !can_be_looked_up(node)) {
+        return silt_compile_refuse(c, 0,
+                                   "a lookup in a view that does more than select and filter");
     }
     if (node->kind == SILT_NODE_WITH) {
         return silt_compile_node(c, node->inputs.items[node->inputs.count - 1], demand, out);
@@ -150,16 +169,31 @@ static silt_status compile_query(silt_compiler *c, const silt_stream_query *quer
     return silt_flow_select(c, out, &selected, exactness);
 }
 
-static void materialize(silt_compiler *c, const silt_stream_target *target, silt_flow *flow) {
+static silt_status materialize(silt_compiler *c, const silt_stream_target *target,
+                               silt_flow *flow) {
     silt_id_set ids = {0};
     SILT_EACH(place, target->key) silt_ids_add(c, &ids, target_id(*place));
-    if (!target->always_materializes && (flow->only_appends || silt_flow_is_unique(flow, &ids))) {
-        return;
+    bool is_unique = silt_flow_is_unique(flow, &ids);
+    /* The target may hold rows that this job never saw. But where rows share its key, deleting one
+     * that came and went within a commit would cost an equal one. */
+    if (c->lenient && (is_unique || !c->sees_all_rows)) silt_normalize_pass_unknown(c->lenient);
+    if (!target->always_materializes && (flow->only_appends || is_unique)) return SILT_OK;
+
+    silt_selected in_order = {0}, stable_first = {0};
+    silt_select_wanted(c, &in_order, flow, NULL);
+    silt_id_set stable = {0};
+    SILT_EACH(column, &flow->columns) {
+        if (!silt_ids_have(&c->unstable, column->id)) silt_ids_add(c, &stable, column->id);
     }
+    silt_select_wanted(c, &stable_first, flow, &stable);
+    silt_select_wanted(c, &stable_first, flow, &c->unstable);
+    SILT_TRY(silt_flow_select(c, flow, &stable_first, SILT_AS_STORED));
     silt_places key = {0};
-    SILT_EACH(place, target->key) SILT_PUSH(&key, *place);
-    silt_flow_add(c, flow, silt_materialize_new(target->row, c->state, key), "KeepNewest(key=[%s])",
-                  silt_flow_names(c, flow, &key));
+    SILT_EACH(id, &ids) SILT_PUSH(&key, (size_t)silt_plan_columns_find(&flow->columns, *id));
+    const silt_type *row = silt_plan_columns_row(&flow->columns);
+    silt_flow_add(c, flow, silt_materialize_new(row, c->state, key, stable.count),
+                  "KeepNewest(key=[%s])", silt_flow_names(c, flow, &key));
+    return silt_flow_select(c, flow, &in_order, SILT_AS_STORED);
 }
 
 silt_status silt_stream_compile(silt_pipeline *pipeline, const silt_stream_query *queries,
@@ -186,7 +220,7 @@ silt_status silt_stream_compile(silt_pipeline *pipeline, const silt_stream_query
         SILT_BIND_CURE(&c.b, "write to a Paimon table with a PRIMARY KEY, or use batch mode");
     }
     if (c.b.report.failed) return silt_error_status(err);
-    if (target.keeps_last) materialize(&c, &target, &flow);
+    if (target.keeps_last) SILT_TRY(materialize(&c, &target, &flow));
     silt_branch_end(c.branch, flow.op, target.name, SILT_TAKE(outlet));
     return SILT_OK;
 }

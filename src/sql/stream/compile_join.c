@@ -87,6 +87,13 @@ silt_status silt_join_flows(silt_compiler *c, silt_flow *sides, const silt_join_
     silt_flow pair = {0};
     silt_flow_set_columns(c, &pair, &columns);
     SILT_TRY(silt_flow_check(c, &columns, &on->rest));
+    SILT_EACH(test, &on->rest) {
+        if (is_lookup || (sides[0].only_appends && sides[1].only_appends)) break;
+        if (!silt_is_random(*test)) continue;
+        return silt_compile_refuse(c, (*test)->at,
+                                   "a value such as NOW() or RAND() in this condition, which joins "
+                                   "rows that can change,");
+    }
     if (on->rest.count) {
         how.condition =
             silt_program_new(&columns, &SILT_EXPRS(silt_all_of(c, &on->rest)), c->b.plan->zone);
@@ -150,11 +157,8 @@ static silt_status compile_unnest(silt_compiler *c, const silt_node *node, const
     return silt_flow_filter(c, out, &tests);
 }
 
-static bool is_plain(const silt_expr *expr) {
-    SILT_EACH(arg, &expr->args) {
-        if (!is_plain(*arg)) return false;
-    }
-    return !expr->query && !(expr->function && expr->function->is_random);
+static bool is_plain(silt_expr *expr) {
+    return !silt_has_subquery(&SILT_EXPRS(expr)) && !silt_is_random(expr);
 }
 
 /* Puts each test where it is first possible: under the join, in it, or after it. */
@@ -166,6 +170,8 @@ static void place_tests(silt_compiler *c, const silt_node *node, const silt_expr
         /* The side whose rows all come through can be filtered by WHERE, and the other by ON. */
         bool is_kept = node->join == (side ? SILT_JOIN_RIGHT : SILT_JOIN_LEFT);
         bool may_sink = is_inner || (node->join != SILT_JOIN_FULL && is_kept != in_on);
+        /* A table that is looked up is filtered as it is loaded, which may be long before. */
+        if (below[side].is_looked_up && !is_plain(*test)) may_sink = false;
         if (may_sink && silt_uses_only(c, *test, &on->columns[side])) {
             SILT_ARENA_PUSH(c->b.arena, &below[side].conditions, *test);
         } else if (is_inner ? is_plain(*test) : in_on) {

@@ -3,9 +3,23 @@
 
 #include "sql/stream/compiler.h"
 
+bool silt_uses_window(const silt_exprs *exprs, const silt_window *window) {
+    SILT_EACH(expr, exprs) {
+        const silt_window *own = (*expr)->window;
+        if ((own && (!window || own == window)) || silt_uses_window(&(*expr)->args, window))
+            return true;
+    }
+    return false;
+}
+
+/* Not one under another OVER, which must see the rows that a limit would leave out. */
 static const silt_expr *find_row_number(const silt_node *node, const silt_expr *expr) {
     if (expr && expr->kind == SILT_EXPR_COLUMN) expr = silt_node_trace(node, expr->column, false);
-    return expr && silt_expr_is_call(expr, "ROW_NUMBER") ? expr : NULL;
+    if (!expr || !silt_expr_is_call(expr, "ROW_NUMBER")) return NULL;
+    while (node->inputs.count && !silt_uses_window(&node->exprs, NULL)) {
+        node = node->inputs.items[node->inputs.count - 1];
+    }
+    return silt_uses_window(&node->exprs, expr->window) ? expr : NULL;
 }
 
 static bool read_bound(silt_compiler *c, const silt_expr *expr, int64_t *out) {
@@ -179,5 +193,8 @@ silt_status silt_compile_projected(silt_compiler *c, const silt_node *node, silt
     request r = {&call->window->partition, &call->window->order, limit->limit,
                  silt_ids_have(&demand.columns, rank.id) ? &rank : NULL, true};
     *limit = c->limits.items[--c->limits.count];
+    if ((call = find_limited(c, &node->exprs))) {
+        return silt_compile_refuse(c, call->at, "a second ROW_NUMBER in one SELECT");
+    }
     return compile_rank(c, node->inputs.items[0], &demand.columns, r, out);
 }

@@ -113,9 +113,11 @@ static void tap(silt_compiler *c, const silt_node *node, silt_demand demand,
     const silt_type *row = silt_plan_columns_row(&out->columns);
     bool normalizes = supply->mode == SILT_UPSERTS ||
                       (supply->may_omit_retractions && demand.exactness != SILT_AS_STORED);
-    silt_operator *op =
-        normalizes ? silt_normalize_new(row, c->state, demand.exactness == SILT_DELETES_PASS)
-                   : silt_pass_new(row);
+    silt_operator *op = normalizes ? silt_normalize_new(row, c->state) : silt_pass_new(row);
+    if (normalizes && demand.exactness == SILT_DELETES_PASS) {
+        c->lenient = op;
+        c->sees_all_rows = supply->starts_whole && !c->state->ttl_ms;
+    }
     silt_flow_add(c, out, op, "%s(%s: %s)", normalizes ? "ScanAndNormalize" : "Scan", origin,
                   silt_buf_text(&fields));
     silt_branch_tap(c->branch, supply, &places, op);

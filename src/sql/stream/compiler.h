@@ -50,6 +50,11 @@ typedef struct {
     bool combines;
     size_t at, operators;
     SILT_VEC(silt_rank_limit) limits; /* that filters have set for ROW_NUMBERs further down */
+
+    /* What SILT_DELETES_PASS has left inexact. */
+    silt_id_set unstable;   /* columns that a retraction may not repeat */
+    silt_operator *lenient; /* a normalizer that may pass on deletions of unknown keys; or NULL */
+    bool sees_all_rows;     /* that one does, and forgets none */
 } silt_compiler;
 
 /* "WHAT is not supported in streaming mode" */
@@ -84,6 +89,7 @@ silt_id_set silt_ids_of(silt_compiler *c, const silt_plan_columns *columns);
 bool silt_ids_within(const silt_id_set *ids, const silt_id_set *others);
 void silt_ids_add_used(silt_compiler *c, silt_id_set *ids, const silt_expr *expr);
 
+bool silt_is_random(const silt_expr *expr); /* or tells the time */
 bool silt_has_subquery(const silt_exprs *exprs);
 void silt_add_conjuncts(silt_compiler *c, silt_exprs *out, silt_expr *condition);
 silt_expr *silt_all_of(silt_compiler *c, const silt_exprs *conditions);
@@ -127,6 +133,8 @@ const char *silt_flow_describe(silt_compiler *c, const silt_flow *flow, const si
 const char *silt_flow_names(silt_compiler *c, const silt_flow *flow, const silt_places *places);
 
 /* compile_rank.c */
+
+bool silt_uses_window(const silt_exprs *exprs, const silt_window *window); /* with NULL, any */
 
 /* Notes the limits that the conditions set on a ROW_NUMBER under the node. Gives those that are
  * still to be tested. */

@@ -256,9 +256,9 @@ static void project(silt_compiler *c, silt_flow *flow, const silt_selected *sele
     *flow = result;
 }
 
-static bool is_random(const silt_expr *expr) {
+bool silt_is_random(const silt_expr *expr) {
     SILT_EACH(arg, &expr->args) {
-        if (is_random(*arg)) return true;
+        if (silt_is_random(*arg)) return true;
     }
     return expr->function && expr->function->is_random;
 }
@@ -272,7 +272,7 @@ static silt_exprs stabilize(silt_compiler *c, silt_flow *flow, const silt_exprs 
     silt_exprs result = {0};
     SILT_EACH(each, exprs) {
         silt_expr *expr = *each;
-        if (!flow->only_appends && is_random(expr)) {
+        if (!flow->only_appends && silt_is_random(expr)) {
             size_t place = silt_select_new(c, &wider, expr);
             expr = silt_expr_column(&c->b, wider.columns.items[place], expr->at);
         }
@@ -285,12 +285,23 @@ static silt_exprs stabilize(silt_compiler *c, silt_flow *flow, const silt_exprs 
     return result;
 }
 
+static void note_unstable(silt_compiler *c, const silt_selected *selected) {
+    for (size_t i = 0; i < selected->exprs.count; i++) {
+        silt_id_set used = {0};
+        silt_ids_add_used(c, &used, selected->exprs.items[i]);
+        bool is_unstable = silt_is_random(selected->exprs.items[i]);
+        SILT_EACH(id, &used) is_unstable |= silt_ids_have(&c->unstable, *id);
+        if (is_unstable) silt_ids_add(c, &c->unstable, selected->columns.items[i].id);
+    }
+}
+
 silt_status silt_flow_select(silt_compiler *c, silt_flow *flow, const silt_selected *selected,
                              silt_exactness exactness) {
     silt_selected stable = *selected;
     SILT_TRY(silt_flow_add_values(c, flow, &selected->exprs, &stable.exprs));
     SILT_TRY(silt_flow_check(c, &flow->columns, &stable.exprs));
     if (exactness == SILT_EXACT) stable.exprs = stabilize(c, flow, &stable.exprs);
+    if (exactness == SILT_DELETES_PASS && !flow->only_appends) note_unstable(c, &stable);
     project(c, flow, &stable);
     return SILT_OK;
 }

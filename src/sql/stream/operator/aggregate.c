@@ -25,7 +25,7 @@ typedef struct {
     size_t value_size;
     SILT_VEC(pinned_group) pinned;
     silt_emitter out;
-    silt_buf timer;
+    silt_buf scratch;
     int64_t late_rows, next_warning;
 } aggregating;
 
@@ -47,10 +47,16 @@ static silt_status add_result(aggregating *self, silt_group *group, silt_row_ref
     return SILT_OK;
 }
 
-static bool same_results(const aggregating *self, silt_row_ref a, silt_row_ref b) {
+/* To the bit, as a retraction is matched: -0.0 is not 0.0. */
+static bool same_results(aggregating *self, silt_row_ref a, silt_row_ref b) {
+    silt_buf *both = &self->scratch;
     for (size_t i = self->how.key.count; i < self->op.row->field_count; i++) {
-        const silt_column *column = self->out.made->columns[i];
-        if (silt_column_compare(column, a.row, column, b.row) != 0) return false;
+        both->size = 0;
+        silt_encode_value(self->out.made->columns[i], a.row, false, both);
+        size_t size = both->size;
+        silt_encode_value(self->out.made->columns[i], b.row, false, both);
+        if (both->size != 2 * size || memcmp(both->data, both->data + size, size) != 0)
+            return false;
     }
     return true;
 }
@@ -98,10 +104,10 @@ static int64_t end_of(const aggregating *self, const silt_batch *rows, size_t ro
 }
 
 static void add_timer(aggregating *self, int64_t end_ms, silt_slice key) {
-    self->timer.size = 0;
-    silt_encode_number(end_ms, &self->timer);
-    silt_buf_add_slice(&self->timer, key);
-    silt_keyed_insert(self->timers, open_windows(self), silt_buf_slice(&self->timer), 1, 0);
+    self->scratch.size = 0;
+    silt_encode_number(end_ms, &self->scratch);
+    silt_buf_add_slice(&self->scratch, key);
+    silt_keyed_insert(self->timers, open_windows(self), silt_buf_slice(&self->scratch), 1, 0);
 }
 
 /* Gives NULL for a row that is left out: one that is late, or takes away what never came. */
@@ -133,6 +139,17 @@ static void warn_of_late_rows(aggregating *self) {
     self->next_warning = 10 * self->late_rows;
 }
 
+/* Without keys, a result for no rows must not show between the halves of an update: nothing ever
+ * had that result, and a division by its count would fail. */
+static size_t end_of_step(aggregating *self, const silt_batch *rows, size_t row) {
+    if (self->how.key.count || row + 1 == rows->rows ||
+        silt_batch_change(rows, row) != SILT_UPDATE_BEFORE) {
+        return row + 1;
+    }
+    silt_group *group = silt_keyed_find(self->groups, no_key);
+    return row + 1 + (group && *row_count(group) == 1);
+}
+
 static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, silt_error *err) {
     (void)side;
     aggregating *self = (aggregating *)op;
@@ -141,7 +158,7 @@ static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, 
     SILT_LOCAL(silt_key_reader) keys = {
         .rows = rows, .columns = &self->how.key, .table = self->groups};
     for (size_t start = 0, end = 0; start < rows->rows; start = end) {
-        end = holds ? rows->rows : start + 1;
+        end = holds ? rows->rows : end_of_step(self, rows, start);
         for (size_t row = start; row < end; row++) {
             SILT_TRY(
                 find_group(self, rows, row, silt_key_reader_at(&keys, row), &groups[row], err));
@@ -215,7 +232,7 @@ static void clear(silt_operator *op) {
     SILT_VEC_CLEAR(&self->how.calls);
     SILT_VEC_CLEAR(&self->pinned);
     silt_emitter_clear(&self->out);
-    silt_buf_clear(&self->timer);
+    silt_buf_clear(&self->scratch);
 }
 
 silt_operator *silt_aggregate_new(const silt_type *row, silt_state *state, silt_aggregation how) {

@@ -72,10 +72,45 @@ static void take_row(silt_join *join, size_t side, const silt_batch *rows, size_
     }
 }
 
+/* For a right side of which only the keys count: the left's rows are visited when a key comes or
+ * goes, and not for each of its copies. */
+static silt_status take_keys(silt_join *join, const silt_batch *rows, silt_error *err) {
+    SILT_LOCAL(silt_key_reader) keys = silt_join_keys(join, rows, join->sides[1]);
+    SILT_AUTO_VEC silt_members members = {0};
+    for (size_t row = 0; row < rows->rows; row++) {
+        if (!silt_join_has_key(join, rows, row)) continue;
+        silt_slice key = silt_key_reader_at(&keys, row);
+        bool was_there = silt_keyed_find(join->sides[1], key) != NULL;
+        store(join, 1, key, silt_join_row(join, rows, row),
+              silt_change_retracts(silt_batch_change(rows, row)), 0);
+        bool is_there = silt_keyed_find(join->sides[1], key) != NULL;
+        silt_group *group = is_there == was_there ? NULL : silt_keyed_find(join->sides[0], key);
+        if (!group) continue;
+        members.count = 0;
+        silt_join_list(join->sides[0], group, &members);
+        SILT_EACH(each, &members) {
+            silt_member *member = *each;
+            bool is_given = is_given_alone(join, 0, is_there);
+            if (is_given != is_given_alone(join, 0, member->note)) {
+                emit_copies(join, silt_join_alone(join, 0, member->key), member->count,
+                            is_given ? SILT_INSERT : SILT_DELETE);
+            }
+            silt_keyed_update(join->sides[0], group, member, member->count, is_there);
+        }
+        if (silt_emitter_is_full(&join->out)) {
+            SILT_TRY(silt_emitter_flush(&join->out, &join->op, NULL, err));
+        }
+    }
+    return silt_emitter_flush(&join->out, &join->op, NULL, err);
+}
+
 /* A batch changes only its own side's members, so the other's can be found for many rows at once.
  */
 static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, silt_error *err) {
     silt_join *join = (silt_join *)op;
+    if (side == 1 && !join->how.gives_pairs && !join->how.condition) {
+        return take_keys(join, rows, err);
+    }
     SILT_LOCAL(silt_key_reader) keys = silt_join_keys(join, rows, join->sides[side]);
     for (size_t row = 0; row < rows->rows;) {
         SILT_LOCAL(silt_matches) found = {0};

@@ -64,7 +64,7 @@ void silt_matches_clear(silt_matches *matches) {
     silt_column_free(matches->passes);
 }
 
-static void add_candidates(const silt_keyed *table, const silt_group *group, silt_members *out) {
+void silt_join_list(const silt_keyed *table, const silt_group *group, silt_members *out) {
     size_t kept = out->count;
     size_t first = kept;
     silt_tree_list(group->members, (silt_slice){"", 0}, out);
@@ -104,7 +104,7 @@ silt_status silt_join_match(silt_join *join, size_t side, const silt_batch *rows
         silt_group *group = silt_join_has_key(join, rows, out->end)
                                 ? silt_keyed_find(other, silt_key_reader_at(&keys, out->end))
                                 : NULL;
-        if (group) add_candidates(other, group, &out->candidates);
+        if (group) silt_join_list(other, group, &out->candidates);
         SILT_PUSH(&out->groups, group);
         SILT_PUSH(&out->ends, out->candidates.count);
     }

@@ -29,6 +29,9 @@ silt_slice silt_join_row(silt_join *join, const silt_batch *rows,
 /* Makes an output row of one side's values, and NULL for the other's if there are any. */
 silt_row_ref silt_join_alone(silt_join *join, size_t side, const char *encoded);
 
+/* Appends a group's rows that have not expired. */
+void silt_join_list(const silt_keyed *table, const silt_group *group, silt_members *out);
+
 /* The stored rows with the keys of rows [start, end) of a batch. */
 typedef struct {
     size_t start, end;

@@ -7,6 +7,7 @@ typedef struct {
     silt_operator op;
     silt_keyed *table;
     silt_places key;
+    size_t stable;
     silt_emitter out;
     silt_buf bytes, scratch;
 } materializing;
@@ -17,10 +18,9 @@ static void emit_member(materializing *self, const silt_sequence *rows, const si
     silt_emit(&self->out, silt_emitter_decode(&self->out, encoded), change);
 }
 
-/* A row with a value such as NOW() never comes again as it was, and then the oldest goes. */
 static void retract(materializing *self, const silt_sequence *rows, silt_change change) {
     silt_member *gone = silt_sequence_find(rows, silt_buf_slice(&self->bytes));
-    if (!gone) gone = silt_sequence_first(rows);
+    if (!gone) return;
     bool is_shown = gone == silt_sequence_last(rows), is_only = gone == silt_sequence_first(rows);
     if (is_shown) emit_member(self, rows, gone, is_only ? change : SILT_UPDATE_BEFORE);
     silt_sequence_remove(rows, gone);
@@ -39,8 +39,11 @@ static silt_status push(silt_operator *op, size_t side, const silt_batch *batch,
         silt_group *group = silt_keyed_edit(self->table, silt_key_reader_at(&keys, row), 0);
         silt_sequence rows = {self->table, group, {"", 0}, true, &self->scratch};
         self->bytes.size = 0;
-        silt_encode_row(batch, row, &self->bytes);
         silt_change change = silt_batch_change(batch, row);
+        size_t width = silt_change_retracts(change) ? self->stable : op->row->field_count;
+        for (size_t i = 0; i < width; i++) {
+            silt_encode_value(batch->columns[i], row, false, &self->bytes);
+        }
         const silt_member *shown = silt_sequence_last(&rows);
         if (shown && silt_change_retracts(change)) {
             retract(self, &rows, change);
@@ -65,11 +68,13 @@ static void clear(silt_operator *op) {
     silt_buf_clear(&self->scratch);
 }
 
-silt_operator *silt_materialize_new(const silt_type *row, silt_state *state, silt_places key) {
+silt_operator *silt_materialize_new(const silt_type *row, silt_state *state, silt_places key,
+                                    size_t stable_columns) {
     materializing *self = SILT_NEW(materializing);
     self->op = (silt_operator){.push = push, .clear = clear, .row = row};
     self->table = silt_state_add_table(state, SILT_GROUPS_EXPIRE);
     self->key = key;
+    self->stable = stable_columns;
     self->out.schema = row;
     return &self->op;
 }

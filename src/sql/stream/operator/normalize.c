@@ -120,12 +120,15 @@ static void clear(silt_operator *op) {
     silt_buf_clear(&self->value);
 }
 
-silt_operator *silt_normalize_new(const silt_type *row, silt_state *state, bool passes_unknown) {
+void silt_normalize_pass_unknown(silt_operator *op) {
+    ((normalizing *)op)->passes_unknown = true;
+}
+
+silt_operator *silt_normalize_new(const silt_type *row, silt_state *state) {
     normalizing *self = SILT_NEW(normalizing);
     self->op = (silt_operator){.receive = receive, .clear = clear, .row = row};
     self->rows = silt_state_add_table(state, SILT_GROUPS_EXPIRE);
     self->parts = silt_state_add_table(state, SILT_KEEPS_ALL);
-    self->passes_unknown = passes_unknown;
     self->out.schema = row;
     return &self->op;
 }

@@ -23,11 +23,14 @@ silt_operator *silt_unnest_new(const silt_type *row, silt_unnesting how);
 /* Keys */
 
 /* Reads upserts from a supply, and gives each change with the row that it replaces. A deletion of a
- * key that it has not seen is dropped, unless it `passes_unknown`. */
-silt_operator *silt_normalize_new(const silt_type *row, silt_state *state, bool passes_unknown);
+ * key that it has not seen is dropped, unless it is told to pass those on. */
+silt_operator *silt_normalize_new(const silt_type *row, silt_state *state);
+void silt_normalize_pass_unknown(silt_operator *op);
 
-/* Gives the newest of the rows that share a key, so that a table keyed so loses none. */
-silt_operator *silt_materialize_new(const silt_type *row, silt_state *state, silt_places key);
+/* Gives the newest of the rows that share a key, so that a table keyed so loses none. A
+ * retraction is known by the stable columns, which come first. */
+silt_operator *silt_materialize_new(const silt_type *row, silt_state *state, silt_places key,
+                                    size_t stable_columns);
 
 /* Gives retractions the values that their rows came with, in the columns after the stable ones. */
 silt_operator *silt_stabilize_new(const silt_type *row, silt_state *state, size_t stable_columns);
