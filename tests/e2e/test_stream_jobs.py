@@ -199,6 +199,18 @@ def test_a_job_that_starts_in_the_middle_deletes_rows_that_it_never_saw(streams)
     streams.until_stored(job, "TABLE names", ("u2",))
 
 
+def test_a_deletion_passes_the_filter_that_its_row_passed(streams):
+    streams.sql(
+        numbers(60)
+        + """CREATE TABLE t (x BIGINT PRIMARY KEY NOT ENFORCED, r AS RAND());
+        CREATE TABLE drawn (x BIGINT PRIMARY KEY NOT ENFORCED); INSERT INTO t TABLE numbers"""
+    )
+    job = streams.start("INSERT INTO drawn SELECT x FROM (SELECT x, 2 * r AS d FROM t) WHERE d < 1")
+    job.until(lambda: streams.sql("TABLE drawn"))
+    streams.sql("DELETE FROM t WHERE x > 0")
+    streams.until_stored(job, "TABLE drawn")
+
+
 def test_a_table_that_aggregates_gets_the_retractions(streams):
     streams.sql("""CREATE TABLE stock (id INT PRIMARY KEY NOT ENFORCED, k INT, n INT);
         CREATE TABLE sums (k INT PRIMARY KEY NOT ENFORCED, n INT)

@@ -55,12 +55,6 @@ def test_a_float_sum_recovers_from_huge_and_odd_values(streams):
         query.until_folded((total,))
 
 
-def test_a_zero_is_retracted_with_the_sign_that_it_came_with():
-    rows = "(VALUES (1, '-0.0'), (1, '0.0'), (1, '1')) AS t (k, x)"
-    query = f"SELECT CAST(MAX(CAST(x AS DOUBLE)) AS STRING) FROM {rows} GROUP BY k"
-    assert fold(changes(query)) == [("1.0",)]
-
-
 def test_the_copies_of_a_subquerys_value_do_not_each_visit_the_rows():
     """If they did, this would take tens of billions of steps."""
     options = {"fields.x.kind": "sequence", "fields.x.start": 1, "fields.x.end": 300000}

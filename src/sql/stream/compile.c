@@ -87,6 +87,27 @@ static bool can_be_looked_up(const silt_node *node) {
     }
 }
 
+/* Whether the columns are computed from a value such as NOW(). Joins and the like see to their own
+ * inputs. */
+static bool has_random_origin(silt_compiler *c, const silt_node *node, silt_id_set ids) {
+    for (; node->inputs.count; node = node->inputs.items[node->inputs.count - 1]) {
+        if (node->kind != SILT_NODE_PROJECT && node->kind != SILT_NODE_SHARED) continue;
+        silt_id_set below = {0};
+        for (size_t i = 0; i < node->columns.count; i++) {
+            if (!silt_ids_have(&ids, node->columns.items[i].id)) continue;
+            if (node->kind == SILT_NODE_SHARED) {
+                silt_ids_add(c, &below, node->inputs.items[0]->columns.items[i].id);
+            } else if (silt_is_random(node->exprs.items[i])) {
+                return true;
+            } else {
+                silt_ids_add_used(c, &below, node->exprs.items[i]);
+            }
+        }
+        ids = below;
+    }
+    return false;
+}
+
 silt_status silt_compile_node(silt_compiler *c, const silt_node *node, silt_demand demand,
                               silt_flow *out) {
     if (c->operators > MAX_OPERATORS) {
@@ -117,6 +138,10 @@ silt_status silt_compile_node(silt_compiler *c, const silt_node *node, silt_dema
         if (demand.exactness == SILT_AS_STORED || silt_has_subquery(&conditions)) {
             demand.exactness = SILT_EXACT;
         }
+    }
+    if (demand.exactness == SILT_DELETES_PASS &&
+        has_random_origin(c, node, silt_ids_with_used(c, &(silt_id_set){0}, &conditions))) {
+        demand.exactness = SILT_EXACT;
     }
     SILT_TRY(compile_kind(c, node, demand, out));
     return silt_flow_filter(c, out, &conditions);

@@ -117,12 +117,6 @@ silt_status silt_join_flows(silt_compiler *c, silt_flow *sides, const silt_join_
     return SILT_OK;
 }
 
-silt_id_set silt_ids_with_used(silt_compiler *c, const silt_id_set *ids, const silt_exprs *exprs) {
-    silt_id_set all = silt_ids_copy(c, ids);
-    SILT_EACH(expr, exprs) silt_ids_add_used(c, &all, *expr);
-    return all;
-}
-
 static silt_status compile_unnest(silt_compiler *c, const silt_node *node, const silt_exprs *on,
                                   silt_demand demand, silt_flow *out) {
     const silt_node *unnest = node->inputs.items[1];

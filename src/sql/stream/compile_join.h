@@ -11,7 +11,6 @@ typedef struct {
 } silt_join_tests;
 
 bool silt_uses_only(silt_compiler *c, const silt_expr *expr, const silt_id_set *columns);
-silt_id_set silt_ids_with_used(silt_compiler *c, const silt_id_set *ids, const silt_exprs *exprs);
 void silt_join_on(silt_compiler *c, silt_join_tests *on, silt_expr *test);
 
 /* `passed` are the columns that each side keeps. */

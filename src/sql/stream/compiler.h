@@ -88,6 +88,7 @@ silt_id_set silt_ids_copy(silt_compiler *c, const silt_id_set *ids);
 silt_id_set silt_ids_of(silt_compiler *c, const silt_plan_columns *columns);
 bool silt_ids_within(const silt_id_set *ids, const silt_id_set *others);
 void silt_ids_add_used(silt_compiler *c, silt_id_set *ids, const silt_expr *expr);
+silt_id_set silt_ids_with_used(silt_compiler *c, const silt_id_set *ids, const silt_exprs *exprs);
 
 bool silt_is_random(const silt_expr *expr); /* or tells the time */
 bool silt_has_subquery(const silt_exprs *exprs);

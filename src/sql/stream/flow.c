@@ -43,6 +43,12 @@ void silt_ids_add_used(silt_compiler *c, silt_id_set *ids, const silt_expr *expr
     if (expr->filter) silt_ids_add_used(c, ids, expr->filter);
 }
 
+silt_id_set silt_ids_with_used(silt_compiler *c, const silt_id_set *ids, const silt_exprs *exprs) {
+    silt_id_set all = silt_ids_copy(c, ids);
+    SILT_EACH(expr, exprs) silt_ids_add_used(c, &all, *expr);
+    return all;
+}
+
 bool silt_has_subquery(const silt_exprs *exprs) {
     SILT_EACH(expr, exprs) {
         if ((*expr)->query || silt_has_subquery(&(*expr)->args)) return true;

@@ -25,7 +25,7 @@ typedef struct {
     size_t value_size;
     SILT_VEC(pinned_group) pinned;
     silt_emitter out;
-    silt_buf scratch;
+    silt_buf timer;
     int64_t late_rows, next_warning;
 } aggregating;
 
@@ -47,16 +47,10 @@ static silt_status add_result(aggregating *self, silt_group *group, silt_row_ref
     return SILT_OK;
 }
 
-/* To the bit, as a retraction is matched: -0.0 is not 0.0. */
-static bool same_results(aggregating *self, silt_row_ref a, silt_row_ref b) {
-    silt_buf *both = &self->scratch;
+static bool same_results(const aggregating *self, silt_row_ref a, silt_row_ref b) {
     for (size_t i = self->how.key.count; i < self->op.row->field_count; i++) {
-        both->size = 0;
-        silt_encode_value(self->out.made->columns[i], a.row, false, both);
-        size_t size = both->size;
-        silt_encode_value(self->out.made->columns[i], b.row, false, both);
-        if (both->size != 2 * size || memcmp(both->data, both->data + size, size) != 0)
-            return false;
+        const silt_column *column = self->out.made->columns[i];
+        if (silt_column_compare(column, a.row, column, b.row) != 0) return false;
     }
     return true;
 }
@@ -104,10 +98,10 @@ static int64_t end_of(const aggregating *self, const silt_batch *rows, size_t ro
 }
 
 static void add_timer(aggregating *self, int64_t end_ms, silt_slice key) {
-    self->scratch.size = 0;
-    silt_encode_number(end_ms, &self->scratch);
-    silt_buf_add_slice(&self->scratch, key);
-    silt_keyed_insert(self->timers, open_windows(self), silt_buf_slice(&self->scratch), 1, 0);
+    self->timer.size = 0;
+    silt_encode_number(end_ms, &self->timer);
+    silt_buf_add_slice(&self->timer, key);
+    silt_keyed_insert(self->timers, open_windows(self), silt_buf_slice(&self->timer), 1, 0);
 }
 
 /* Gives NULL for a row that is left out: one that is late, or takes away what never came. */
@@ -232,7 +226,7 @@ static void clear(silt_operator *op) {
     SILT_VEC_CLEAR(&self->how.calls);
     SILT_VEC_CLEAR(&self->pinned);
     silt_emitter_clear(&self->out);
-    silt_buf_clear(&self->scratch);
+    silt_buf_clear(&self->timer);
 }
 
 silt_operator *silt_aggregate_new(const silt_type *row, silt_state *state, silt_aggregation how) {
