@@ -7,6 +7,8 @@ dependencies:
   - cmake=4.4.4
   - ninja=1.13.2
   - pkg-config=0.29.2
+  - patchelf=0.19.1
+  - ccache=4.14
   - libarrow=25.0.0
   - libparquet=25.0.0
   - orc=2.3.1
@@ -19,6 +21,8 @@ dependencies:
   - zlib=1.3.2
   - pcre2=10.47
   - openssl=3.6.5
+  - libcurl=8.23.0
+  - expat=2.8.5
   - libedit=3.1.20260512
   - tmux=3.6a
   - cmocka=2.0.1

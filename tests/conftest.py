@@ -8,6 +8,7 @@ import pytest
 pytest.register_assert_rewrite("harness", "stream_harness", "sync_harness")
 
 from harness import Lake  # noqa: E402
+from store_harness import SERVERS, STORES  # noqa: E402
 from stream_harness import Streams  # noqa: E402
 from sync_harness import VERSIONS, Source  # noqa: E402
 from tools.mysql_server import MySQLServer  # noqa: E402
@@ -77,3 +78,16 @@ def source84(mysql84, lake):
     """The same, for tests in which the server's version plays no part."""
     with Source(mysql84, lake) as source:
         yield source
+
+
+@pytest.fixture(scope="session")
+def store_servers():
+    """Gives the shared server of a kind of store, which starts when it is first asked for."""
+    with contextlib.ExitStack() as stack:
+        yield functools.cache(lambda kind: stack.enter_context(SERVERS[kind]()))
+
+
+@pytest.fixture(params=STORES)
+def store(store_servers, request):
+    """The server of each remote store in turn."""
+    return store_servers(request.param)

@@ -7,9 +7,10 @@ import time
 
 from tools.environment import SILT
 
-# Sanitizers end the program with a status that no command uses.
 ENVIRONMENT = {
     "TZ": "UTC",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    # Sanitizers end the program with a status that no command uses.
     "ASAN_OPTIONS": "exitcode=99",
     "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
 }
@@ -44,11 +45,13 @@ def parse_lines(text):
 class Lake:
     """A warehouse, seen through `silt sql`."""
 
-    def __init__(self, path):
+    def __init__(self, path, options=None):
         self.path = path
+        self.options = options or {}
+        self.flags = [f"--catalog-conf={key}={value}" for key, value in self.options.items()]
 
     def sql(self, script, *args, **options):
-        return silt("sql", "--warehouse", self.path, *args, "-e", script, **options)
+        return silt("sql", "--warehouse", self.path, *self.flags, *args, "-e", script, **options)
 
     def rows(self, script, **options):
         """The result rows, as dictionaries."""
@@ -84,10 +87,10 @@ class Lake:
         return sorted((json.loads(file.read_text()) for file in files), key=lambda s: s["id"])
 
 
-def wait_for(condition, what, timeout=60):
+def wait_for(condition, what, timeout=60, pause=0.02):
     """Polls until `condition` gives a true value, and returns that."""
     deadline = time.monotonic() + timeout
     while not (value := condition()):
         assert time.monotonic() < deadline, f"timed out waiting for {what}"
-        time.sleep(0.02)
+        time.sleep(pause)
     return value

@@ -1,4 +1,4 @@
-"""A TCP proxy on loopback, for tests that cut, freeze or redirect a sync's connections."""
+"""A TCP proxy on loopback, for tests that cut, freeze or redirect connections."""
 
 import contextlib
 import socket
@@ -9,6 +9,7 @@ class Proxy:
     def __init__(self, server):
         self.server = server  # where new connections go
         self.is_frozen = False  # new connections are accepted, and then nothing passes
+        self.is_down = False  # new connections are closed at once
         self.accepted = 0
         self._sockets, self._frozen = [], set()
         self._listener = socket.create_server(("127.0.0.1", 0))
@@ -44,7 +45,9 @@ class Proxy:
                 client, _ = self._listener.accept()
                 self._sockets.append(client)
                 self.accepted += 1
-                if not self.is_frozen:
+                if self.is_down:
+                    client.shutdown(socket.SHUT_RDWR)
+                elif not self.is_frozen:
                     self._connect(client)
 
     def _connect(self, client):

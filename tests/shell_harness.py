@@ -52,7 +52,7 @@ class Piped:
         self.process.stdin.write(text.encode())
         self.process.stdin.flush()
 
-    def until(self, condition, what="the program"):
+    def until(self, condition, what="the program", **options):
         def check():
             has_ended = self.process.poll() is not None
             value = condition()
@@ -60,7 +60,7 @@ class Piped:
             return value
 
         try:
-            return wait_for(check, what)
+            return wait_for(check, what, **options)
         except AssertionError as error:
             raise AssertionError(f"{error}\n{self.out[-2000:]}\n{self.err}") from None
 

@@ -138,7 +138,7 @@ class Source:
         self.execute(f"INSERT INTO {table} SELECT {columns} FROM {numbers} WHERE n < {count}")
 
     def sync_command(self, *args):
-        return ["sync", self.url, self.lake.path, *args]
+        return ["sync", self.url, self.lake.path, *self.lake.flags, *args]
 
     def action_command(self, *args, table="t", **conf):
         server = self.server
@@ -155,7 +155,7 @@ class Source:
         pairs = [
             word for key, value in settings.items() for word in ("--mysql_conf", f"{key}={value}")
         ]
-        return ["mysql_sync_table", *target, *pairs, *args]
+        return ["mysql_sync_table", *target, *pairs, *self.lake.flags, *args]
 
     def sync(self, *args, **options):
         """Runs `silt sync --once`, and returns its log."""
@@ -163,7 +163,7 @@ class Source:
 
     def verify(self, *args, status=0):
         """Runs `silt verify`, and returns its lines without the database's name."""
-        result = silt("verify", self.url, self.lake.path, *args, status=(0, 1))
+        result = silt("verify", self.url, self.lake.path, *self.lake.flags, *args, status=(0, 1))
         assert result.returncode == status, result.stdout + result.stderr
         return result.stdout.replace(f"{self.name}.", "").splitlines()
 

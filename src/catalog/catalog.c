@@ -33,7 +33,7 @@ static silt_status take_option(silt_catalog *catalog, const silt_option *option,
         silt_error_cure(err, "leave it out, or set it to '%s'", only_values[i].value);
         return SILT_EUNSUPPORTED;
     }
-    if (strcmp(option->key, "warehouse") != 0) {
+    if (strcmp(option->key, "warehouse") != 0 && !silt_store_takes_option(option->key)) {
         silt_log(SILT_LOG_WARN, "the catalog option '%s' has no effect in Silt", option->key);
     }
     return SILT_OK;

@@ -18,6 +18,12 @@ typedef struct {
     silt_options *pairs;  /* KEY=VALUE; may repeat */
 } silt_flag;
 
+// clang-format off
+#define SILT_CATALOG_FLAG(options) \
+    {"catalog-conf", 0, "KEY=VALUE", "A catalog option, such as s3.endpoint=URL; may repeat", \
+     .pairs = &(options)}
+// clang-format on
+
 typedef struct {
     const char *usage; /* what follows "silt " */
     const char *about;

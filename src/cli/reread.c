@@ -34,8 +34,10 @@ static silt_status check_synced(silt_table *table, const char *source, silt_erro
 
 silt_status silt_cli_reread(int argc, char **argv, silt_error *err) {
     const char *operands[2] = {0}, *source = NULL;
+    SILT_LOCAL(silt_options) options = {0};
     const silt_flag flags[] = {
         {"source", 0, "DATABASE.TABLE", "Of merged tables, only this one", .value = &source},
+        SILT_CATALOG_FLAG(options),
     };
     silt_usage usage = {
         .usage = "reread WAREHOUSE DATABASE.TABLE [OPTION]...",
@@ -52,7 +54,7 @@ silt_status silt_cli_reread(int argc, char **argv, silt_error *err) {
     SILT_AUTO(silt_table) table = NULL;
     SILT_AUTO_FREE char *database = NULL;
     const char *name = NULL;
-    SILT_TRY(silt_catalog_open(operands[0], NULL, &catalog, err));
+    SILT_TRY(silt_catalog_open(operands[0], &options, &catalog, err));
     SILT_TRY(find_table(catalog, operands[1], &database, &name, err));
     SILT_TRY(silt_catalog_open_table(catalog, database, name, NULL, &table, err));
     SILT_TRY(check_synced(table, source, err));

@@ -32,10 +32,10 @@ static void run_scripts(silt_client *client, silt_sql_input *init, silt_sql_inpu
     }
 }
 
-static silt_status run(const char *warehouse, silt_renderer *render, silt_sql_input *init,
-                       silt_sql_input *main, silt_error *err) {
+static silt_status run(const char *warehouse, const silt_options *options, silt_renderer *render,
+                       silt_sql_input *init, silt_sql_input *main, silt_error *err) {
     silt_client *client = NULL;
-    SILT_TRY(silt_client_open(warehouse, render, &client, err));
+    SILT_TRY(silt_client_open(warehouse, options, render, &client, err));
     silt_cli_catch_signals();
     silt_cli_catch_hangups();
 
@@ -76,9 +76,11 @@ silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
     const char *warehouse = NULL, *text = NULL, *format = "tableau";
     SILT_LOCAL(silt_sql_input) init = {0};
     SILT_LOCAL(silt_sql_input) main = {0};
+    SILT_LOCAL(silt_options) options = {0};
     const silt_flag flags[] = {
         {"warehouse", 0, "WAREHOUSE", "Start in batch mode, in a Paimon catalog on this warehouse",
          .value = &warehouse},
+        SILT_CATALOG_FLAG(options),
         {"init", 'i', "FILE", "Run this script first", .value = &init.file},
         {"file", 'f', "FILE", "Run this script", .value = &main.file},
         {"execute", 'e', "SQL", "Run these statements", .value = &text},
@@ -96,9 +98,12 @@ silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
     silt_renderer *render = NULL;
     SILT_TRY(find_renderer(format, &render, err));
     if (text && main.file) return silt_fail(err, SILT_EUSAGE, "give either -f or -e, not both");
+    if (options.count && !warehouse) {
+        return silt_fail(err, SILT_EUSAGE, "--catalog-conf needs --warehouse");
+    }
     if (init.file) SILT_TRY(silt_sql_input_read_file(&init, err));
     if (main.file) SILT_TRY(silt_sql_input_read_file(&main, err));
     if (text) silt_buf_add_text(&main.text, text);
     main.is_open = !text && !main.file;
-    return run(warehouse, render, &init, &main, err);
+    return run(warehouse, &options, render, &init, &main, err);
 }

@@ -173,10 +173,12 @@ static void print_status(const json_t *status) {
 silt_status silt_cli_status(int argc, char **argv, silt_error *err) {
     const char *warehouse = NULL;
     bool as_json = false, counts_all = false;
+    SILT_LOCAL(silt_options) options = {0};
     const silt_flag flags[] = {
         {"json", 0, NULL, "Print one JSON object", .is_on = &as_json},
         {"count", 0, NULL, "Count every table's rows exactly, however long that takes",
          .is_on = &counts_all},
+        SILT_CATALOG_FLAG(options),
     };
     silt_usage usage = {
         .usage = "status WAREHOUSE [OPTION]...",
@@ -194,7 +196,7 @@ silt_status silt_cli_status(int argc, char **argv, silt_error *err) {
     }
     SILT_AUTO(silt_catalog) catalog = NULL;
     SILT_AUTO(json_t) status = NULL;
-    SILT_TRY(silt_catalog_open(warehouse, NULL, &catalog, err));
+    SILT_TRY(silt_catalog_open(warehouse, &options, &catalog, err));
     SILT_TRY(silt_warehouse_status(catalog, counts_all, &status, err));
     if (!as_json) {
         print_status(status);

@@ -5,6 +5,7 @@
 #include "source/mysql/source.h"
 
 #define DEFAULT_INTERVAL "1s"
+#define REMOTE_INTERVAL_MS 10000
 #define MAX_INTERVAL_MS (24 * 3600 * 1000LL)
 #define MIN_MEMORY (256 * (int64_t)SILT_MIB)
 #define FIXED_MEMORY (128 * (int64_t)SILT_MIB) /* queues, copies and libraries */
@@ -92,6 +93,9 @@ silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
     SILT_AUTO(silt_catalog) catalog = NULL;
     SILT_TRY(silt_catalog_open(command->warehouse, &command->catalog_options, &catalog, err));
     command->target.catalog = catalog;
+    if (!command->interval && silt_catalog_store(catalog)->is_remote) {
+        options.interval_ms = REMOTE_INTERVAL_MS;
+    }
     silt_sync_display_start(&display);
     SILT_TRY(silt_job_run(&command->target, &options, err));
     silt_cli_set_status_line(NULL);
@@ -134,6 +138,7 @@ silt_status silt_cli_sync(int argc, char **argv, silt_error *err) {
          "Partition new tables by those of these columns that they have", .value = &partition_keys},
         {"table-conf", 0, "KEY=VALUE", "A Paimon option for every table; may repeat",
          .pairs = &command.target.options},
+        SILT_CATALOG_FLAG(command.catalog_options),
         {"take-over", 0, NULL, "Replace the rows of tables that something else wrote",
          .is_on = &command.target.takes_over},
         SILT_SYNC_FLAGS(command),

@@ -21,7 +21,8 @@ SILT_CHECKED silt_status silt_sync_command_run(silt_sync_command *command, silt_
 
 // clang-format off
 #define SILT_SYNC_FLAGS(command) \
-    {"interval", 0, "DURATION", "Commit this often (default 1s)", .value = &(command).interval}, \
+    {"interval", 0, "DURATION", "Commit this often (default 1s; 10s on a remote store)", \
+     .value = &(command).interval}, \
     {"once", 0, NULL, "Stop once the lake holds what MySQL held at the start", \
      .is_on = &(command).once}, \
     {"memory", 0, "SIZE", "Size the buffers for this much memory (default 512mb)", \

@@ -92,6 +92,7 @@ silt_status silt_cli_verify(int argc, char **argv, silt_error *err) {
     const char *show = "20", *wait = "1min", *partition_keys = "";
     const silt_flag flags[] = {
         SILT_MIRROR_FLAGS(mirror),
+        SILT_CATALOG_FLAG(command.catalog_options),
         {"show", 0, "N", "Name at most this many rows of a table (default 20)", .value = &show},
         {"wait", 0, "DURATION", "Wait this long in all for running syncs (default 1min)",
          .value = &wait},

@@ -61,7 +61,7 @@ static silt_status load(silt_input **input, silt_error *err) {
     SILT_AUTO(silt_input) file = *input;
     loaded_input *loaded = silt_realloc(NULL, 1, sizeof *loaded + (size_t)file->size);
     loaded->input =
-        (silt_input){loaded_read, loaded_destroy, file->size, silt_strdup(file->location)};
+        (silt_input){loaded_read, loaded_destroy, file->size, silt_strdup(file->location), false};
     *input = &loaded->input;
     return file->read(file, 0, loaded->bytes, (size_t)file->size, err);
 }

@@ -204,7 +204,8 @@ static void end_loan(silt_input *self) {
 static silt_status open_file(foreign_reader *r, const silt_file_request *request, silt_error *err) {
     if (r->file) silt_iter_free(&SILT_TAKE(r->file)->iter);
     loan *lent = SILT_NEW(loan);
-    *lent = (loan){{read_loan, end_loan, r->input->size, r->input->location}, r->input};
+    *lent = (loan){{read_loan, end_loan, r->input->size, r->input->location, r->input->is_remote},
+                   r->input};
     return silt_file_read(&lent->input, r->format->encoding.format, request, &r->file, err);
 }
 

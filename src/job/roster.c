@@ -29,7 +29,7 @@ silt_notice *silt_roster_enter(silt_store *store, const char *job) {
 
 static int64_t noticed_since_ms(silt_store *store, const char *job) {
     SILT_AUTO_FREE char *path = silt_sprintf(NOTICES_DIRECTORY "/%s", job);
-    return store->ops->noticed_since_ms ? store->ops->noticed_since_ms(store, path) : INT64_MAX;
+    return silt_store_noticed_since_ms(store, path);
 }
 
 static silt_job_state state_of(const silt_report *report, int64_t since_ms) {

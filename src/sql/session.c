@@ -1,13 +1,14 @@
 #include "base/log.h"
 #include "sql/statement/jobs.h"
 
-silt_status silt_session_open(const char *warehouse, silt_session **out, silt_error *err) {
+silt_status silt_session_open(const char *warehouse, const silt_options *options,
+                              silt_session **out, silt_error *err) {
     SILT_AUTO(silt_session) session = SILT_NEW(silt_session);
     pthread_mutex_init(&session->interrupter.lock, NULL);
     session->jobs = silt_background_new();
     session->definitions = silt_session_definitions(session);
     silt_session_add_built_in_catalog(session);
-    if (warehouse) SILT_TRY(silt_session_add_catalog(session, "paimon", warehouse, err));
+    if (warehouse) SILT_TRY(silt_session_add_catalog(session, "paimon", warehouse, options, err));
     const silt_named_catalog *current = &session->catalogs.items[session->catalogs.count - 1];
     session->catalog = silt_strdup(current->name);
     session->database = silt_strdup(current->default_database);

@@ -11,10 +11,11 @@
 
 typedef struct silt_session silt_session;
 
-/* With a warehouse it starts in batch mode, in a catalog named `paimon`. With NULL it starts as
- * Flink does: in streaming mode, in `default_catalog`. Nothing is written. */
-SILT_CHECKED silt_status silt_session_open(const char *warehouse, silt_session **out,
-                                           silt_error *err);
+/* With a warehouse it starts in batch mode, in a catalog named `paimon` that has these `options`,
+ * if any. With NULL it starts as Flink does: in streaming mode, in `default_catalog`. Nothing is
+ * written. */
+SILT_CHECKED silt_status silt_session_open(const char *warehouse, const silt_options *options,
+                                           silt_session **out, silt_error *err);
 void silt_session_free(silt_session *session); /* stops its jobs, and waits for them */
 SILT_DEFINE_AUTO(silt_session);
 

@@ -72,7 +72,7 @@ static silt_status local_open(silt_store *store, const char *path, silt_input **
                               silt_error *err) {
     local_input *self = SILT_NEW(local_input);
     SILT_AUTO(silt_input) input = &self->input;
-    *input = (silt_input){input_read, input_destroy, 0, full_path(store, path)};
+    *input = (silt_input){input_read, input_destroy, 0, full_path(store, path), false};
     self->fd = open(input->location, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
     struct stat info;
     if (self->fd < 0 || fstat(self->fd, &info) != 0) {
@@ -335,10 +335,19 @@ static void local_destroy(silt_store *store) {
 
 silt_status silt_local_store_open(const char *path, silt_store **out, silt_error *err) {
     static const silt_store_ops ops = {
-        local_open,    local_create,         local_sync,        local_put,
-        local_stat,    local_list,           local_remove,      local_make_directory,
-        local_rename,  local_check_writable, local_give_notice, local_noticed_since_ms,
-        local_destroy,
+        .open = local_open,
+        .create = local_create,
+        .sync = local_sync,
+        .put = local_put,
+        .stat = local_stat,
+        .list = local_list,
+        .remove = local_remove,
+        .make_directory = local_make_directory,
+        .rename = local_rename,
+        .check_writable = local_check_writable,
+        .give_notice = local_give_notice,
+        .noticed_since_ms = local_noticed_since_ms,
+        .destroy = local_destroy,
     };
     if (!*path) return silt_fail(err, SILT_EINVALID, "the warehouse path is empty");
     SILT_AUTO_FREE char *current = path[0] == '/' ? silt_strdup("") : getcwd(NULL, 0);
@@ -349,7 +358,7 @@ silt_status silt_local_store_open(const char *path, silt_store **out, silt_error
         if (*part && strcmp(part, ".") != 0) silt_buf_printf(&root, "/%s", part);
     }
     silt_store *store = SILT_NEW(silt_store);
-    *store = (silt_store){&ops, silt_buf_take(&root)};
+    *store = (silt_store){.ops = &ops, .root = silt_buf_take(&root)};
     *out = store;
     return SILT_OK;
 }

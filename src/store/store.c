@@ -1,9 +1,6 @@
 #include "store/store.h"
 
-#include <ctype.h>
-
 #include "base/log.h"
-#include "store/local.h"
 
 /* Far above any metadata file; data files are read in ranges. */
 #define MAX_WHOLE_FILE (1024 * SILT_MIB)
@@ -11,27 +8,6 @@
 void silt_listing_clear(silt_listing *listing) {
     SILT_EACH(entry, listing) free(entry->name);
     SILT_VEC_CLEAR(listing);
-}
-
-silt_status silt_store_open(const char *location, const silt_options *options, silt_store **out,
-                            silt_error *err) {
-    (void)options;
-    if (silt_starts_with(location, "file:")) {
-        const char *path = location + strlen("file:");
-        if (silt_starts_with(path, "//localhost/")) path += strlen("//localhost");
-        if (silt_starts_with(path, "//") && path[2] != '/') {
-            return silt_fail_cure(err, SILT_EINVALID,
-                                  "write file:///absolute/path, or a plain path",
-                                  "'%s' names a host", location);
-        }
-        return silt_local_store_open(path, out, err);
-    }
-    size_t scheme = strcspn(location, ":/");
-    if (silt_starts_with(location + scheme, ":/")) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED, "use a local path or a file: URI",
-                              "warehouses on %.*s: are not supported", (int)scheme, location);
-    }
-    return silt_local_store_open(location, out, err);
 }
 
 void silt_store_free(silt_store *store) {
@@ -52,6 +28,14 @@ void silt_notice_free(silt_notice *notice) {
 
 void silt_output_free(silt_output *output) {
     if (output) output->destroy(output);
+}
+
+silt_notice *silt_store_give_notice(silt_store *store, const char *directory) {
+    return store->ops->give_notice ? store->ops->give_notice(store, directory) : NULL;
+}
+
+int64_t silt_store_noticed_since_ms(silt_store *store, const char *directory) {
+    return store->ops->give_notice ? store->ops->noticed_since_ms(store, directory) : INT64_MAX;
 }
 
 silt_status silt_store_read(silt_store *store, const char *path, silt_buf *out, silt_error *err) {
@@ -86,6 +70,7 @@ silt_status silt_store_exists(silt_store *store, const char *path, bool *out, si
 }
 
 silt_status silt_store_remove_tree(silt_store *store, const char *path, silt_error *err) {
+    if (store->ops->remove_tree) return store->ops->remove_tree(store, path, err);
     SILT_LOCAL(silt_listing) listing = {0};
     SILT_TRY(store->ops->list(store, path, &listing, err));
     SILT_EACH(entry, &listing) {

@@ -35,6 +35,7 @@ struct silt_input {
     void (*destroy)(silt_input *self);
     int64_t size;
     char *location; /* for messages */
+    bool is_remote; /* each read is a round trip, so a few large ones are best */
 };
 
 struct silt_output {
@@ -63,14 +64,15 @@ typedef struct {
     silt_status (*list)(silt_store *, const char *directory, silt_listing *out, silt_error *);
     /* A file or an empty directory. One that does not exist is no error. */
     silt_status (*remove)(silt_store *, const char *path, silt_error *);
+    /* A directory with all that it holds. NULL where there is no quicker way than one by one. */
+    silt_status (*remove_tree)(silt_store *, const char *path, silt_error *);
     silt_status (*make_directory)(silt_store *, const char *path, silt_error *);
     /* A file or a directory; SILT_EEXISTS if the new name is taken. */
     silt_status (*rename)(silt_store *, const char *from, const char *to, silt_error *);
     /* Whether files could be put under `directory`, without leaving anything behind. */
     silt_status (*check_writable)(silt_store *, const char *directory, silt_error *);
-    /* For the files that are written from now on. NULL where the store has no means for that. */
+    /* Both are NULL where the store has no locks. */
     silt_notice *(*give_notice)(silt_store *, const char *directory);
-    /* A time before every file that is under notice; INT64_MAX if there is no notice. */
     int64_t (*noticed_since_ms)(silt_store *, const char *directory);
     void (*destroy)(silt_store *);
 } silt_store_ops;
@@ -78,9 +80,15 @@ typedef struct {
 struct silt_store {
     const silt_store_ops *ops;
     char *root; /* an absolute path or a URI, without a trailing '/' */
+    bool is_remote;
+    bool renames_by_copying; /* file by file, so that a crash can leave some under each name */
 };
 
-/* `location` is a path or a file: URI. Nothing is created. */
+/* Whether a catalog's or table's option is one for its store, such as "s3.endpoint". */
+bool silt_store_takes_option(const char *key);
+
+/* `location` is a path or a URI. `options` may be NULL. Nothing is created, or asked of a server.
+ */
 SILT_CHECKED silt_status silt_store_open(const char *location, const silt_options *options,
                                          silt_store **out, silt_error *err);
 void silt_store_free(silt_store *store);
@@ -95,6 +103,12 @@ void silt_output_free(silt_output *output);
 SILT_DEFINE_AUTO(silt_output);
 void silt_notice_free(silt_notice *notice);
 SILT_DEFINE_AUTO(silt_notice);
+
+/* For the files that are written from now on. NULL where the store has no means for that. */
+silt_notice *silt_store_give_notice(silt_store *store, const char *directory);
+
+/* A time before every file that is under notice; INT64_MAX if there is no notice. */
+int64_t silt_store_noticed_since_ms(silt_store *store, const char *directory);
 
 /* Whole files. Reading adds to `out`, and fails with SILT_ENOTFOUND for a missing file. */
 SILT_CHECKED silt_status silt_store_read(silt_store *store, const char *path, silt_buf *out,

@@ -1,4 +1,4 @@
-"""Runs the files in examples/, with nothing changed but the server's port and password."""
+"""Runs the files in examples/, with nothing changed but the server and the warehouse."""
 
 import collections
 import os
@@ -10,28 +10,11 @@ import pytest
 
 from harness import Lake, environment, parse_lines, silt
 from shell_harness import Piped, Terminal
-from tools.environment import ROOT, SILT, prefix
+from store_harness import STORES, new_lake
+from tools.environment import SILT, prefix
+from walkthroughs import EXAMPLES, example, fresh_source, run_in_mysql
 
-EXAMPLES = ROOT / "examples"
 LIBRARY = SILT.parent.parent / "lib"
-
-
-def example(name, server=None):
-    text = (EXAMPLES / name).read_text()
-    if server:
-        text = text.replace("3306", str(server.port)).replace("change-me", server.password)
-    return text
-
-
-def run_in_mysql(server, name):
-    subprocess.run(server.client(), input=example(name), text=True, check=True)
-
-
-def fresh_source(server, database, name):
-    server.execute(f"DROP DATABASE IF EXISTS {database}")
-    run_in_mysql(server, name)
-    yield server
-    server.execute(f"DROP DATABASE {database}")
 
 
 @pytest.fixture
@@ -51,16 +34,21 @@ def lake(tmp_path, monkeypatch):
     return Lake(tmp_path / "lake")
 
 
+@pytest.fixture(params=["local", *STORES])
+def any_lake(request, lake, store_servers):
+    return lake if request.param == "local" else new_lake(store_servers(request.param))
+
+
 def until_rows(shell, query, expected):
     def rows():
         return sorted(tuple(row.values()) for row in shell.ask(query))
 
-    shell.until(lambda: rows() == expected, expected)
+    shell.until(lambda: rows() == expected, expected, pause=0.2)
 
 
-def test_one_table_by_sql(campus, lake):
+def test_one_table_by_sql(campus, any_lake):
     with Piped("--format", "jsonl") as shell:
-        shell.send(example("one_table/copy.sql", campus))
+        shell.send(example("one_table/copy.sql", campus, any_lake))
         query = "select * from staff_copy"
         shell.ask(query)
         assert re.search("Job ID: [0-9a-f]{32}\n", shell.err)
@@ -85,15 +73,15 @@ def test_one_table_by_sql(campus, lake):
         assert "warning" not in shell.err
 
 
-def test_one_table_by_the_action(campus, lake):
-    script = example("one_table/action.sh", campus)
+def test_one_table_by_the_action(campus, any_lake):
+    script = example("one_table/action.sh", campus, any_lake)
     path = {"PATH": f"{SILT.parent}:{os.environ['PATH']}"}
     with (
         Piped(program=("sh", "-c", script), env=path) as action,
-        Piped("--warehouse", lake.path, "--format", "jsonl") as shell,
+        Piped("--warehouse", any_lake.path, *any_lake.flags, "--format", "jsonl") as shell,
     ):
         query = "select * from campus.staff"
-        action.until(lambda: lake.snapshots("staff", "campus"))
+        action.until(lambda: "following" in action.err)
         until_rows(shell, query, [(1, "ann", "1200.50"), (2, "bo", "980.00")])
         campus.execute(
             "alter table staff add phone varchar(20)",
@@ -115,40 +103,34 @@ def test_one_table_by_the_action(campus, lake):
         action.stop()
 
 
-def test_shards_into_one_table(shop, lake, tmp_path):
-    catalog = EXAMPLES / "shards/catalog.sql"
+def test_shards_into_one_table(shop, any_lake, tmp_path):
+    catalog = tmp_path / "catalog.sql"
+    catalog.write_text(example("shards/catalog.sql", lake=any_lake))
     (tmp_path / "sync.sql").write_text(example("shards/sync.sql", shop))
     secret = {"SILT_SECRET_SHOP_PW": shop.password}
 
-    def run(name):
-        result = silt("sql", "-i", catalog, "-f", EXAMPLES / name, "--format", "jsonl")
-        return sorted(tuple(row.values()) for row in parse_lines(result.stdout))
+    def query(name):
+        return example(name).rstrip().removesuffix(";")
 
-    def commit(job, after):
-        job.until(lambda: len(lake.snapshots("sales")) != after, "a commit")
-        return len(lake.snapshots("sales"))
-
-    def until_result(job, name, expected):
-        seen = commit(job, 0)
-        while run(name) != expected:
-            seen = commit(job, seen)
-
-    with Piped("-i", catalog, "-f", "sync.sql", env=secret) as job:
-        until_result(job, "shards/totals.sql", [(10, 107.75), (20, 40.0), (30, 12.0)])
+    with (
+        Piped("-i", catalog, "-f", "sync.sql", env=secret) as job,
+        Piped("-i", catalog, "--format", "jsonl") as shell,
+    ):
+        job.until(lambda: job.err.count("copied") == 2)
+        until_rows(shell, query("shards/totals.sql"), [(10, 107.75), (20, 40.0), (30, 12.0)])
         run_in_mysql(shop, "shards/alter_source.sql")
-        schemas = lake.table_path("sales") / "schema"
-        job.until(lambda: any("quantity" in file.read_text() for file in schemas.glob("schema-*")))
+        job.until(lambda: "quantity" in [row["name"] for row in shell.ask("DESCRIBE sales")])
         filled = [
             (1, 10, "O", 100.5, "2024-01-02", "1-URGENT", "Clerk#1", 0, "by air", 5),
             (4, 30, "P", 12.0, "2024-01-04", "5-LOW", "Clerk#3", 0, None, 8),
         ]
-        until_result(job, "shards/quantities.sql", filled)
+        until_rows(shell, query("shards/quantities.sql"), filled)
         job.stop(signal.SIGINT)
         assert "Job ID" in job.err
         assert shop.password not in job.out + job.err
-    stored = (file.read_bytes() for file in lake.path.rglob("*") if file.is_file())
+    stored = (file.read_bytes() for file in tmp_path.glob("lake/**/*") if file.is_file())
     assert not any(shop.password.encode() in content for content in stored)
-    assert lake.values("select count(comment) from paimon.default.sales") == [(2,)]
+    assert any_lake.values("select count(comment) from paimon.default.sales") == [(2,)]
 
 
 def test_the_tally_in_a_terminal(lake, tmp_path):

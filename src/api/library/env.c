@@ -27,7 +27,7 @@ static silt_status open_env(const silt_env_options *given, silt_env **out, silt_
     *out = NULL;
     if (given) SILT_TRY(silt_api_check_version(given->version, "SILT_ENV_OPTIONS_INIT", err));
     silt_session *session = NULL;
-    SILT_TRY(silt_session_open(given ? given->warehouse : NULL, &session, err));
+    SILT_TRY(silt_session_open(given ? given->warehouse : NULL, NULL, &session, err));
     silt_env *env = SILT_NEW(silt_env);
     env->session = session;
     if (given) env->options = *given;

@@ -86,10 +86,10 @@ static void *watch(void *argument) {
     return NULL;
 }
 
-silt_status silt_client_open(const char *warehouse, silt_renderer *render, silt_client **out,
-                             silt_error *err) {
+silt_status silt_client_open(const char *warehouse, const silt_options *options,
+                             silt_renderer *render, silt_client **out, silt_error *err) {
     silt_session *session = NULL;
-    SILT_TRY(silt_session_open(warehouse, &session, err));
+    SILT_TRY(silt_session_open(warehouse, options, &session, err));
     silt_session_set_printer(session, (silt_printer){print_line, NULL});
     silt_client *client = SILT_NEW(silt_client);
     client->session = session;

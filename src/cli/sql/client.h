@@ -19,8 +19,9 @@ typedef struct {
     pthread_t watcher;
 } silt_client;
 
-SILT_CHECKED silt_status silt_client_open(const char *warehouse, silt_renderer *render,
-                                          silt_client **out, silt_error *err);
+SILT_CHECKED silt_status silt_client_open(const char *warehouse, const silt_options *options,
+                                          silt_renderer *render, silt_client **out,
+                                          silt_error *err);
 void silt_client_free(silt_client *client);
 SILT_DEFINE_AUTO(silt_client);
 

@@ -255,7 +255,7 @@ class Reader final : public silt_file_iter {
         properties.set_thrift_container_size_limit(
             std::min(most, properties.thrift_container_size_limit()));
         properties.enable_buffered_stream();
-        properties.set_buffer_size(64 * 1024);
+        properties.set_buffer_size(input_->is_remote ? 1 << 20 : 1 << 16);
         properties.set_page_checksum_verification(true);
         file_ = parquet::ParquetFileReader::Open(std::make_shared<Source>(input_.get(), &error_),
                                                  properties);

@@ -48,11 +48,12 @@ void silt_session_add_built_in_catalog(silt_session *session) {
 }
 
 silt_status silt_session_add_catalog(silt_session *session, const char *name, const char *warehouse,
-                                     silt_error *err) {
+                                     const silt_options *options, silt_error *err) {
     silt_named_catalog catalog = {0};
-    SILT_TRY(silt_catalog_open(warehouse, NULL, &catalog.paimon, err));
+    SILT_TRY(silt_catalog_open(warehouse, options, &catalog.paimon, err));
     silt_options_set(&catalog.options, "type", "paimon");
     silt_options_set(&catalog.options, "warehouse", warehouse);
+    if (options) silt_options_set_all(&catalog.options, options);
     add(session, name, SILT_DEFAULT_DATABASE, &catalog);
     return SILT_OK;
 }

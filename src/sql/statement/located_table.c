@@ -6,15 +6,17 @@ static void release_store(void *store) {
 }
 
 static bool is_own_option(const char *key) {
-    return !strcmp(key, "connector") || !strcmp(key, "path") || !strcmp(key, "auto-create");
+    return !strcmp(key, "connector") || !strcmp(key, "path") || !strcmp(key, "auto-create") ||
+           silt_store_takes_option(key);
 }
 
 static silt_status create(const silt_object *object, const char *directory, const char *name,
                           silt_error *err) {
     SILT_LOCAL(silt_schema) schema = {0};
     silt_definition_to_schema(&object->definition, &schema);
-    silt_options_remove(&schema.options, "path");
-    silt_options_remove(&schema.options, "auto-create");
+    SILT_EACH(option, &object->definition.options) {
+        if (is_own_option(option->key)) silt_options_remove(&schema.options, option->key);
+    }
     SILT_EACH(option, &schema.options) {
         SILT_TRY(silt_option_check_storable(option->key, option->value, err));
     }

@@ -125,7 +125,8 @@ SILT_CHECKED silt_status silt_named_catalog_check_writable(const silt_named_cata
 
 void silt_session_add_built_in_catalog(silt_session *session);
 SILT_CHECKED silt_status silt_session_add_catalog(silt_session *session, const char *name,
-                                                  const char *warehouse, silt_error *err);
+                                                  const char *warehouse,
+                                                  const silt_options *options, silt_error *err);
 
 /* These say what is missing, and suggest a near name. */
 SILT_CHECKED silt_status silt_session_find_catalog(silt_session *session, const char *name,

@@ -101,7 +101,7 @@ silt_status silt_history_remove_orphans(silt_table *table, int64_t older_than_ms
     SILT_LOCAL(silt_sweep) sweep = {.layout = layout};
     /* In this order: a file that was found is under notice then, or its commit can be seen. */
     silt_status status = search_table(&old, layout, err);
-    int64_t noticed_since_ms = store->ops->noticed_since_ms(store, layout->path);
+    int64_t noticed_since_ms = silt_store_noticed_since_ms(store, layout->path);
     if (status == SILT_OK) status = check_snapshots(layout, err);
     if (status == SILT_OK) status = silt_sweep_spare_all(&sweep, err);
     SILT_TRY_CTX(status, err, "no file of %s was removed", silt_table_name(table));

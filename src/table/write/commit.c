@@ -226,7 +226,7 @@ static silt_status publish(const next_snapshot *self, const silt_snapshot *paren
 silt_status silt_commit_try(const silt_layout *layout, const silt_commit *commit,
                             silt_version *version, silt_commit_outcome *outcome, silt_error *err) {
     *outcome = SILT_NOT_COMMITTED;
-    SILT_AUTO(silt_notice) notice = layout->store->ops->give_notice(layout->store, layout->path);
+    SILT_AUTO(silt_notice) notice = silt_store_give_notice(layout->store, layout->path);
     SILT_LOCAL(next_snapshot) next = {.layout = layout};
     silt_status status = write_next(&next, commit, version, err);
     if (status == SILT_OK) status = publish(&next, &version->snapshot, outcome, err);

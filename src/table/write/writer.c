@@ -332,7 +332,7 @@ silt_status silt_writer_end_flush(silt_writer *writer, silt_error *err) {
 
 silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end, silt_error *err) {
     silt_store *store = writer->layout->store;
-    if (!writer->notice) writer->notice = store->ops->give_notice(store, writer->layout->path);
+    if (!writer->notice) writer->notice = silt_store_give_notice(store, writer->layout->path);
     SILT_TRY(silt_writer_end_flush(writer, err));
     SILT_SWAP(writer->filling, writer->flushing);
     SILT_EACH(bucket, &writer->buckets) {

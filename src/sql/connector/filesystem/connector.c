@@ -77,11 +77,11 @@ static silt_status open_store(silt_settings *settings, silt_store **out, silt_er
         return silt_setting_refuse(settings, "path", "free of secrets, since messages name files",
                                    err);
     }
-    size_t scheme = strcspn(path, ":/");
-    silt_status status = silt_store_open(path, NULL, out, err);
-    if (status != SILT_EUNSUPPORTED) return status;
-    return silt_fail_cure(err, status, "use a local path or a file: URI",
-                          "files on %.*s: are not supported", (int)scheme, path);
+    const silt_options *options = &settings->endpoint->options;
+    SILT_EACH(option, options) {
+        if (silt_store_takes_option(option->key)) silt_setting(settings, option->key);
+    }
+    return silt_store_open(path, options, out, err);
 }
 
 static silt_status read_layout(silt_settings *settings, silt_file_layout *layout, silt_error *err) {

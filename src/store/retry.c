@@ -1,0 +1,56 @@
+#include "store/retry.h"
+
+#include "base/clock.h"
+#include "base/log.h"
+#include "base/random.h"
+
+enum {
+    DEFAULT_LIMIT_MS = 600000,
+    FIRST_CONTACT_MS = 1000,
+    FIRST_PAUSE_MS = 20,
+    MAX_PAUSE_MS = 2000,
+    QUIET_FAILURES = 3,
+};
+
+silt_status silt_patience_init(silt_patience *patience, const silt_options *options,
+                               silt_error *err) {
+    const char *limit = silt_options_get(options, SILT_PATIENCE_OPTION);
+    patience->limit_ms = DEFAULT_LIMIT_MS;
+    if (!limit) return SILT_OK;
+    SILT_TRY_CTX(silt_parse_duration(limit, &patience->limit_ms, err), err, "'%s'",
+                 SILT_PATIENCE_OPTION);
+    return SILT_OK;
+}
+
+bool silt_retry_again(silt_retry *retry, silt_status status, silt_error *err) {
+    silt_patience *patience = retry->patience;
+    if (status != SILT_EUNAVAILABLE) {
+        atomic_store(&patience->has_answered, true);
+        if (atomic_exchange(&patience->is_missed, false)) {
+            silt_log(SILT_LOG_INFO, "the store answers again");
+        }
+        return false;
+    }
+    if (retry->failures++ == 0) retry->since_ms = silt_steady_ms();
+    bool is_known = atomic_load(&patience->has_answered);
+    int64_t waited_ms = silt_steady_ms() - retry->since_ms;
+    if (waited_ms >= (is_known ? patience->limit_ms : FIRST_CONTACT_MS)) {
+        err->status = SILT_EIO;
+        if (is_known) {
+            silt_error_wrap(err, "gave up after %ld s", waited_ms / 1000);
+            silt_error_cure(err, "run it again once the store is back, or raise the catalog option "
+                                 "'" SILT_PATIENCE_OPTION "'");
+        } else if (!err->cure[0]) {
+            silt_error_cure(err, "check the store's address, and that it is running");
+        }
+        return false;
+    }
+    if (is_known && retry->failures > QUIET_FAILURES &&
+        !atomic_exchange(&patience->is_missed, true)) {
+        silt_log(SILT_LOG_WARN, "%s; trying again for up to %ld s", err->message,
+                 patience->limit_ms / 1000);
+    }
+    int64_t most_ms = SILT_MIN(FIRST_PAUSE_MS << SILT_MIN(retry->failures, 10), MAX_PAUSE_MS);
+    silt_sleep_ms(most_ms / 2 + (int64_t)(silt_random() % (uint64_t)(most_ms / 2)));
+    return true;
+}

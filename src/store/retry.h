@@ -1,0 +1,33 @@
+/* How long a remote store is waited for.
+ *
+ *     silt_retry retry = {.patience = &store->patience};
+ *     do status = attempt(err);
+ *     while (silt_retry_again(&retry, status, err));
+ */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "base/options.h"
+
+#define SILT_PATIENCE_OPTION "store.patience"
+
+/* One for each store, which its threads share. */
+typedef struct {
+    int64_t limit_ms;
+    atomic_bool has_answered; /* until then the address may be a slip, and the wait is short */
+    atomic_bool is_missed;    /* the log has said so */
+} silt_patience;
+
+SILT_CHECKED silt_status silt_patience_init(silt_patience *patience, const silt_options *options,
+                                            silt_error *err);
+
+typedef struct {
+    silt_patience *patience;
+    int failures;
+    int64_t since_ms;
+} silt_retry;
+
+/* After SILT_EUNAVAILABLE it backs off and gives true, until the patience is used up. Then `err`
+ * says so and has another status, which no higher layer tries again; so return `err->status`. */
+bool silt_retry_again(silt_retry *retry, silt_status status, silt_error *err);
