@@ -233,3 +233,12 @@ def test_collect_fills_a_multiset_and_unnest_empties_it(lake):
 )
 def test_habits_from_other_dialects_get_the_cure(lake, script, message):
     assert message in lake.error(script)
+
+
+def test_in_with_several_columns_is_unknown_only_where_no_column_differs(lake):
+    rows = lake.values("""CREATE TABLE l (n INT, a INT, b INT); CREATE TABLE r (a INT, b INT);
+        INSERT INTO l VALUES (1, 1, 2), (2, 5, 2), (3, 7, 8), (4, NULL, 8), (5, 9, NULL);
+        INSERT INTO r VALUES (5, NULL), (7, 8);
+        SELECT (a, b) IN (SELECT a, b FROM r) FROM l ORDER BY n;
+        SELECT n FROM l WHERE (a, b) NOT IN (SELECT a, b FROM r WHERE a > l.n) ORDER BY n""")
+    assert [value for (value,) in rows] == [False, None, True, None, False, 1, 5]

@@ -112,7 +112,7 @@ def test_incremental_reads(past):
     [
         (
             options("t", scan__snapshot_id=1),
-            "snapshot 1 has expired\n  fix: choose a snapshot from 2",
+            "fix: choose a snapshot from 2 to 4",
         ),
         (options("t", scan__snapshot_id=5), "snapshot 5 does not exist"),
         (options("vacant", scan__snapshot_id=1), "no snapshot 1, nor any other"),

@@ -256,6 +256,40 @@ static void put_subquery(silt_translation *t, const silt_expr *expr) {
     put(t, "))");
 }
 
+typedef enum { EQUAL, NULL_IN_VALUES, NULL_IN_ROW } match_kind;
+
+/* Whether some row of the subquery equals the values or, but for NULLs on one side, might. */
+static void put_match(silt_translation *t, const silt_expr *expr, match_kind kind) {
+    const silt_plan_columns *columns = &expr->query->columns;
+    put(t, "EXISTS (FROM (");
+    silt_translate_node(t, expr->query);
+    put(t, kind == EQUAL ? ") WHERE (TRUE" : ") WHERE (FALSE");
+    for (size_t i = 0; kind != EQUAL && i < columns->count; i++) {
+        put(t, " OR (");
+        if (kind == NULL_IN_VALUES) silt_translate_expr(t, expr->args.items[i]);
+        if (kind == NULL_IN_ROW) silt_buf_printf(&t->sql, "c%" PRIu32, columns->items[i].id);
+        put(t, ") IS NULL");
+    }
+    for (size_t i = 0; i < columns->count; i++) {
+        put(t, i ? " AND (" : ") AND ((");
+        silt_translate_expr(t, expr->args.items[i]);
+        silt_buf_printf(&t->sql, ") = c%" PRIu32, columns->items[i].id);
+    }
+    put(t, kind == EQUAL ? "))" : ") IS NULL)");
+}
+
+/* With several columns DuckDB's IN is unknown at any NULL, even where another column differs. The
+ * two sides are asked for apart, so that only rows with a NULL are paired one by one. */
+static void put_row_in(silt_translation *t, const silt_expr *expr) {
+    put(t, "(CASE WHEN ");
+    put_match(t, expr, EQUAL);
+    put(t, " THEN TRUE WHEN ");
+    put_match(t, expr, NULL_IN_VALUES);
+    put(t, " OR ");
+    put_match(t, expr, NULL_IN_ROW);
+    put(t, " THEN NULL ELSE FALSE END)");
+}
+
 /* What is computed over other rows than this one must not see this one's guards. */
 static void put_unguarded(silt_translation *t, const silt_expr *expr) {
     silt_guards guards = t->guards;
@@ -287,7 +321,7 @@ void silt_translate_expr(silt_translation *t, const silt_expr *expr) {
         silt_buf_printf(&t->sql, ", 'f%" PRIu32 "')", expr->column);
         break;
     case SILT_EXPR_SUBQUERY:
-    case SILT_EXPR_EXISTS:
-    case SILT_EXPR_ANY: put_subquery(t, expr); break;
+    case SILT_EXPR_EXISTS: put_subquery(t, expr); break;
+    case SILT_EXPR_ANY: (expr->args.count > 1 ? put_row_in : put_subquery)(t, expr); break;
     }
 }
