@@ -9,6 +9,7 @@ typedef struct duck_config_ *duck_config;
 typedef struct duck_database_ *duck_database;
 typedef struct duck_connection_ *duck_connection;
 typedef struct duck_statement_ *duck_statement;
+typedef struct duck_pending_ *duck_pending;
 typedef struct duck_chunk_ *duck_chunk;
 typedef struct duck_vector_ *duck_vector;
 typedef struct duck_type_ *duck_type;
@@ -19,6 +20,7 @@ typedef struct duck_init_info_ *duck_init_info;
 typedef struct duck_call_info_ *duck_call_info;
 
 typedef enum { DUCK_SUCCESS, DUCK_ERROR } duck_state;
+typedef enum { DUCK_READY, DUCK_NOT_READY, DUCK_FAILED, DUCK_NO_TASKS } duck_pending_state;
 
 typedef enum {
     DUCK_BOOLEAN = 1,
@@ -78,7 +80,11 @@ typedef struct {
     F(duck_state, prepare, duck_connection, const char *, duck_statement *)                        \
     F(const char *, prepare_error, duck_statement)                                                 \
     F(void, destroy_prepare, duck_statement *)                                                     \
-    F(duck_state, execute_prepared_streaming, duck_statement, duck_result *)                       \
+    F(duck_state, pending_prepared_streaming, duck_statement, duck_pending *)                      \
+    F(duck_pending_state, pending_execute_task, duck_pending)                                      \
+    F(const char *, pending_error, duck_pending)                                                   \
+    F(duck_state, execute_pending, duck_pending, duck_result *)                                    \
+    F(void, destroy_pending, duck_pending *)                                                       \
     F(const char *, result_error, duck_result *)                                                   \
     F(duck_type, column_logical_type, duck_result *, uint64_t)                                     \
     F(duck_chunk, fetch_chunk, duck_result)                                                        \

@@ -166,12 +166,30 @@ static silt_status prepare(query *q, silt_query_settings settings, silt_error *e
     return silt_interrupter_check(settings.interrupter, err);
 }
 
+/* DuckDB's own way to wait for its other threads is to spin, for as long as a store or a source
+ * keeps them. */
+static silt_status work_until_ready(query *q, duck_pending pending, silt_error *err) {
+    enum { FIRST_PAUSE_US = 10, MAX_PAUSE_US = 2000 };
+    for (useconds_t pause_us = FIRST_PAUSE_US;;) {
+        duck_pending_state state = silt_duck.pending_execute_task(pending);
+        if (state == DUCK_FAILED) return fail(q, silt_duck.pending_error(pending), err);
+        if (state == DUCK_READY) break;
+        if (state == DUCK_NO_TASKS) usleep(pause_us);
+        pause_us = state == DUCK_NO_TASKS ? SILT_MIN(2 * pause_us, MAX_PAUSE_US) : FIRST_PAUSE_US;
+    }
+    if (silt_duck.execute_pending(pending, &q->result) == DUCK_SUCCESS) return SILT_OK;
+    return fail(q, silt_duck.result_error(&q->result), err);
+}
+
 static silt_status start(query *q, silt_error *err) {
     silt_duck.destroy_result(&q->result);
     q->ended = false;
-    if (silt_duck.execute_prepared_streaming(q->statement, &q->result) != DUCK_SUCCESS) {
-        return fail(q, silt_duck.result_error(&q->result), err);
-    }
+    duck_pending pending = NULL;
+    silt_status status = silt_duck.pending_prepared_streaming(q->statement, &pending)
+                             ? fail(q, silt_duck.pending_error(pending), err)
+                             : work_until_ready(q, pending, err);
+    silt_duck.destroy_pending(&pending);
+    SILT_TRY(status);
     return check_types(q, err);
 }
 
