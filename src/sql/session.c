@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "sql/statement/jobs.h"
+#include "store/retry.h"
 
 silt_status silt_session_open(const char *warehouse, const silt_options *options,
                               silt_session **out, silt_error *err) {
@@ -181,6 +182,7 @@ silt_status silt_session_execute(silt_session *session, silt_script *script, sil
                                  silt_error *err) {
     *out = (silt_result){SILT_RESULT_END};
     atomic_store(&session->interrupter.requested, false);
+    SILT_WAIT_UNLESS(&session->interrupter.requested);
     SILT_LOCAL(silt_arena) arena = {0};
     silt_statement *statement = NULL;
     SILT_TRY(silt_sql_parse(script, &arena, &statement, err));

@@ -12,6 +12,17 @@ enum {
     QUIET_FAILURES = 3,
 };
 
+static _Thread_local const atomic_bool *watched;
+
+const atomic_bool *silt_retry_watch(const atomic_bool *is_cancelled) {
+    SILT_SWAP(watched, is_cancelled);
+    return is_cancelled;
+}
+
+void silt_retry_restore(const atomic_bool **before) {
+    watched = *before;
+}
+
 silt_status silt_patience_init(silt_patience *patience, const silt_options *options,
                                silt_error *err) {
     const char *limit = silt_options_get(options, SILT_PATIENCE_OPTION);
@@ -29,6 +40,11 @@ bool silt_retry_again(silt_retry *retry, silt_status status, silt_error *err) {
         if (atomic_exchange(&patience->is_missed, false)) {
             silt_log(SILT_LOG_INFO, "the store answers again");
         }
+        return false;
+    }
+    if (watched && atomic_load(watched)) {
+        err->status = SILT_EIO; /* not SILT_ECANCELLED: the store may have acted */
+        silt_error_wrap(err, "cancelled while the store was away");
         return false;
     }
     if (retry->failures++ == 0) retry->since_ms = silt_steady_ms();

@@ -31,3 +31,11 @@ typedef struct {
 /* After SILT_EUNAVAILABLE it backs off and gives true, until the patience is used up. Then `err`
  * says so and has another status, which no higher layer tries again; so return `err->status`. */
 bool silt_retry_again(silt_retry *retry, silt_status status, silt_error *err);
+
+/* Until the scope ends, this thread stops waiting for a store once the flag is set. */
+#define SILT_WAIT_UNLESS(flag)                                                                     \
+    __attribute__((cleanup(silt_retry_restore), unused)) const atomic_bool *outer_flag =           \
+        silt_retry_watch(flag)
+
+const atomic_bool *silt_retry_watch(const atomic_bool *is_cancelled); /* gives the one before */
+void silt_retry_restore(const atomic_bool **before);

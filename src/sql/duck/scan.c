@@ -4,6 +4,7 @@
  * DuckDB always asks for some column, the first if it needs none. So the first is a dummy, and
  * COUNT(*) decodes nothing. */
 #include "sql/duck/bridge.h"
+#include "store/retry.h"
 
 typedef struct {
     silt_bridge *bridge;
@@ -77,6 +78,7 @@ static void start_reader(duck_init_info info) {
 /* Leaves a batch with rows to give, or none once the splits have run out. */
 static silt_status refill(pass *p, reader *r, silt_error *err) {
     const silt_relation *relation = p->source.relation;
+    SILT_WAIT_UNLESS(&p->source.bridge->interrupter->requested);
     while (!r->batch || r->row == r->batch->rows) {
         SILT_TRY(silt_interrupter_check(p->source.bridge->interrupter, err));
         silt_batch_free(SILT_TAKE(r->batch));

@@ -1,7 +1,10 @@
 /* Removes what crashes have left behind. It looks only where Paimon puts files that a snapshot
  * would name, and for the staging files of atomic writes; anything else in the table stays. */
 #include "base/clock.h"
+#include "base/log.h"
 #include "table/history/internal.h"
+
+enum { RECENT_MS = 3600 * 1000 };
 
 typedef struct {
     char *path;
@@ -97,6 +100,12 @@ silt_status silt_history_remove_orphans(silt_table *table, int64_t older_than_ms
     const silt_layout *layout = NULL;
     SILT_TRY(silt_history_layout(table, &layout, err));
     silt_store *store = layout->store;
+    if (!store->ops->give_notice && !dry_run && older_than_ms > silt_wall_ms() - RECENT_MS) {
+        silt_log(SILT_LOG_WARN,
+                 "on this store Silt cannot tell whether %s is being written; a write that began "
+                 "before older_than will lose its files and fail",
+                 silt_table_name(table));
+    }
     SILT_LOCAL(search) old = {.store = store, .older_than_ms = older_than_ms};
     SILT_LOCAL(silt_sweep) sweep = {.layout = layout};
     /* In this order: a file that was found is under notice then, or its commit can be seen. */
