@@ -35,9 +35,18 @@ find_library(ORC orc REQUIRED)
 find_library(ROARING roaring REQUIRED)
 find_library(MARIADB mariadb PATH_SUFFIXES mariadb REQUIRED)
 find_path(MARIADB_INCLUDE mysql.h PATH_SUFFIXES mariadb REQUIRED)
-find_path(ZONEINFO UTC PATH_SUFFIXES share/zoneinfo PATHS /usr REQUIRED)
-# Not linked: DuckDB is loaded when SQL first needs it.
+
+# What is opened at run time is in lib/silt, here as in an installation: see src/base/paths.h.
 find_library(DUCKDB duckdb REQUIRED)
+find_path(ZONEINFO UTC PATH_SUFFIXES share/zoneinfo PATHS /usr REQUIRED)
+cmake_path(GET MARIADB PARENT_PATH MARIADB_DIR)
+find_path(MARIADB_PLUGINS caching_sha2_password.so HINTS ${MARIADB_DIR}
+  PATH_SUFFIXES plugin mariadb/plugin libmariadb3/plugin REQUIRED)
+set(PRIVATE_DIR ${CMAKE_BINARY_DIR}/lib/silt)
+file(MAKE_DIRECTORY ${PRIVATE_DIR})
+file(CREATE_LINK ${DUCKDB} ${PRIVATE_DIR}/libduckdb.so SYMBOLIC)
+file(CREATE_LINK ${ZONEINFO} ${PRIVATE_DIR}/zoneinfo SYMBOLIC)
+file(CREATE_LINK ${MARIADB_PLUGINS} ${PRIVATE_DIR}/mariadb SYMBOLIC)
 
 set(WARNINGS -Wall -Wextra -Wconversion -Wshadow -Werror)
 
@@ -49,11 +58,7 @@ list(REMOVE_ITEM CORE_SOURCES ${CLI_SOURCES} ${LIBRARY_SOURCES})
 add_library(silt_core STATIC ${CORE_SOURCES})
 target_include_directories(silt_core PUBLIC src)
 target_include_directories(silt_core SYSTEM PUBLIC ${MARIADB_INCLUDE})
-target_compile_definitions(silt_core PUBLIC
-  _GNU_SOURCE
-  SILT_VERSION="${PROJECT_VERSION}"
-  SILT_ZONEINFO_DIR="${ZONEINFO}"
-  SILT_DUCKDB_LIBRARY="${DUCKDB}")
+target_compile_definitions(silt_core PUBLIC _GNU_SOURCE SILT_VERSION="${PROJECT_VERSION}")
 target_compile_options(silt_core PRIVATE ${WARNINGS})
 target_link_libraries(silt_core PUBLIC
   PkgConfig::LIBS ${SNAPPY} ${ICONV} ${PARQUET} ${ARROW} ${ORC} ${ROARING} ${MARIADB}

@@ -5,11 +5,17 @@
 #   scripts/build.sh DIRECTORY [TARGET]...
 set -euo pipefail
 
-cd "$(dirname "${BASH_SOURCE[0]}")/.."
+cd -P "$(dirname "${BASH_SOURCE[0]}")/.."
 directory=$1
 shift
 prefix=$(scripts/env.sh build)
 export PATH=$prefix/bin:$PATH
+
+# Checkouts share compiled objects, in a cache beside the environments.
+export CCACHE_DIR=${CCACHE_DIR:-${prefix%/envs/*}/ccache}
+export CCACHE_BASEDIR=${CCACHE_BASEDIR:-$PWD} CCACHE_NOHASHDIR=1
+export CMAKE_C_COMPILER_LAUNCHER=${CMAKE_C_COMPILER_LAUNCHER:-$prefix/bin/ccache}
+export CMAKE_CXX_COMPILER_LAUNCHER=${CMAKE_CXX_COMPILER_LAUNCHER:-$prefix/bin/ccache}
 
 case $directory in
 *asan) settings=(-DCMAKE_BUILD_TYPE=Debug "-DSILT_SANITIZE=address,undefined") ;;
@@ -17,7 +23,8 @@ case $directory in
 *) settings=(-DCMAKE_BUILD_TYPE=RelWithDebInfo) ;;
 esac
 
-if [ ! -f "$directory/build.ninja" ] || ! grep -qF "$prefix" "$directory/CMakeCache.txt"; then
+if [ ! -f "$directory/build.ninja" ] || ! grep -qF "$prefix" "$directory/CMakeCache.txt" ||
+    ! grep -q COMPILER_LAUNCHER "$directory/CMakeCache.txt"; then
     CC=$prefix/bin/gcc CXX=$prefix/bin/g++ CFLAGS='' CXXFLAGS='' LDFLAGS='' \
         cmake --fresh -S . -B "$directory" -G Ninja --log-level=WARNING \
         "-DCMAKE_PREFIX_PATH=$prefix" "${settings[@]}" >/dev/null

@@ -3,6 +3,7 @@
 #include <ctype.h>
 #include <curl/curl.h>
 
+#include "base/paths.h"
 #include "base/thread.h"
 
 enum { CONNECT_MS = 10000, SILENCE_MS = 30000 };
@@ -81,6 +82,14 @@ static silt_status list_headers(const silt_options *headers, struct curl_slist *
     return SILT_OK;
 }
 
+static void trust(CURL *curl, const char *ca_file) {
+    silt_authorities system = silt_system_authorities();
+    curl_easy_setopt(curl, CURLOPT_CAINFO, ca_file ? ca_file : system.file);
+    curl_easy_setopt(curl, CURLOPT_CAPATH, ca_file ? NULL : system.directory);
+    curl_easy_setopt(curl, CURLOPT_PROXY_CAINFO, system.file);
+    curl_easy_setopt(curl, CURLOPT_PROXY_CAPATH, system.directory);
+}
+
 static void describe(CURL *curl, const silt_http_request *request) {
     int64_t silence_ms = request->silence_ms ? request->silence_ms : SILENCE_MS;
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
@@ -92,7 +101,7 @@ static void describe(CURL *curl, const silt_http_request *request) {
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)((silence_ms + 999) / 1000));
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)(256 * SILT_KIB));
-    if (request->ca_file) curl_easy_setopt(curl, CURLOPT_CAINFO, request->ca_file);
+    trust(curl, request->ca_file);
     if (strcmp(request->method, "HEAD") == 0) {
         curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
     } else {

@@ -5,6 +5,7 @@
 
 #include "base/calendar.h"
 #include "base/map.h"
+#include "base/paths.h"
 #include "base/thread.h"
 
 /* "Mm.w.d/time": weekday d of week w (5 = last) of month m. */
@@ -145,7 +146,8 @@ static silt_zone *load_file(const char *path) {
 
 static silt_zone *load_named(const char *name) {
     if (strchr(name, '.')) return NULL;
-    const char *directories[] = {getenv("TZDIR"), "/usr/share/zoneinfo", SILT_ZONEINFO_DIR};
+    SILT_AUTO_FREE char *own = silt_private_path("zoneinfo");
+    const char *directories[] = {getenv("TZDIR"), "/usr/share/zoneinfo", own};
     for (size_t i = 0; i < SILT_COUNT(directories); i++) {
         if (!directories[i]) continue;
         SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", directories[i], name);

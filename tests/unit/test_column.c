@@ -2,6 +2,7 @@
 #include <time.h>
 
 #include "base/calendar.h"
+#include "base/paths.h"
 #include "column/cast.h"
 #include "column/key.h"
 #include "column/text.h"
@@ -108,7 +109,8 @@ TEST(casts_give_paimons_results_or_an_error) {
 TEST(zones_agree_with_the_c_library) {
     static const char *const names[] = {"America/New_York", "Australia/Lord_Howe", "Europe/Dublin",
                                         "Asia/Shanghai", "America/Nuuk"};
-    setenv("TZDIR", SILT_ZONEINFO_DIR, 1);
+    SILT_AUTO_FREE char *directory = silt_private_path("zoneinfo");
+    setenv("TZDIR", directory, 1);
     uint64_t seed = 1;
     for (size_t i = 0; i < SILT_COUNT(names); i++) {
         const silt_zone *zone = NULL;

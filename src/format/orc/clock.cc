@@ -4,6 +4,10 @@
 
 #include <unistd.h>
 
+extern "C" {
+#include "base/paths.h"
+}
+
 namespace silt {
 namespace {
 
@@ -16,7 +20,9 @@ constexpr int64_t kJanuary2037 = 2114380800, kJuly2037 = 2130019200;
 // runs before there are threads, and picks the directory that base/zone.c would try first anyway.
 __attribute__((constructor)) void show_library_the_zones() {
     bool system_has_them = access("/usr/share/zoneinfo/GMT", R_OK) == 0;
-    setenv("TZDIR", system_has_them ? "/usr/share/zoneinfo" : SILT_ZONEINFO_DIR, 0);
+    char *own = silt_private_path("zoneinfo");
+    setenv("TZDIR", system_has_them ? "/usr/share/zoneinfo" : own, 0);
+    free(own);
 }
 
 // Before 1970, ORC's seconds are rounded towards zero once there is a millisecond.

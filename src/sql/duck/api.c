@@ -3,6 +3,9 @@
 #include <dlfcn.h>
 #include <pthread.h>
 
+#include "base/mem.h"
+#include "base/paths.h"
+
 silt_duck_api silt_duck;
 
 static silt_error load_error;
@@ -16,12 +19,14 @@ static void load(void) {
         DUCK_FUNCTIONS(DUCK_SYMBOL)
 #undef DUCK_SYMBOL
     };
-    void *library = dlopen(SILT_DUCKDB_LIBRARY, RTLD_LAZY | RTLD_LOCAL);
+    SILT_AUTO_FREE char *path = silt_private_path("libduckdb.so");
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
     for (size_t i = 0; i < SILT_COUNT(symbols); i++) {
         void *address = library ? dlsym(library, symbols[i].name) : NULL;
         if (!address) {
             silt_error_format(&load_error, SILT_EIO, "cannot load DuckDB 1.5: %s", dlerror());
-            silt_error_cure(&load_error, "run make, which installs it");
+            silt_error_cure(&load_error,
+                            "install Silt again, and link to it instead of copying it");
             return;
         }
         memcpy(symbols[i].slot, &address, sizeof address);

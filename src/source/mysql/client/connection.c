@@ -9,6 +9,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "base/paths.h"
 #include "base/thread.h"
 #include "source/mysql/client/tls.h"
 
@@ -228,6 +229,8 @@ static void set_options(silt_mysql_connection *connection) {
     mysql_options(handle, MYSQL_OPT_LOCAL_INFILE, &off);
     mysql_options(handle, MYSQL_SET_CHARSET_NAME, "utf8mb4");
     mysql_options4(handle, MYSQL_OPT_CONNECT_ATTR_ADD, "program_name", "silt");
+    SILT_AUTO_FREE char *plugins = silt_private_path("mariadb");
+    mysql_options(handle, MYSQL_PLUGIN_DIR, plugins);
     silt_tls_configure(handle, &connection->tls);
 }
 

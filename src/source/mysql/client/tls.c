@@ -7,6 +7,7 @@
 #include <stdatomic.h>
 
 #include "base/log.h"
+#include "base/paths.h"
 
 #define CHECK_KEY "silt.tls"
 
@@ -60,7 +61,10 @@ void silt_tls_configure(MYSQL *handle, silt_tls_check *check) {
          insists = login->tls >= SILT_TLS_REQUIRED;
     mysql_options(handle, MYSQL_OPT_SSL_ENFORCE, &offers);
     mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &insists);
-    if (login->tls_ca) mysql_options(handle, MYSQL_OPT_SSL_CA, login->tls_ca);
+    silt_authorities trusted = {.file = login->tls_ca};
+    if (!trusted.file && login->tls >= SILT_TLS_VERIFY_CA) trusted = silt_system_authorities();
+    if (trusted.file) mysql_options(handle, MYSQL_OPT_SSL_CA, trusted.file);
+    if (trusted.directory) mysql_options(handle, MYSQL_OPT_SSL_CAPATH, trusted.directory);
     if (login->tls_cert) mysql_options(handle, MYSQL_OPT_SSL_CERT, login->tls_cert);
     if (login->tls_key) mysql_options(handle, MYSQL_OPT_SSL_KEY, login->tls_key);
     mysql_optionsv(handle, MARIADB_OPT_TLS_PASSPHRASE, ""); /* OpenSSL would ask the terminal */
