@@ -5,6 +5,7 @@ RUN := scripts/run.sh build
 # One more than the cores, since tests also wait for servers.
 PYTEST := $(RUN) python -m pytest -n $$(($(JOBS) + 1)) $(PYTEST_ARGS)
 
+.PHONY: stage install uninstall package test-package
 .PHONY: all sanitized test test-release test-sanitized interop demo bench lint format clean
 
 all:
@@ -12,6 +13,23 @@ all:
 
 sanitized:
 	@scripts/build.sh build/asan silt libsilt
+
+# Under sudo the checkout's owner builds, with the environments and files that are already there.
+AS_OWNER = $(if $(filter $(SUDO_USER),$(shell stat -c %U .)),runuser -u $(SUDO_USER) --)
+
+stage:
+	@$(AS_OWNER) scripts/build.sh build silt libsilt
+	@$(AS_OWNER) $(RUN) python -m tools.package
+
+# These two take PREFIX (default /usr/local) and DESTDIR.
+install: stage
+	@scripts/install.sh
+
+uninstall:
+	@scripts/install.sh --remove
+
+package: stage
+	@$(AS_OWNER) scripts/package.sh
 
 # Sanitizers double the time of an end-to-end test, so `make test` repeats only a share under them.
 test: SANITIZED_SHARE := --every 5
@@ -26,6 +44,10 @@ test-sanitized:
 	@scripts/build.sh build/asan silt libsilt unit_tests
 	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
 	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SANITIZED_SHARE) tests/e2e
+
+# It builds a clone, from the objects that building this checkout leaves in ccache.
+test-package: all
+	$(RUN) python -m pytest $(PYTEST_ARGS) tests/package
 
 interop:
 	@scripts/build.sh build silt libsilt feed_table

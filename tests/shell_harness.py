@@ -82,10 +82,10 @@ class Piped:
 class Terminal:
     """The shell in a window of a tmux server of its own, with `home` as its HOME and directory."""
 
-    def __init__(self, home, *args, width=100):
+    def __init__(self, home, *args, width=100, program=(SILT, "sql")):
         self.home = home
         self.folder = tempfile.TemporaryDirectory()  # a socket's path must be short
-        shell = shlex.join(["sh", "-c", 'echo $$ > pid; exec "$@"', "sh", str(SILT), "sql"])
+        shell = shlex.join(["sh", "-c", 'echo $$ > pid; exec "$@"', "sh", *map(str, program)])
         command = f"trap : INT; LC_ALL=C {shell} {shlex.join(map(str, args))}; "
         command += "echo status $?; stty -a; exec cat"
         self.tmux("new-session", "-d", "-x", width, "-y", 60, "-c", home, "sh", "-c", command)

@@ -1,0 +1,4 @@
+# A shell to test completion in.
+channels: [conda-forge, nodefaults]
+dependencies:
+  - zsh=5.9
