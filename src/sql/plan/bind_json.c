@@ -91,8 +91,7 @@ silt_expr *silt_bind_json_object(silt_binder *b, silt_scope *scope, const silt_a
     }
     silt_expr *text = silt_expr_text(b, "", ast->at);
     const silt_type *pair = silt_json_pair(b, text, text)->type;
-    silt_expr *list =
-        silt_expr_call(b, "array", silt_type_array(pair), ast->at, pairs);
+    silt_expr *list = silt_expr_call(b, "array", silt_type_array(pair), ast->at, pairs);
     return silt_expr_call(b, "json object", silt_type_of(SILT_VARCHAR), ast->at,
                           SILT_EXPRS(list, args.items[args.count - 1]));
 }
