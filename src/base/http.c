@@ -4,6 +4,7 @@
 #include <curl/curl.h>
 
 #include "base/paths.h"
+#include "base/log.h"
 #include "base/thread.h"
 
 enum { CONNECT_MS = 10000, SILENCE_MS = 30000 };
@@ -178,6 +179,9 @@ static silt_status perform(CURL *curl, const silt_http_request *request, silt_ht
                          *detail ? detail : curl_easy_strerror(code));
     }
     take_headers(curl, out);
+    const char *path = server.data + server.size;
+    silt_log(SILT_LOG_DEBUG, "HTTP %ld for %s %.*s", out->status, request->method,
+             (int)strcspn(path, "?#"), path);
     return SILT_OK;
 }
 
