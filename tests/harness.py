@@ -10,6 +10,8 @@ from tools.environment import SILT
 ENVIRONMENT = {
     "TZ": "UTC",
     "AWS_EC2_METADATA_DISABLED": "true",
+    "AWS_CONFIG_FILE": os.devnull,
+    "AWS_SHARED_CREDENTIALS_FILE": os.devnull,
     # Sanitizers end the program with a status that no command uses.
     "ASAN_OPTIONS": "exitcode=99",
     "UBSAN_OPTIONS": "exitcode=99:print_stacktrace=1",
@@ -17,7 +19,10 @@ ENVIRONMENT = {
 
 
 def environment(extra=None):
-    return {**os.environ, **ENVIRONMENT, **(extra or {})}
+    """Without the developer's own cloud accounts, which no test may reach."""
+    clouds = ("AWS_", "OSS_", "ALIBABA_CLOUD_")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(clouds)}
+    return {**inherited, **ENVIRONMENT, **(extra or {})}
 
 
 COMMIT, COMPACT = {"do": "commit"}, {"do": "compact"}

@@ -6,8 +6,10 @@ import os
 import pytest
 
 from harness import Lake
+from tools.stores.minio import MinIO
+from tools.stores.oss import OSS
 
-SERVERS = {}
+SERVERS = {"s3": MinIO, "oss": OSS}
 NUMBERS = itertools.count(1)
 
 

@@ -95,7 +95,7 @@ static void describe(CURL *curl, const silt_http_request *request) {
     int64_t silence_ms = request->silence_ms ? request->silence_ms : SILENCE_MS;
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
     curl_easy_setopt(curl, CURLOPT_PROTOCOLS_STR, "http,https");
-    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, (long)!request->aws_signature);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "silt/" SILT_VERSION);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)SILT_MIN(silence_ms, CONNECT_MS));
@@ -103,6 +103,7 @@ static void describe(CURL *curl, const silt_http_request *request) {
     curl_easy_setopt(curl, CURLOPT_LOW_SPEED_TIME, (long)((silence_ms + 999) / 1000));
     curl_easy_setopt(curl, CURLOPT_BUFFERSIZE, (long)(256 * SILT_KIB));
     trust(curl, request->ca_file);
+    if (request->avoids_proxies) curl_easy_setopt(curl, CURLOPT_PROXY, "");
     if (strcmp(request->method, "HEAD") == 0) {
         curl_easy_setopt(curl, CURLOPT_NOBODY, 1L);
     } else {

@@ -11,12 +11,13 @@ void silt_http_free(silt_http *http);
 SILT_DEFINE_AUTO(silt_http);
 
 typedef struct {
-    const char *method, *url; /* the URL is sent as it is, with any "." and ".." */
+    const char *method, *url; /* "." and ".." stay in the URL, unless `aws_signature` is set */
     const silt_options *headers;
     silt_slice body;
     const char *user, *password; /* for basic authentication, or the keys of a signature */
     const char *aws_signature;   /* "aws:amz:REGION:SERVICE" signs by AWS's version 4 */
     bool negotiates;             /* answers a challenge with the user's Kerberos ticket */
+    bool avoids_proxies;         /* whatever http_proxy and its like say */
     const char *ca_file;         /* NULL for the system's authorities */
     int64_t silence_ms;          /* gives up after so long without a byte; 0 for 30 s */
     size_t max_response;         /* 0 for 64 MiB */

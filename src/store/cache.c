@@ -36,7 +36,7 @@ static contents *contents_hold(contents *file) {
     return file;
 }
 
-static bool never_changes(const char *path) {
+bool silt_never_changes(const char *path) {
     static const char *const kinds[] = {"manifest-list-", "manifest-", "index-manifest-",
                                         "index-",         "data-",     "changelog-"};
     const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
@@ -117,7 +117,7 @@ static silt_status cached_open(silt_store *store, const char *path, silt_input *
         SILT_AUTO(silt_input) remote = NULL;
         SILT_TRY(self->inner->ops->open(self->inner, path, &remote, err));
         size_t size = (size_t)remote->size;
-        if (size > MAX_FILE || !never_changes(path)) {
+        if (size > MAX_FILE || !silt_never_changes(path)) {
             remote->is_remote = true;
             *out = SILT_TAKE(remote);
             return SILT_OK;
@@ -175,7 +175,7 @@ static silt_status cached_create(silt_store *store, const char *path, silt_outpu
                                  silt_error *err) {
     cached_store *self = (cached_store *)store;
     SILT_TRY(self->inner->ops->create(self->inner, path, out, err));
-    if (!never_changes(path)) return SILT_OK;
+    if (!silt_never_changes(path)) return SILT_OK;
     cached_output *output = SILT_NEW(cached_output);
     *output = (cached_output){.output = {output_write, output_finish, output_destroy, 0},
                               .inner = *out,
@@ -231,6 +231,11 @@ static silt_status cached_rename(silt_store *store, const char *from, const char
     return inner_of(store)->ops->rename(inner_of(store), from, to, err);
 }
 
+static silt_status cached_copy(silt_store *store, const char *from, const char *to,
+                               silt_error *err) {
+    return inner_of(store)->ops->copy(inner_of(store), from, to, err);
+}
+
 static silt_status cached_check_writable(silt_store *store, const char *directory,
                                          silt_error *err) {
     return inner_of(store)->ops->check_writable(inner_of(store), directory, err);
@@ -257,6 +262,7 @@ silt_store *silt_cached_store_new(silt_store *inner) {
         .remove_tree = cached_remove_tree,
         .make_directory = cached_make_directory,
         .rename = cached_rename,
+        .copy = cached_copy,
         .check_writable = cached_check_writable,
         .destroy = cached_destroy,
     };

@@ -6,3 +6,5 @@
 #include "store/store.h"
 
 SILT_FRESH silt_store *silt_cached_store_new(silt_store *inner); /* takes it */
+
+bool silt_never_changes(const char *path); /* whether it names such a file */

@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "store/cache.h"
 #include "store/local.h"
+#include "store/object/object.h"
 #include "store/retry.h"
 
 /* `location` has the scheme in lower case, and no '/' at its end unless that is all of its path.
@@ -15,9 +16,10 @@ static const struct {
     remote_opener *open;
     const char *prefixes[4];
 } remotes[] = {
-    {"s3", NULL, {"s3.", "s3a.", "fs.s3a."}},
+    {"s3", silt_s3_store_open, {"s3.", "s3a.", "fs.s3a."}},
+    {"s3a", silt_s3_store_open, {"s3.", "s3a.", "fs.s3a."}},
 
-    {"oss", NULL, {"fs.oss."}},
+    {"oss", silt_oss_store_open, {"fs.oss."}},
 
     {"hdfs", NULL, {"hadoop.", "hadoop-conf-", "dfs.", "security.kerberos."}},
 };

@@ -69,6 +69,8 @@ typedef struct {
     silt_status (*make_directory)(silt_store *, const char *path, silt_error *);
     /* A file or a directory; SILT_EEXISTS if the new name is taken. */
     silt_status (*rename)(silt_store *, const char *from, const char *to, silt_error *);
+    /* The same, over what has the new name. Only for a store that `renames_by_copying`. */
+    silt_status (*copy)(silt_store *, const char *from, const char *to, silt_error *);
     /* Whether files could be put under `directory`, without leaving anything behind. */
     silt_status (*check_writable)(silt_store *, const char *directory, silt_error *);
     /* Both are NULL where the store has no locks. */

@@ -97,7 +97,8 @@ def test_a_store_that_is_down_delays_a_sync(store, mysql84):
         assert "equal" in source.verify()[0]
         running.stop()
         assert source.name in silt("status", direct.path, *direct.flags).stdout
-        hint = "'incremental-between' = '0,99', 'incremental-between-scan-mode' = 'changelog'"
+        [(last,)] = direct.values(f"SELECT MAX(snapshot_id) FROM {source.name}.`t$snapshots`")
+        hint = f"'incremental-between' = '0,{last}', 'incremental-between-scan-mode' = 'changelog'"
         query = f"SELECT * FROM {source.name}.`t$audit_log` /*+ OPTIONS({hint}) */"
         changes = [("+I", 1, 1), ("+I", 2, 2), ("+U", 1, 10), ("-U", 1, 1)]
         assert sorted(direct.values(query)) == changes
