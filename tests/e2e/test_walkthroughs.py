@@ -119,7 +119,7 @@ def test_shards_into_one_table(shop, any_lake, tmp_path):
         job.until(lambda: job.err.count("copied") == 2)
         until_rows(shell, query("shards/totals.sql"), [(10, 107.75), (20, 40.0), (30, 12.0)])
         run_in_mysql(shop, "shards/alter_source.sql")
-        describe = "DESCRIBE "
+        describe = "DESCRIBE `test`.`default`.sales"
         job.until(lambda: "quantity" in [row["name"] for row in shell.ask(describe)])
         filled = [
             (1, 10, "O", 100.5, "2024-01-02", "1-URGENT", "Clerk#1", 0, "by air", 5),
