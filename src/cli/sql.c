@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/cli.h"
+#include "cli/gateway/session.h"
 #include "cli/sql/excerpt.h"
 #include "cli/sql/shell.h"
 
@@ -25,17 +26,16 @@ static void run_scripts(silt_client *client, silt_sql_input *init, silt_sql_inpu
         status = silt_client_run_script(client, main, &err);
         out->text = silt_buf_slice(&main->text);
     }
-    if (status == SILT_OK) status = silt_session_check_finished(client->session, &err);
+    if (status == SILT_OK) status = client->engine->check_finished(client->engine, &err);
     if (status != SILT_OK) out->script = err;
     while (status == SILT_OK && !client->has_exited && !silt_client_must_end(client)) {
-        if (silt_background_wait(silt_session_jobs(client->session), NULL, 20)) break;
+        if (client->engine->wait_for_jobs(client->engine, 20)) break;
     }
 }
 
-static silt_status run(const char *warehouse, const silt_options *options, silt_renderer *render,
-                       silt_sql_input *init, silt_sql_input *main, silt_error *err) {
-    silt_client *client = NULL;
-    SILT_TRY(silt_client_open(warehouse, options, render, &client, err));
+static silt_status run(silt_engine *engine, silt_renderer *render, silt_sql_input *init,
+                       silt_sql_input *main, silt_error *err) {
+    silt_client *client = silt_client_new(engine, render);
     silt_cli_catch_signals();
     silt_cli_catch_hangups();
 
@@ -47,7 +47,7 @@ static silt_status run(const char *warehouse, const silt_options *options, silt_
     pthread_sigmask(SIG_BLOCK, &pipe_signal, NULL);
     outcome ended = {0};
     run_scripts(client, init, main, &ended);
-    silt_status of_jobs = silt_client_stop_jobs(client, err);
+    silt_status of_jobs = silt_client_leave_jobs(client, err);
     silt_client_free(client);
     pthread_sigmask(SIG_UNBLOCK, &pipe_signal, NULL);
 
@@ -73,7 +73,7 @@ static silt_status find_renderer(const char *format, silt_renderer **out, silt_e
 }
 
 silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
-    const char *warehouse = NULL, *text = NULL, *format = "tableau";
+    const char *warehouse = NULL, *text = NULL, *format = "tableau", *gateway = NULL;
     SILT_LOCAL(silt_sql_input) init = {0};
     SILT_LOCAL(silt_sql_input) main = {0};
     SILT_LOCAL(silt_options) options = {0};
@@ -85,10 +85,11 @@ silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
         {"file", 'f', "FILE", "Run this script", .value = &main.file},
         {"execute", 'e', "SQL", "Run these statements", .value = &text},
         {"format", 0, "FORMAT", "tableau (the default), csv or jsonl", .value = &format},
+        {"gateway", 0, "URL", "Run on a Flink cluster, through its SQL Gateway", .value = &gateway},
     };
     silt_usage usage = {
         .usage = "sql [--warehouse WAREHOUSE] [-i INIT.sql] [-f FILE.sql | -e SQL] "
-                 "[--format tableau|csv|jsonl]",
+                 "[--format tableau|csv|jsonl] [--gateway URL]",
         .about = "Runs Flink SQL. With -f or -e, or a script on standard input, it stops at the\n"
                  "first error and returns once its jobs have ended. At a terminal it is a shell.",
         .flags = flags,
@@ -105,5 +106,10 @@ silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
     if (main.file) SILT_TRY(silt_sql_input_read_file(&main, err));
     if (text) silt_buf_add_text(&main.text, text);
     main.is_open = !text && !main.file;
-    return run(warehouse, &options, render, &init, &main, err);
+    silt_engine *engine = NULL;
+    silt_remote_setup remote = {gateway, warehouse, &options, render != silt_render_tableau};
+    silt_printer printer = {silt_client_print_line, NULL};
+    SILT_TRY(gateway ? silt_remote_engine_open(&remote, &engine, err)
+                     : silt_local_engine_open(warehouse, &options, printer, &engine, err));
+    return run(engine, render, &init, &main, err);
 }

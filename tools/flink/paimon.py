@@ -10,13 +10,17 @@ from tools.environment import prefix
 
 
 def paimon_jars() -> list[Path]:
+    return maven_jars(Path(__file__).with_name("pom.xml"))
+
+
+def maven_jars(pom: Path) -> list[Path]:
     programs = prefix("interop") / "bin"
     # The machine's own Maven, if there is one, knows its mirrors and certificates.
     maven = shutil.which("mvn") or programs / "mvn"
     with tempfile.NamedTemporaryFile("r") as listing:
         goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing.name}"]
         subprocess.run(
-            [maven, "--batch-mode", "--quiet", "-f", Path(__file__).with_name("pom.xml"), *goal],
+            [maven, "--batch-mode", "--quiet", "-f", pom, *goal],
             env={**os.environ, "PATH": f"{os.environ['PATH']}:{programs}"},
             check=True,
         )

@@ -21,7 +21,7 @@ static silt_status write_result(void *context, silt_slice text, silt_error *err)
     return silt_cli_write(stdout, text) ? SILT_OK : fail_output(errno, err);
 }
 
-static void print_line(void *context, silt_slice line, bool is_error_stream) {
+void silt_client_print_line(void *context, silt_slice line, bool is_error_stream) {
     (void)context;
     SILT_LOCAL(silt_buf) text = {0};
     silt_buf_add_slice(&text, line);
@@ -30,20 +30,12 @@ static void print_line(void *context, silt_slice line, bool is_error_stream) {
     if (!is_written && !is_error_stream) atomic_store(&output_error, errno);
 }
 
-static size_t count_jobs(silt_client *client, silt_job_phase phase) {
-    size_t count = 0;
-    silt_job_info job;
-    for (size_t i = 0; silt_background_describe(silt_session_jobs(client->session), i, &job); i++) {
-        count += job.phase == phase;
-    }
-    return count;
-}
-
 bool silt_client_must_end(silt_client *client) {
     return silt_cli_stop_requested() ||
            (atomic_load(&client->is_interactive)
                 ? silt_cli_interrupted()
-                : atomic_load(&output_error) || count_jobs(client, SILT_JOB_FAILED));
+                : atomic_load(&output_error) ||
+                      silt_engine_count_jobs(client->engine, SILT_JOB_FAILED));
 }
 
 bool silt_client_take_interrupt(silt_client *client) {
@@ -55,14 +47,19 @@ static bool has_failed_unseen(const silt_client *client, const silt_job_info *jo
     return job->phase == SILT_JOB_FAILED && strcmp(job->id, client->blamed_job) != 0;
 }
 
+static bool is_out_of_sight(const silt_client *client, const silt_job_info *job) {
+    return client->engine->gateway && job->error.status == SILT_EUNAVAILABLE;
+}
+
 static void announce_jobs(silt_client *client) {
-    silt_background *jobs = silt_session_jobs(client->session);
-    for (silt_job_info job; client->announces && silt_background_take_ended(jobs, &job);) {
+    silt_engine *engine = client->engine;
+    for (silt_job_info job; client->announces && engine->take_ended_job(engine, &job);) {
         if (job.phase == SILT_JOB_FINISHED) {
             silt_cli_say("[INFO] Job %s (%s) has finished.\n", job.id, job.name);
         } else if (has_failed_unseen(client, &job)) {
             bool has_cure = job.error.cure[0];
-            silt_cli_say("[ERROR] Job %s (%s) has failed. Reason:\n%s%s%s\n", job.id, job.name,
+            silt_cli_say("[ERROR] Job %s (%s) %s. Reason:\n%s%s%s\n", job.id, job.name,
+                         is_out_of_sight(client, &job) ? "cannot be followed" : "has failed",
                          job.error.message, has_cure ? "\n  fix: " : "", job.error.cure);
         }
     }
@@ -80,25 +77,20 @@ static void *watch(void *argument) {
     while (!silt_queue_drained(client->closing)) {
         silt_queue_pop(client->closing, WATCH_MS);
         SILT_LOCK(&client->lock);
-        if (silt_client_must_end(client)) silt_session_cancel(client->session);
+        if (silt_client_must_end(client)) client->engine->cancel(client->engine);
         announce_jobs(client);
     }
     return NULL;
 }
 
-silt_status silt_client_open(const char *warehouse, const silt_options *options,
-                             silt_renderer *render, silt_client **out, silt_error *err) {
-    silt_session *session = NULL;
-    SILT_TRY(silt_session_open(warehouse, options, &session, err));
-    silt_session_set_printer(session, (silt_printer){print_line, NULL});
+silt_client *silt_client_new(silt_engine *engine, silt_renderer *render) {
     silt_client *client = SILT_NEW(silt_client);
-    client->session = session;
+    client->engine = engine;
     client->render = render;
     pthread_mutex_init(&client->lock, NULL);
     client->closing = silt_queue_new(1, free);
     client->watcher = silt_thread_start("sql-watch", watch, client);
-    *out = client;
-    return SILT_OK;
+    return client;
 }
 
 void silt_client_free(silt_client *client) {
@@ -106,7 +98,7 @@ void silt_client_free(silt_client *client) {
     silt_queue_close(client->closing);
     pthread_join(client->watcher, NULL);
     silt_queue_free(client->closing);
-    silt_session_free(client->session);
+    silt_engine_free(client->engine);
     pthread_mutex_destroy(&client->lock);
     free(client);
 }
@@ -127,10 +119,10 @@ static silt_status show(silt_client *client, const silt_result *result, silt_err
     return SILT_OK;
 }
 
-/* HELP and CLEAR are the client's own, so the session has refused them. */
-static bool run_command(silt_script script) {
+/* HELP and CLEAR are the client's own, so the engine has refused them. */
+static bool run_command(const silt_client *client, silt_script script) {
     if (silt_statement_is_word(script.text, script.offset, "HELP")) {
-        silt_cli_write(stdout, silt_slice_of(silt_sql_help));
+        silt_sql_print_help(client->engine->gateway != NULL);
         return true;
     }
     if (!silt_statement_is_word(script.text, script.offset, "CLEAR")) return false;
@@ -142,11 +134,11 @@ silt_status silt_client_step(silt_client *client, silt_script *script, silt_resu
                              silt_error *err) {
     SILT_LOCAL(silt_result) result = {0};
     silt_script before = *script;
-    silt_status status = silt_session_execute(client->session, script, &result, err);
+    silt_status status = client->engine->execute(client->engine, script, &result, err);
     *out = status == SILT_OK ? result.kind : SILT_RESULT_ROWS;
     if (status != SILT_OK) {
         memcpy(client->blamed_job, result.job_id, SILT_JOB_ID_SIZE);
-        return run_command(before) ? SILT_OK : status;
+        return run_command(client, before) ? SILT_OK : status;
     }
     silt_client_announce(client, result.is_stream);
     status = show(client, &result, err);
@@ -159,21 +151,16 @@ silt_status silt_client_step(silt_client *client, silt_script *script, silt_resu
     return status;
 }
 
-silt_status silt_client_stop_jobs(silt_client *client, silt_error *err) {
-    silt_background *jobs = silt_session_jobs(client->session);
-    size_t stopped_before = count_jobs(client, SILT_JOB_STOPPED);
-    silt_background_stop(jobs, NULL);
-    silt_background_wait(jobs, NULL, -1);
-    size_t stopped = count_jobs(client, SILT_JOB_STOPPED) - stopped_before;
-    if (stopped) {
-        silt_cli_say("[INFO] Committed and stopped %zu job%s.\n", stopped, stopped == 1 ? "" : "s");
-    }
+silt_status silt_client_leave_jobs(silt_client *client, silt_error *err) {
+    silt_engine *engine = client->engine;
+    engine->leave_jobs(engine);
     silt_status status = SILT_OK;
-    for (silt_job_info job; silt_background_take_ended(jobs, &job);) {
+    for (silt_job_info job; engine->take_ended_job(engine, &job);) {
         if (!has_failed_unseen(client, &job)) continue;
         if (status != SILT_OK) silt_cli_print_error(err);
         status = silt_error_copy(err, &job.error);
-        silt_error_wrap(err, "job %s (%s) failed", job.id, job.name);
+        silt_error_wrap(err, "job %s (%s) %s", job.id, job.name,
+                        is_out_of_sight(client, &job) ? "cannot be followed" : "failed");
         err->line = 0;
     }
     int code = atomic_load(&output_error);
@@ -186,8 +173,8 @@ static silt_status run_statements(silt_client *client, silt_sql_input *input, si
         rest.text = silt_buf_slice(&input->text);
         if (silt_client_must_end(client)) {
             bool is_cut_short = silt_holds_statement(rest.text, rest.offset);
-            bool has_jobs =
-                count_jobs(client, SILT_JOB_RUNNING) || count_jobs(client, SILT_JOB_STOPPED);
+            bool has_jobs = silt_engine_count_jobs(client->engine, SILT_JOB_RUNNING) ||
+                            silt_engine_count_jobs(client->engine, SILT_JOB_STOPPED);
             if (!is_cut_short || has_jobs) break;
             return silt_fail(err, SILT_ECANCELLED, "stopped before the end of the script");
         }

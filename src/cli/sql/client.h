@@ -1,14 +1,15 @@
-/* What scripts and the interactive shell share: a session, and the showing of what it does. */
+/* What scripts and the interactive shell share: an engine, and the showing of what it does. */
 #pragma once
 
 #include <stdatomic.h>
 
 #include "api/render/render.h"
 #include "base/thread.h"
+#include "cli/sql/engine.h"
 #include "cli/sql/input.h"
 
 typedef struct {
-    silt_session *session;
+    silt_engine *engine;
     silt_renderer *render;
     atomic_bool is_interactive; /* then a job's failure is news, not the end */
     bool has_exited;
@@ -19,9 +20,10 @@ typedef struct {
     pthread_t watcher;
 } silt_client;
 
-SILT_CHECKED silt_status silt_client_open(const char *warehouse, const silt_options *options,
-                                          silt_renderer *render, silt_client **out,
-                                          silt_error *err);
+/* For the `print` connector of a local engine. */
+void silt_client_print_line(void *context, silt_slice line, bool is_error_stream);
+
+SILT_FRESH silt_client *silt_client_new(silt_engine *engine, silt_renderer *render); /* takes it */
 void silt_client_free(silt_client *client);
 SILT_DEFINE_AUTO(silt_client);
 
@@ -40,10 +42,9 @@ bool silt_client_take_interrupt(silt_client *client);
 /* Whether the shell says so now when a job ends, or keeps the news for later. */
 void silt_client_announce(silt_client *client, bool is_now);
 
-/* Stops the jobs, waits for their last commits and says so. Fails if any job has failed
- * unannounced.
+/* Commits and stops the jobs, or leaves them to their cluster. Fails if any has failed unannounced.
  */
-SILT_CHECKED silt_status silt_client_stop_jobs(silt_client *client, silt_error *err);
+SILT_CHECKED silt_status silt_client_leave_jobs(silt_client *client, silt_error *err);
 
 /* Runs a script to its end, its first error or EXIT. The jobs that it starts go on. */
 SILT_CHECKED silt_status silt_client_run_script(silt_client *client, silt_sql_input *input,

@@ -10,10 +10,11 @@
 
 #define BEFORE_TABLE " FROM JOIN INTO TABLE UPDATE OVERWRITE DESCRIBE DESC VIEW EXISTS LIKE "
 
-enum { MAX_TABLES_DESCRIBED = 50 };
+enum { MAX_TABLES_DESCRIBED = 50, MAX_REMOTE_TABLES_DESCRIBED = 10 };
 
 typedef struct {
-    silt_session *session;
+    silt_engine *engine;
+    size_t table_limit;
     silt_arena arena;
     silt_tokens tokens; /* of the statement, ending with SILT_TOKEN_END */
     size_t word;        /* the token at the cursor */
@@ -94,7 +95,8 @@ static void ask(completer *c, const char *command, const char *name, silt_string
     silt_script script = {silt_slice_of(sql), 0};
     SILT_LOCAL(silt_result) result = {0};
     silt_error err;
-    if (silt_session_execute(c->session, &script, &result, &err) != SILT_OK || !result.rows) return;
+    if (c->engine->execute(c->engine, &script, &result, &err) != SILT_OK || !result.rows) return;
+    if (!silt_type_is_text(result.schema->fields[0].type)) return;
     for (;;) {
         SILT_AUTO(silt_batch) batch = NULL;
         if (silt_iter_next(result.rows, &batch, &err) != SILT_OK || !batch) return;
@@ -145,7 +147,7 @@ static bool starts_table(const completer *c, size_t index) {
 /* Of the statement's tables, or with `label` of the one that it so calls. Gives their number. */
 static size_t offer_columns(completer *c, const silt_token *label) {
     size_t tables = 0;
-    for (size_t i = 1; i < c->tokens.count && tables < MAX_TABLES_DESCRIBED; i++) {
+    for (size_t i = 1; i < c->tokens.count && tables < c->table_limit; i++) {
         if (i == c->word || !is_name_at(c, i) || !starts_table(c, i)) continue;
         size_t end = i;
         SILT_AUTO_FREE char *path = read_path(c, &end, c->tokens.count);
@@ -163,7 +165,7 @@ static size_t offer_columns(completer *c, const silt_token *label) {
 static void offer_all_columns(completer *c) {
     SILT_LOCAL(silt_strings) tables = {0};
     ask(c, "SHOW TABLES", "", &tables);
-    for (size_t i = 0; i < SILT_MIN(tables.count, MAX_TABLES_DESCRIBED); i++) {
+    for (size_t i = 0; i < SILT_MIN(tables.count, c->table_limit); i++) {
         SILT_LOCAL(silt_buf) name = {0};
         silt_sql_print_name(tables.items[i], &name);
         offer_names(c, "DESCRIBE", silt_buf_text(&name));
@@ -221,6 +223,7 @@ static void offer_all(completer *c) {
     }
     if (c->choices->count) return;
     if (takes_value) offer_functions(c);
+    if (takes_value && c->engine->gateway) offer_names(c, "SHOW USER FUNCTIONS", "");
     size_t functions = c->choices->count;
     offer_words(c, words);
     c->ends_with_space = !functions;
@@ -250,7 +253,7 @@ static char *common_start(const silt_strings *choices) {
     return silt_strndup(first, size);
 }
 
-void silt_complete(silt_session *session, silt_slice text, size_t cursor, silt_completion *out) {
+void silt_complete(silt_engine *engine, silt_slice text, size_t cursor, silt_completion *out) {
     size_t line = cursor, start = cursor, backticks = 0;
     while (line && text.data[line - 1] != '\n') backticks += text.data[--line] == '`';
     bool is_quoted = backticks % 2;
@@ -263,8 +266,8 @@ void silt_complete(silt_session *session, silt_slice text, size_t cursor, silt_c
     /* A stand-in for the word makes it a token even while it is empty, or its quote is open. */
     SILT_AUTO_FREE char *sql = silt_sprintf("%.*sx %.*s", (int)start, text.data,
                                             (int)(text.size - cursor), text.data + cursor);
-    SILT_LOCAL(completer) c = {
-        .session = session, .is_quoted = is_quoted, .choices = &out->choices};
+    SILT_LOCAL(completer) c = {.engine = engine, .is_quoted = is_quoted, .choices = &out->choices};
+    c.table_limit = engine->gateway ? MAX_REMOTE_TABLES_DESCRIBED : MAX_TABLES_DESCRIBED;
     c.prefix = (silt_slice){out->typed.data + is_quoted, out->typed.size - is_quoted};
     bool indents = !silt_slice_trim((silt_slice){text.data + line, cursor - line}).size;
     out->is_text = indents || !find_word(&c, silt_slice_of(sql), start);

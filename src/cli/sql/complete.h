@@ -1,7 +1,7 @@
 /* What the word at the cursor may become. */
 #pragma once
 
-#include "sql/session.h"
+#include "cli/sql/engine.h"
 
 typedef struct {
     bool is_text;         /* a tab belongs here: in a string, a comment or an indentation */
@@ -12,5 +12,5 @@ typedef struct {
 
 void silt_completion_clear(silt_completion *completion);
 
-/* Runs SHOW and DESCRIBE in the session, so no other statement may be under way. */
-void silt_complete(silt_session *session, silt_slice text, size_t cursor, silt_completion *out);
+/* Runs SHOW and DESCRIBE in the engine, so no other statement may be under way. */
+void silt_complete(silt_engine *engine, silt_slice text, size_t cursor, silt_completion *out);

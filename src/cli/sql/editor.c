@@ -18,7 +18,7 @@
 enum { MAX_LISTED = 200 };
 
 struct silt_editor {
-    silt_session *session;
+    silt_engine *engine;
     EditLine *line;
     History *history;
     int history_file;
@@ -197,7 +197,7 @@ static unsigned char complete(EditLine *line, int key) {
     SILT_LOCAL(silt_completion) found = {.is_text = true};
     if (!silt_keyboard_is_pasting(&e->keys)) {
         release(e);
-        silt_complete(e->session, silt_buf_slice(&text), cursor, &found);
+        silt_complete(e->engine, silt_buf_slice(&text), cursor, &found);
         hold(e);
     }
     if (found.is_text) {
@@ -244,9 +244,9 @@ static void bind_keys(EditLine *line) {
     }
 }
 
-silt_editor *silt_editor_new(silt_session *session) {
+silt_editor *silt_editor_new(silt_engine *engine) {
     silt_editor *e = SILT_NEW(silt_editor);
-    e->session = session;
+    e->engine = engine;
     e->screen = silt_cli_screen();
     /* Statements are UTF-8 whatever the user's locale, and libedit has to know. */
     e->utf8 = newlocale(LC_CTYPE_MASK, "C.UTF-8", NULL);

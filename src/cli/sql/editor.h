@@ -5,8 +5,8 @@
 
 typedef struct silt_editor silt_editor;
 
-/* The session is asked for names to complete. There is one editor at a time. */
-SILT_FRESH silt_editor *silt_editor_new(silt_session *session);
+/* The engine is asked for names to complete. There is one editor at a time. */
+SILT_FRESH silt_editor *silt_editor_new(silt_engine *engine);
 void silt_editor_free(silt_editor *editor);
 SILT_DEFINE_AUTO(silt_editor);
 

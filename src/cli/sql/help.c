@@ -1,6 +1,8 @@
 #include "cli/sql/help.h"
 
-const char silt_sql_help[] =
+#include "cli/cli.h"
+
+static const char help[] =
     "A statement ends with ';' and may take several lines.\n"
     "\n"
     "HELP            Print this.\n"
@@ -25,3 +27,13 @@ const char silt_sql_help[] =
     "\n"
     "Tab completes a word, Up and Ctrl-R recall statements, and Ctrl-D leaves.\n"
     "Ctrl-C cancels the query or the typed text, and never a job.\n";
+
+static const char gateway_help[] =
+    "\n"
+    "Through a gateway, Flink runs the statements and takes all of its own. Jobs\n"
+    "run on after EXIT, and STOP JOB commits only WITH SAVEPOINT.\n";
+
+void silt_sql_print_help(bool has_gateway) {
+    silt_cli_write(stdout, silt_slice_of(help));
+    if (has_gateway) silt_cli_write(stdout, silt_slice_of(gateway_help));
+}

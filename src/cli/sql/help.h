@@ -1,3 +1,5 @@
 #pragma once
 
-extern const char silt_sql_help[]; /* what HELP prints */
+#include <stdbool.h>
+
+void silt_sql_print_help(bool has_gateway); /* what HELP prints */

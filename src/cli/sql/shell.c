@@ -4,15 +4,15 @@
 #include "cli/sql/editor.h"
 #include "cli/sql/excerpt.h"
 
-static void run_statement(silt_client *client, silt_script script) {
+static void run_statement(silt_client *client, silt_script *script) {
     silt_error err = {0};
     silt_result_kind kind = SILT_RESULT_END;
-    silt_status status = silt_client_step(client, &script, &kind, &err);
+    silt_status status = silt_client_step(client, script, &kind, &err);
     if (status == SILT_ECANCELLED) {
         silt_cli_say("[INFO] The statement was cancelled.\n");
     } else if (status != SILT_OK) {
         silt_print_script_error("[ERROR] Could not execute SQL statement. Reason:\n", &err,
-                                script.text);
+                                script->text);
     } else if (kind == SILT_RESULT_DONE) {
         silt_cli_say("[INFO] Execute statement succeeded.\n");
     }
@@ -38,9 +38,10 @@ static void run_typed(silt_client *client, silt_editor *editor, silt_buf *text) 
     size_t complete = silt_complete_statements(all);
     if (complete) silt_editor_remember(editor, (silt_slice){all.data, complete});
     for (size_t at = 0; at < complete && !client->has_exited && !silt_client_must_end(client);) {
-        size_t end = silt_statement_end(all, at);
-        run_statement(client, (silt_script){{all.data, end}, at});
-        at = end;
+        silt_script script = {{all.data, silt_statement_end(all, at)}, at};
+        if (!script.text.size) break;
+        run_statement(client, &script);
+        at = script.offset;
     }
     text->size = silt_holds_statement(all, complete) ? all.size - complete : 0;
     memmove(text->data, all.data + complete, text->size);
@@ -49,9 +50,12 @@ static void run_typed(silt_client *client, silt_editor *editor, silt_buf *text) 
 void silt_shell_run(silt_client *client) {
     atomic_store(&client->is_interactive, true);
     silt_cli_catch_interrupts();
-    SILT_AUTO(silt_editor) editor = silt_editor_new(client->session);
+    SILT_AUTO(silt_editor) editor = silt_editor_new(client->engine);
     SILT_LOCAL(silt_buf) text = {0};
-    silt_cli_say("Silt " SILT_VERSION ". Enter HELP; for the statements, or EXIT; to leave.\n\n");
+    const char *gateway = client->engine->gateway;
+    silt_cli_say("Silt " SILT_VERSION
+                 "%s%s. Enter HELP; for the statements, or EXIT; to leave.\n\n",
+                 gateway ? " on " : "", gateway ? gateway : "");
     while (!client->has_exited && !silt_cli_stop_requested()) {
         if (silt_client_take_interrupt(client)) {
             silt_editor_discard_input(editor);
@@ -65,7 +69,7 @@ void silt_shell_run(silt_client *client) {
     }
     silt_cli_catch_signals();
     silt_error err;
-    if (silt_session_check_finished(client->session, &err) != SILT_OK) {
+    if (client->engine->check_finished(client->engine, &err) != SILT_OK) {
         silt_cli_say("[WARNING] %s\n", err.message);
     }
     silt_cli_say("[INFO] Exiting Silt SQL...\n");

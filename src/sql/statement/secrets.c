@@ -1,4 +1,6 @@
 /* ${secret_values.NAME} in options, and keeping passwords out of what is shown and stored. */
+#include "sql/statement/secrets.h"
+
 #include <ctype.h>
 #include <stdio.h>
 
@@ -49,13 +51,13 @@ const char *silt_option_shown(const char *key, const char *value) {
     return is_secret_key(key) || holds_password(value) ? STARS : value;
 }
 
-static void remember(silt_session *session, const char *value) {
-    if (strlen(value) >= MIN_HIDDEN_BYTES && silt_strings_find(&session->secrets, value) < 0) {
-        silt_strings_add(&session->secrets, value);
+static void remember(silt_strings *secrets, const char *value) {
+    if (strlen(value) >= MIN_HIDDEN_BYTES && silt_strings_find(secrets, value) < 0) {
+        silt_strings_add(secrets, value);
     }
 }
 
-static silt_status add_secret(silt_session *session, silt_slice name, silt_buf *out,
+static silt_status add_secret(silt_strings *secrets, silt_slice name, silt_buf *out,
                               silt_error *err) {
     SILT_AUTO_FREE char *variable = silt_sprintf("SILT_SECRET_%.*s", SILT_SLICE_ARGS(name));
     for (char *c = variable; *c; c++) *c = (char)toupper((unsigned char)*c);
@@ -66,12 +68,13 @@ static silt_status add_secret(silt_session *session, silt_slice name, silt_buf *
         silt_error_cure(err, "set the environment variable %s before Silt starts", variable);
         return SILT_EINVALID;
     }
-    remember(session, value);
+    remember(secrets, value);
     silt_buf_add_text(out, value);
     return SILT_OK;
 }
 
-static silt_status fill(silt_session *session, const char *text, silt_buf *out, silt_error *err) {
+silt_status silt_fill_secrets(const char *text, silt_strings *secrets, silt_buf *out,
+                              silt_error *err) {
     for (const char *start = NULL; (start = strstr(text, REFERENCE));) {
         silt_buf_add(out, text, (size_t)(start - text));
         silt_slice name = {start + strlen(REFERENCE), 0};
@@ -79,7 +82,7 @@ static silt_status fill(silt_session *session, const char *text, silt_buf *out, 
         if (!name.size || name.data[name.size] != '}') {
             return silt_fail(err, SILT_EINVALID, "a secret is written as " REFERENCE "NAME}");
         }
-        SILT_TRY(add_secret(session, name, out, err));
+        SILT_TRY(add_secret(secrets, name, out, err));
         text = name.data + name.size + 1;
     }
     silt_buf_add_text(out, text);
@@ -90,8 +93,8 @@ silt_status silt_session_fill_secrets(silt_session *session, const silt_options 
                                       silt_options *out, silt_error *err) {
     SILT_EACH(option, written) {
         SILT_LOCAL(silt_buf) value = {0};
-        SILT_TRY_CTX(fill(session, option->value, &value, err), err, "the option '%s'",
-                     option->key);
+        SILT_TRY_CTX(silt_fill_secrets(option->value, &session->secrets, &value, err), err,
+                     "the option '%s'", option->key);
         silt_options_set(out, option->key, silt_buf_text(&value));
     }
     return SILT_OK;

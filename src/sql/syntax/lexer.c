@@ -9,6 +9,7 @@ typedef struct {
     size_t at;
     bool in_hint, in_set; /* the latter between STATEMENT SET BEGIN and its END */
     bool is_cut_short;    /* in a comment */
+    silt_offsets *foreign_ends;
     silt_arena *arena;
     silt_report report;
 } lexer;
@@ -167,7 +168,7 @@ static silt_slice read_number(lexer *l) {
         l->at += 1 + sign;
         skip_digits(l);
     }
-    if (skip_while(l, is_word_part) &&
+    if (skip_while(l, is_word_part) && !l->foreign_ends &&
         silt_report_at(&l->report, start, SILT_EINVALID, "this is neither a number nor a name")) {
         silt_error_cure(l->report.err, "put a name that starts with a digit in `backticks`");
     }
@@ -179,6 +180,8 @@ static void reject_character(lexer *l) {
     int32_t c = silt_utf8_next(l->text, &l->at);
     if (c <= 0) {
         reject_encoding(l, start);
+    } else if (l->foreign_ends) {
+        return;
     } else if (c < ' ' || (c >= 0x7F && c < 0xA0)) {
         silt_report_at(&l->report, start, SILT_EINVALID, "unexpected character U+%04X", c);
     } else if (silt_report_at(&l->report, start, SILT_EINVALID, "unexpected character %.*s",
@@ -303,10 +306,11 @@ bool silt_sql_is_complete(silt_slice text) {
     return !tokens.count && !l.is_cut_short;
 }
 
-silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *out,
-                         silt_error *err) {
+static silt_status lex(silt_script *script, silt_arena *arena, silt_tokens *out,
+                       silt_offsets *foreign_ends, silt_error *err) {
     lexer l = {.text = script->text,
                .at = script->offset,
+               .foreign_ends = foreign_ends,
                .arena = arena,
                .report = {script->text, err, false}};
     size_t end = l.at;
@@ -320,6 +324,7 @@ silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *ou
         }
         add_token(&l, out);
         end = l.at;
+        if (foreign_ends) SILT_PUSH(foreign_ends, end);
         if (end - out->items[0].at > SILT_SQL_MAX_STATEMENT_BYTES &&
             silt_report_at(&l.report, out->items[0].at, SILT_EINVALID,
                            "the statement is longer than the limit of %zu MiB",
@@ -331,4 +336,14 @@ silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *ou
     /* After such an error nobody can tell where the next statement starts. */
     script->offset = l.report.failed ? l.text.size : l.at;
     return l.report.failed ? silt_error_status(err) : SILT_OK;
+}
+
+silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *out,
+                         silt_error *err) {
+    return lex(script, arena, out, NULL, err);
+}
+
+silt_status silt_sql_lex_foreign(silt_script *script, silt_arena *arena, silt_tokens *out,
+                                 silt_offsets *ends, silt_error *err) {
+    return lex(script, arena, out, ends, err);
 }

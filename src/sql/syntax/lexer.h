@@ -28,6 +28,14 @@ typedef SILT_VEC(silt_token) silt_tokens;
 SILT_CHECKED silt_status silt_sql_lex(silt_script *script, silt_arena *arena, silt_tokens *out,
                                       silt_error *err);
 
+typedef SILT_VEC(size_t) silt_offsets;
+
+/* The same for a statement that Flink will parse: a character that Silt has no use for is a symbol.
+ * `ends` receives where each token but the last ends. */
+SILT_CHECKED silt_status silt_sql_lex_foreign(silt_script *script, silt_arena *arena,
+                                              silt_tokens *out, silt_offsets *ends,
+                                              silt_error *err);
+
 /* Whether a shell should run this text, rather than wait for more: every statement that it begins
  * has its semicolon, which for EXECUTE STATEMENT SET is the one after END. So a text of nothing but
  * spaces and comments is complete. */
