@@ -27,6 +27,7 @@ pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libzstd zlib libpcre2-8 
   libcurl expat)
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
+find_library(GSSAPI gssapi_krb5 REQUIRED)
 find_library(SNAPPY snappy REQUIRED)
 find_library(ICONV iconv REQUIRED)
 find_library(ARROW arrow REQUIRED)
@@ -61,7 +62,7 @@ target_include_directories(silt_core SYSTEM PUBLIC ${MARIADB_INCLUDE})
 target_compile_definitions(silt_core PUBLIC _GNU_SOURCE SILT_VERSION="${PROJECT_VERSION}")
 target_compile_options(silt_core PRIVATE ${WARNINGS})
 target_link_libraries(silt_core PUBLIC
-  PkgConfig::LIBS ${SNAPPY} ${ICONV} ${PARQUET} ${ARROW} ${ORC} ${ROARING} ${MARIADB}
+  PkgConfig::LIBS ${GSSAPI} ${SNAPPY} ${ICONV} ${PARQUET} ${ARROW} ${ORC} ${ROARING} ${MARIADB}
   Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(silt_core PUBLIC LINKER:--as-needed)
 

@@ -6,10 +6,11 @@ import os
 import pytest
 
 from harness import Lake
+from tools.stores.hdfs import HdfsServer
 from tools.stores.minio import MinIO
 from tools.stores.oss import OSS
 
-SERVERS = {"s3": MinIO, "oss": OSS}
+SERVERS = {"s3": MinIO, "oss": OSS, "hdfs": HdfsServer}
 NUMBERS = itertools.count(1)
 
 

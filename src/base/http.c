@@ -113,6 +113,11 @@ static void describe(CURL *curl, const silt_http_request *request) {
         curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)request->body.size);
         curl_easy_setopt(curl, CURLOPT_POSTFIELDS, request->body.size ? request->body.data : "");
     }
+    if (request->body_file) {
+        (void)fseek(request->body_file, 0, SEEK_SET);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, NULL);
+        curl_easy_setopt(curl, CURLOPT_READDATA, request->body_file);
+    }
     if (request->user || request->negotiates) {
         curl_easy_setopt(curl, CURLOPT_USERNAME, request->user ? request->user : "");
         curl_easy_setopt(curl, CURLOPT_PASSWORD, request->password ? request->password : "");

@@ -1,6 +1,8 @@
 /* Requests over HTTP and HTTPS, through libcurl. Redirects are not followed. */
 #pragma once
 
+#include <stdio.h>
+
 #include "base/options.h"
 
 /* Keeps connections open between requests. Any number of threads may use one at once. */
@@ -14,6 +16,7 @@ typedef struct {
     const char *method, *url; /* "." and ".." stay in the URL, unless `aws_signature` is set */
     const silt_options *headers;
     silt_slice body;
+    FILE *body_file;             /* if set, the body is its first `body.size` bytes */
     const char *user, *password; /* for basic authentication, or the keys of a signature */
     const char *aws_signature;   /* "aws:amz:REGION:SERVICE" signs by AWS's version 4 */
     bool negotiates;             /* answers a challenge with the user's Kerberos ticket */

@@ -1,6 +1,7 @@
 /* Picks the store for a location. */
 #include "base/log.h"
 #include "store/cache.h"
+#include "store/hdfs/hdfs.h"
 #include "store/local.h"
 #include "store/object/object.h"
 #include "store/retry.h"
@@ -14,14 +15,16 @@ typedef silt_status remote_opener(const char *location, const silt_options *opti
 static const struct {
     const char *scheme;
     remote_opener *open;
-    const char *prefixes[4];
+    const char *prefixes[5];
 } remotes[] = {
     {"s3", silt_s3_store_open, {"s3.", "s3a.", "fs.s3a."}},
     {"s3a", silt_s3_store_open, {"s3.", "s3a.", "fs.s3a."}},
 
     {"oss", silt_oss_store_open, {"fs.oss."}},
 
-    {"hdfs", NULL, {"hadoop.", "hadoop-conf-", "dfs.", "security.kerberos."}},
+    {"hdfs",
+     silt_hdfs_store_open,
+     {"hadoop.", "hadoop-", "dfs.", "webhdfs.", "security.kerberos."}},
 };
 
 static bool is_for(size_t remote, const char *key) {
