@@ -206,6 +206,11 @@ static silt_status ask_active_node(exchange *self, name_node **out, silt_error *
         silt_status status = ask_node(self, *out, err);
         if (status != SILT_EUNAVAILABLE) {
             if (i) client->active = (first + i) % count;
+            if (status != SILT_OK && !self->response.status && !err->cure[0]) {
+                silt_error_cure(err, "check dfs.http.policy and '" SILT_WEBHDFS_ADDRESS "'; if the "
+                                     "certificate is from an authority of your own, name its PEM "
+                                     "file in the catalog option 'webhdfs.ca-file'");
+            }
             return status;
         }
         silt_buf_printf(&causes, "%s%s", i ? "; " : "", err->message);
