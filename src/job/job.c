@@ -31,6 +31,7 @@ struct silt_job {
     bool has_news; /* for the report */
     /* When each duty is next due. No checkpoint is, while one has been asked for. */
     int64_t checkpoint_at_ms, observe_at_ms, tend_at_ms, report_at_ms;
+    size_t tend_rounds;
 };
 
 typedef silt_job job;
@@ -97,12 +98,18 @@ static bool is_due(int64_t *at_ms, int64_t now_ms, int64_t every_ms) {
     return true;
 }
 
+/* A remote store's requests cost money, so there it follows the commit interval. */
+static int64_t tend_every_ms(const job *self) {
+    if (!silt_catalog_store(self->routes.context.target->catalog)->is_remote) return TEND_EVERY_MS;
+    return SILT_MAX(TEND_EVERY_MS, SILT_MIN(self->options->interval_ms, SILT_REPORT_EVERY_MS));
+}
+
 static silt_status do_duties(job *self, int64_t now_ms, silt_error *err) {
     size_t were_ready = self->progress.tables_ready;
     if (is_due(&self->observe_at_ms, now_ms, OBSERVE_EVERY_MS)) observe(self);
     self->has_news |= self->progress.tables_ready != were_ready || self->progress.copying;
-    if (!is_due(&self->tend_at_ms, now_ms, TEND_EVERY_MS)) return SILT_OK;
-    SILT_EACH(sink, &self->routes.sinks) SILT_TRY_ON(*sink, silt_sink_tend(*sink, err), err);
+    if (!is_due(&self->tend_at_ms, now_ms, tend_every_ms(self))) return SILT_OK;
+    SILT_TRY(silt_sinks_tend(&self->routes.sinks, self->tend_rounds++, err));
     /* A bounded run could be at its end already, and takes only the requests that it started with.
      */
     SILT_TRY(silt_routes_serve_requests(&self->routes, !self->options->once, err));

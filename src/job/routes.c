@@ -177,8 +177,7 @@ static silt_status take_checkpoint(silt_routes *routes, const silt_event *event,
         silt_inlet *inlet = routes->inlets.items[mark->stream];
         SILT_TRY_ON(silt_inlet_sink(inlet), silt_inlet_mark(inlet, event, mark, err), err);
     }
-    SILT_EACH(sink, &routes->sinks) SILT_TRY_ON(*sink, silt_sink_checkpoint(*sink, err), err);
-    return SILT_OK;
+    return silt_sinks_checkpoint(&routes->sinks, err);
 }
 
 /* Among merged shards its rows would be there twice, under both names. */

@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     silt_sink_context context;
     silt_map by_name;
-    SILT_VEC(silt_sink *) sinks;
+    silt_sinks sinks;
     /* Of the current run of the source. */
     silt_source *source;
     SILT_VEC(silt_inlet *) inlets; /* by stream; NULL for one that has not appeared */
@@ -43,6 +43,3 @@ SILT_CHECKED silt_status silt_routes_take(silt_routes *routes, const silt_event 
 /* Passes new requests on, and removes those that are done. */
 SILT_CHECKED silt_status silt_routes_serve_requests(silt_routes *routes, bool takes_new,
                                                     silt_error *err);
-
-#define SILT_TRY_ON(sink, call, err)                                                               \
-    SILT_TRY_CTX((call), (err), "cannot write the lake's %s", silt_sink_name(sink))

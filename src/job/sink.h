@@ -48,11 +48,17 @@ const char *silt_sink_name(const silt_sink *sink);
 const silt_table_state *silt_sink_state(const silt_sink *sink);
 bool silt_sink_is_claimed(const silt_sink *sink);
 
-/* After the marks of a checkpoint: commits, unless only positions are new. */
-SILT_CHECKED silt_status silt_sink_checkpoint(silt_sink *sink, silt_error *err);
+#define SILT_TRY_ON(sink, call, err)                                                               \
+    SILT_TRY_CTX((call), (err), "cannot write the lake's %s", silt_sink_name(sink))
 
-/* Between checkpoints: notices a newer run, and commits a compaction that has finished. */
-SILT_CHECKED silt_status silt_sink_tend(silt_sink *sink, silt_error *err);
+typedef SILT_VEC(silt_sink *) silt_sinks;
+
+/* After the marks of a checkpoint: each commits, unless only positions are new. */
+SILT_CHECKED silt_status silt_sinks_checkpoint(const silt_sinks *sinks, silt_error *err);
+
+/* Between checkpoints: notices a newer run, and commits compactions that have finished. On a remote
+ * store each round looks for that run in one table only, so that idle tables cost no requests. */
+SILT_CHECKED silt_status silt_sinks_tend(const silt_sinks *sinks, size_t round, silt_error *err);
 
 /* For a declared table whose source has ended: says whether it has asked too late for a re-read,
  * and if so commits that, for another run of the source to do. */

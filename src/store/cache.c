@@ -4,11 +4,12 @@
 
 #include "base/map.h"
 #include "base/thread.h"
+#include "store/retry.h"
 
 #define MAX_FILE (4 * SILT_MIB)
 #define GENERATION (24 * SILT_MIB)
 
-enum { ENTRY_BYTES = 256 };
+enum { ENTRY_BYTES = 256, FETCHERS = 8 };
 
 typedef struct {
     atomic_int holders;
@@ -134,6 +135,33 @@ static silt_status cached_open(silt_store *store, const char *path, silt_input *
     input->file = SILT_TAKE(file);
     *out = &input->input;
     return SILT_OK;
+}
+
+typedef struct {
+    silt_store *store;
+    const char *path;
+    const atomic_bool *is_cancelled;
+} fetch;
+
+static silt_status fetch_one(void *argument, silt_error *err) {
+    const fetch *self = argument;
+    SILT_WAIT_UNLESS(self->is_cancelled);
+    SILT_AUTO(silt_input) input = NULL;
+    return cached_open(self->store, self->path, &input, err);
+}
+
+void silt_store_prefetch(silt_store *store, const silt_strings *paths) {
+    if (store->ops->open != cached_open || paths->count < 2) return;
+    SILT_AUTO(silt_pool) pool = silt_pool_new("silt-fetch", FETCHERS);
+    SILT_AUTO_FREE fetch *fetches = SILT_NEW_ARRAY(fetch, paths->count);
+    SILT_AUTO_VEC SILT_VEC(silt_task *) tasks = {0};
+    for (size_t i = 0; i < paths->count; i++) {
+        SILT_AUTO(contents) known = recall((cached_store *)store, paths->items[i]);
+        fetches[i] = (fetch){store, paths->items[i], silt_retry_watched()};
+        if (!known) SILT_PUSH(&tasks, silt_pool_submit(pool, fetch_one, &fetches[i]));
+    }
+    silt_error again_when_read;
+    SILT_EACH(task, &tasks) (void)!silt_task_wait(*task, &again_when_read);
 }
 
 /* Writing */

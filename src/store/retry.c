@@ -19,6 +19,10 @@ const atomic_bool *silt_retry_watch(const atomic_bool *is_cancelled) {
     return is_cancelled;
 }
 
+const atomic_bool *silt_retry_watched(void) {
+    return watched;
+}
+
 void silt_retry_restore(const atomic_bool **before) {
     watched = *before;
 }

@@ -38,4 +38,5 @@ bool silt_retry_again(silt_retry *retry, silt_status status, silt_error *err);
         silt_retry_watch(flag)
 
 const atomic_bool *silt_retry_watch(const atomic_bool *is_cancelled); /* gives the one before */
+const atomic_bool *silt_retry_watched(void);
 void silt_retry_restore(const atomic_bool **before);

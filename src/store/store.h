@@ -124,6 +124,9 @@ SILT_CHECKED silt_status silt_store_exists(silt_store *store, const char *path, 
 SILT_CHECKED silt_status silt_store_remove_tree(silt_store *store, const char *path,
                                                 silt_error *err);
 
+/* Only a hint: these small files, which never change, are about to be read one after the other. */
+void silt_store_prefetch(silt_store *store, const silt_strings *paths);
+
 /* Removes a file that nothing refers to; failing leaves an orphan, which does no harm. */
 void silt_store_discard(silt_store *store, const char *path);
 

@@ -142,7 +142,8 @@ const silt_option_spec silt_option_specs[] = {
      .choices = "auto, delta, changelog, diff", .doc = "Where those changes come from."},
 
     {"continuous.discovery-interval", DURATION(discovery_ms), "100 ms",
-     .doc = "How often a streaming read that has caught up looks for the next snapshot."},
+     .doc = "How often a streaming read that has caught up looks for the next snapshot. On a "
+"remote store the default is 1 s."},
     {"scan.bounded.watermark", INT(bounding_watermark), NULL, .least = SILT_UNSET + 1,
      .unset = SILT_UNSET, .doc = "A streaming read ends at a snapshot with a later watermark."},
     {"consumer-id", TEXT(consumer), NULL,

@@ -82,6 +82,17 @@ typedef struct {
 SILT_CHECKED silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
                                             silt_error *err);
 
+typedef struct {
+    silt_writer *writer;
+    silt_commit_request request;
+    silt_status status; /* its outcome */
+} silt_joint_commit;
+
+/* Commits to different tables, several at a time. `err` is of the first in order that failed. */
+SILT_CHECKED silt_status silt_write_group_commit(silt_write_group *group,
+                                                 silt_joint_commit *commits, size_t count,
+                                                 silt_error *err);
+
 /* Exactly once. A job owns a table and keeps its state, an opaque UTF-8 text, in the table's
  * snapshots. It survives expiry and other writers' commits, and a rollback rolls it back. */
 

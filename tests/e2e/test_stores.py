@@ -1,6 +1,8 @@
 """What holds on every remote store. The walkthroughs run on each too."""
 
 import concurrent.futures
+import re
+import signal
 import subprocess
 
 from harness import Lake, environment, silt
@@ -118,3 +120,43 @@ def test_patience_ends(store):
         assert f"127.0.0.1:{proxy.port}" in lake.error("TABLE t")
         proxy.is_down = False
         assert lake.values("TABLE t") == [(1,)]
+
+
+def test_a_signal_ends_the_wait_of_a_query(store):
+    with Proxy(store) as proxy:
+        lake = Lake(*store.warehouse(new_name(), proxy.port))
+        with Piped("--warehouse", lake.path, *lake.flags, "--format", "jsonl") as shell:
+            assert shell.ask("CREATE TABLE t AS SELECT 1 AS n; TABLE t") == [{"n": 1}]
+            proxy.is_down = True
+            proxy.cut()
+            shell.send("TABLE t;\n")
+            shell.until(lambda: "trying again" in shell.err)
+            shell.process.send_signal(signal.SIGINT)
+            shell.wait(1)
+
+
+def test_what_never_changes_is_fetched_once(store):
+    lake = new_lake(store)
+
+    def fetched(script):
+        log = lake.sql(script, env={"SILT_DEBUG": "1"}).stderr
+        return sorted(re.findall(r"HTTP 20\d for GET \S+/(manifest-\S+)", log))
+
+    inserts = [f"INSERT INTO t VALUES ({n})" for n in range(3)]
+    assert fetched(";".join(["CREATE TABLE t (n INT)", *inserts, "TABLE t"])) == []
+    once = fetched("TABLE t")
+    assert len(set(once)) == 5  # two lists and three manifests
+    assert fetched("TABLE t; SELECT SUM(n) FROM t") == once
+
+
+def test_the_tables_of_a_sync_commit_side_by_side(store, mysql84):
+    with Source(mysql84, new_lake(store)) as source:
+        tables = [f"t{n}" for n in range(6)]
+        for table in tables:
+            source.execute(f"CREATE TABLE {table} (k INT PRIMARY KEY, v INT)")
+        running = source.start()
+        for n in range(3):
+            changes = [f"REPLACE INTO {table} VALUES (0, {n}), ({n + 1}, {n})" for table in tables]
+            source.execute("BEGIN", *changes, "COMMIT")
+            assert ["equal" in line for line in source.verify()[:6]] == [True] * 6
+        running.stop()

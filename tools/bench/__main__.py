@@ -6,7 +6,7 @@ import re
 import tempfile
 from pathlib import Path
 
-from tools.bench import memory, speed, streaming
+from tools.bench import memory, round_trips, speed, streaming
 from tools.mysql_server import MySQLServer
 
 
@@ -20,11 +20,15 @@ def measure_syncs(directory: Path, only: str | None, rows: int, repeats: int) ->
             memory.many_tables(server, directory / "tables")
         if only in (None, "transaction"):
             memory.large_transaction(server, directory / "transaction")
+        if only in (None, "requests"):
+            round_trips.run(server)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--only", choices=["speed", "tables", "transaction", "streaming"])
+    parser.add_argument(
+        "--only", choices=["speed", "tables", "transaction", "requests", "streaming"]
+    )
     parser.add_argument("--rows", type=int, default=2_000_000, help="for speed")
     parser.add_argument("--repeats", type=int, default=5, help="for speed and streaming")
     arguments = parser.parse_args()

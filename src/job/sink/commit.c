@@ -55,14 +55,15 @@ silt_status silt_sink_apply(silt_sink *sink, silt_draft *draft, silt_scope scope
     return silt_draft_apply(draft, scope, sink->committed_state, err);
 }
 
-silt_status silt_sink_commit(silt_sink *sink, silt_error *err) {
+static void note_state(silt_sink *sink) {
     SILT_EACH(inlet, &sink->inlets) {
         if ((*inlet)->has_loose_rows) silt_stream_state_void((*inlet)->state);
     }
     free(sink->committed_state);
     sink->committed_state = next_state(sink, &sink->state);
-    SILT_TRY(silt_writer_commit(sink->writer, (silt_commit_request){.state = sink->committed_state},
-                                err));
+}
+
+static void note_committed(silt_sink *sink) {
     sink->must_commit = false;
     SILT_EACH(inlet, &sink->inlets) {
         if ((*inlet)->state->mark.position) (*inlet)->committed_copies = (*inlet)->copies;
@@ -73,12 +74,48 @@ silt_status silt_sink_commit(silt_sink *sink, silt_error *err) {
         silt_draft_free(*draft);
     }
     sink->ended_drafts.count = 0;
+}
+
+silt_status silt_sink_commit(silt_sink *sink, silt_error *err) {
+    note_state(sink);
+    SILT_TRY(silt_writer_commit(sink->writer, (silt_commit_request){.state = sink->committed_state},
+                                err));
+    note_committed(sink);
     return SILT_OK;
 }
 
-silt_status silt_sink_checkpoint(silt_sink *sink, silt_error *err) {
-    SILT_TRY(silt_sink_publish_jointly(sink, err));
-    return sink->must_commit ? silt_sink_commit(sink, err) : SILT_OK;
+static bool is_remote(const silt_sink *sink) {
+    return silt_catalog_store(sink->target->catalog)->is_remote;
+}
+
+/* A commit to a remote store is mostly waiting, so there the tables commit side by side. A sink
+ * that need not commit has only a compaction to publish. */
+static silt_status commit_all(silt_sink *const *sinks, size_t count, silt_error *err) {
+    size_t step = count && is_remote(*sinks) ? count : 1;
+    SILT_AUTO_FREE silt_joint_commit *commits = SILT_NEW_ARRAY(silt_joint_commit, step);
+    for (; count; sinks += step, count -= step) {
+        for (size_t i = 0; i < step; i++) {
+            if (sinks[i]->must_commit) note_state(sinks[i]);
+            commits[i] = (silt_joint_commit){
+                .writer = sinks[i]->writer,
+                .request.state = sinks[i]->must_commit ? sinks[i]->committed_state : NULL};
+        }
+        (void)!silt_write_group_commit(sinks[0]->context->group, commits, step, err);
+        for (size_t i = 0; i < step; i++) {
+            if (commits[i].status == SILT_OK && sinks[i]->must_commit) note_committed(sinks[i]);
+        }
+        for (size_t i = 0; i < step; i++) SILT_TRY_ON(sinks[i], commits[i].status, err);
+    }
+    return SILT_OK;
+}
+
+silt_status silt_sinks_checkpoint(const silt_sinks *sinks, silt_error *err) {
+    SILT_AUTO_VEC silt_sinks due = {0};
+    SILT_EACH(sink, sinks) {
+        SILT_TRY_ON(*sink, silt_sink_publish_jointly(*sink, err), err);
+        if ((*sink)->must_commit) SILT_PUSH(&due, *sink);
+    }
+    return commit_all(due.items, due.count, err);
 }
 
 static bool has_loose_rows(const silt_sink *sink) {
@@ -88,11 +125,17 @@ static bool has_loose_rows(const silt_sink *sink) {
     return sink->must_commit;
 }
 
-silt_status silt_sink_tend(silt_sink *sink, silt_error *err) {
-    if (!sink->writer) return SILT_OK;
-    SILT_TRY(silt_writer_check_claim(sink->writer, err));
-    if (has_loose_rows(sink) || !silt_writer_has_changes(sink->writer)) return SILT_OK;
-    return silt_writer_commit(sink->writer, (silt_commit_request){0}, err);
+silt_status silt_sinks_tend(const silt_sinks *sinks, size_t round, silt_error *err) {
+    SILT_AUTO_VEC silt_sinks due = {0};
+    for (size_t i = 0; i < sinks->count; i++) {
+        silt_sink *sink = sinks->items[i];
+        if (!sink->writer) continue;
+        if (!is_remote(sink) || i == round % sinks->count) {
+            SILT_TRY_ON(sink, silt_writer_check_claim(sink->writer, err), err);
+        }
+        if (!has_loose_rows(sink) && silt_writer_has_changes(sink->writer)) SILT_PUSH(&due, sink);
+    }
+    return commit_all(due.items, due.count, err);
 }
 
 silt_status silt_sink_finish(silt_sink *sink, bool finish_compaction, silt_error *err) {

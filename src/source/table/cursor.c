@@ -4,6 +4,8 @@
 
 #define POSITION_VERSION 1
 #define CHECK_INTERVAL_MS 1000
+#define REMOTE_CHECK_MS 10000
+#define REMOTE_DISCOVERY_MS 1000
 #define CURE_START_ANEW "start the read anew; a job, with 'pipeline.resume' = 'false'"
 
 void silt_cursor_clear(silt_cursor *cursor) {
@@ -114,10 +116,13 @@ silt_status silt_cursor_peek(silt_cursor *cursor, silt_snapshot *out, silt_error
     silt_status status = silt_cursor_read(cursor, cursor->next, out, err);
     if (status == SILT_OK) return check_previous(cursor, err);
     if (status != SILT_ENOTFOUND) return status;
-    int64_t interval_ms = cursor->layout->config.discovery_ms;
+    const silt_layout *layout = cursor->layout;
+    bool is_sparing = layout->store->is_remote &&
+                      !silt_options_get(&layout->options, "continuous.discovery-interval");
+    int64_t interval_ms = is_sparing ? REMOTE_DISCOVERY_MS : layout->config.discovery_ms;
     cursor->look_at_ms = now_ms + SILT_MIN(interval_ms, INT64_MAX - now_ms);
     if (now_ms < cursor->check_at_ms) return SILT_OK;
-    cursor->check_at_ms = now_ms + CHECK_INTERVAL_MS;
+    cursor->check_at_ms = now_ms + (layout->store->is_remote ? REMOTE_CHECK_MS : CHECK_INTERVAL_MS);
     return check_missing(cursor, err);
 }
 

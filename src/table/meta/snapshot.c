@@ -185,7 +185,12 @@ silt_status silt_snapshot_earliest_id(const silt_layout *layout, int64_t *out, s
 
 silt_status silt_snapshot_read_latest(const silt_layout *layout, silt_snapshot *out,
                                       silt_error *err) {
-    silt_status status = SILT_ENOTFOUND;
+    /* As in find_end, but reading the file shows that it exists. */
+    int64_t hint = read_hint(layout, "snapshot", "LATEST");
+    bool goes_on = true;
+    if (hint) SILT_TRY(silt_snapshot_exists(layout, hint + 1, &goes_on, err));
+    silt_snapshot_clear(out);
+    silt_status status = goes_on ? SILT_ENOTFOUND : silt_snapshot_read(layout, hint, out, err);
     for (int tries = 0; status == SILT_ENOTFOUND && tries < 5;
          tries++) { /* it may just have expired */
         int64_t id = 0;

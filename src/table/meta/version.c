@@ -1,5 +1,7 @@
 #include "table/meta/version.h"
 
+enum { MAX_PREFETCHED_FILE = 1 << 20, MAX_PREFETCHED = 12 << 20 };
+
 void silt_version_clear(silt_version *version) {
     silt_snapshot_clear(&version->snapshot);
     silt_manifests_clear(&version->manifests);
@@ -37,9 +39,25 @@ static silt_status read_list(const silt_layout *layout, silt_list_ref list, bool
                      layout->path, list.name);
 }
 
+/* As many of the first as the store's cache is sure to hold. */
+static void prefetch(const silt_layout *layout, const silt_manifests *manifests,
+                     silt_partition_choice choice) {
+    SILT_LOCAL(silt_strings) paths = {0};
+    int64_t bytes = 0;
+    SILT_EACH(manifest, manifests) {
+        if (manifest->size < 0 || manifest->size > MAX_PREFETCHED_FILE) continue;
+        if (choice.wants_manifest && !choice.wants_manifest(choice.context, manifest)) continue;
+        bytes += manifest->size;
+        if (bytes > MAX_PREFETCHED) break;
+        SILT_PUSH(&paths, silt_layout_path(layout, "manifest/%s", manifest->name));
+    }
+    silt_store_prefetch(layout->store, &paths);
+}
+
 silt_status silt_manifests_read_part(const silt_layout *layout, const silt_manifests *manifests,
                                      silt_partition_choice choice, silt_entries *out,
                                      silt_error *err) {
+    if (layout->store->is_remote) prefetch(layout, manifests, choice);
     SILT_EACH(manifest, manifests) {
         if (choice.wants_manifest && !choice.wants_manifest(choice.context, manifest)) continue;
         size_t kept = out->count;

@@ -4,6 +4,8 @@
  */
 #define STREAMING_BYTES (4 * SILT_MIB)
 
+enum { COMMITTERS = 16 };
+
 silt_write_group *silt_write_group_new(size_t memory_bytes) {
     silt_write_group *group = SILT_NEW(silt_write_group);
     size_t cores = silt_cpu_count();
@@ -48,6 +50,10 @@ static silt_status flush(silt_writer *writer, silt_error *err) {
 
 silt_status silt_write_group_balance(silt_writer *writer, silt_error *err) {
     size_t own = writer->filling.bytes, total = 0;
+    if (writer->group->is_committing) { /* and writes its rows again, after another writer's */
+        bool is_full = own >= writer->group->memory / 2 / COMMITTERS;
+        return is_full ? silt_writer_start_flush(writer, SILT_CLOSE_FILE, err) : SILT_OK;
+    }
     if (own >= (size_t)writer->layout->config.write_buffer_bytes / 2 ||
         (own >= STREAMING_BYTES && !writer->filling.out_of_order &&
          choose_end(writer) == SILT_KEEP_BLOCK)) {
@@ -59,4 +65,26 @@ silt_status silt_write_group_balance(silt_writer *writer, silt_error *err) {
         if ((*other)->filling.bytes > fullest->filling.bytes) fullest = *other;
     }
     return total >= writer->group->memory / 2 ? flush(fullest, err) : SILT_OK;
+}
+
+static silt_status commit_one(void *argument, silt_error *err) {
+    const silt_joint_commit *commit = argument;
+    return silt_writer_commit(commit->writer, commit->request, err);
+}
+
+silt_status silt_write_group_commit(silt_write_group *group, silt_joint_commit *commits,
+                                    size_t count, silt_error *err) {
+    if (count == 1) return commits->status = commit_one(commits, err);
+    SILT_AUTO(silt_pool) pool = silt_pool_new("silt-commit", COMMITTERS);
+    SILT_AUTO_FREE silt_task **tasks = SILT_NEW_ARRAY(silt_task *, count);
+    silt_status first = SILT_OK;
+    silt_error later;
+    group->is_committing = true;
+    for (size_t i = 0; i < count; i++) tasks[i] = silt_pool_submit(pool, commit_one, &commits[i]);
+    for (size_t i = 0; i < count; i++) {
+        commits[i].status = silt_task_wait(tasks[i], first == SILT_OK ? err : &later);
+        if (first == SILT_OK) first = commits[i].status;
+    }
+    group->is_committing = false;
+    return first;
 }

@@ -14,6 +14,7 @@ struct silt_write_group {
     size_t memory; /* half for rows that are arriving, half for those being flushed */
     silt_pool *flushes, *compactions; /* apart, so that a commit never queues behind a compaction */
     SILT_VEC(silt_writer *) writers;
+    bool is_committing; /* on several threads, so no writer may touch another */
 };
 
 typedef struct {

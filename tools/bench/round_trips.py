@@ -1,0 +1,111 @@
+"""How many requests a sync and a query make of a remote store."""
+
+import collections
+import os
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import Self
+
+from tools import orders
+from tools.environment import SILT
+from tools.mysql_server import MySQLServer
+from tools.stores import StoreServer
+from tools.stores.hdfs import HdfsServer
+from tools.stores.minio import MinIO
+
+ROWS, COMMITS, IDLE_SECONDS = 200_000, 40, 60
+ENVIRONMENT = {**os.environ, "SILT_DEBUG": "1", "AWS_EC2_METADATA_DISABLED": "true"}
+QUERIES = {
+    "a lookup by key": "SELECT * FROM orders WHERE orderkey = 7",
+    "a sum over all rows": "SELECT SUM(total_price) FROM orders",
+}
+
+
+def report(work: str, log: str, divisor: float = 1) -> None:
+    methods = collections.Counter(re.findall(r"debug: HTTP \d+ for (\w+)", log))
+    parts = ", ".join(f"{count / divisor:.3g} {method}" for method, count in methods.most_common())
+    print(f"  {work:<44}{methods.total() / divisor:6.1f}  ({parts})", flush=True)
+
+
+class Sync:
+    """Runs from its first commit until the block ends."""
+
+    def __init__(self, command: list[str]) -> None:
+        self._file = tempfile.NamedTemporaryFile()  # noqa: SIM115
+        self._process = subprocess.Popen(command, stderr=self._file, env=ENVIRONMENT)
+
+    def __enter__(self) -> Self:
+        self.until_hints(1)
+        while "following" not in self.log:
+            self._pause()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._process.terminate()
+        self._process.wait()
+        self._file.close()
+
+    @property
+    def log(self) -> str:
+        return Path(self._file.name).read_text()
+
+    def hints(self) -> int:
+        return len(re.findall(r"HTTP 20\d for PUT \S+/snapshot/\S*LATEST", self.log))
+
+    def until_hints(self, count: int) -> None:
+        while self.hints() < count:
+            self._pause()
+
+    def _pause(self) -> None:
+        if self._process.poll() is not None:
+            sys.exit(f"error: the sync has ended:\n{self.log[-2000:]}")
+        time.sleep(0.02)
+
+
+def count_syncs(server: MySQLServer, command: list[str]) -> None:
+    with Sync([*command, "--interval", "200ms"]) as sync:
+        start = len(sync.log)
+        for commit in range(COMMITS):
+            before = sync.hints()
+            update = f"UPDATE orders SET ship_priority = 1 WHERE orderkey % 1000 = {commit}"
+            server.execute(update, database="requests")
+            sync.until_hints(before + 1)
+            time.sleep(0.5)  # for the compaction that it may start
+        report("a commit, with its share of upkeep", sync.log[start:], COMMITS)
+    with Sync(command) as sync:
+        start = len(sync.log)
+        time.sleep(IDLE_SECONDS)
+        report("a minute without changes", sync.log[start:], IDLE_SECONDS / 60)
+
+
+def count(server: MySQLServer, store: StoreServer) -> None:
+    location, options = store.warehouse("requests")
+    flags = [f"--catalog-conf={key}={value}" for key, value in options.items()]
+    url = server.url("requests")
+    count_syncs(server, [str(SILT), "sync", url, location, *flags, "--table-conf", "bucket=2"])
+
+    def ask(*queries: str) -> subprocess.CompletedProcess[str]:
+        script = ";".join(["USE requests", *queries])
+        command = [str(SILT), "sql", "--warehouse", location, *flags, "--format=csv", "-e", script]
+        return subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, check=True)
+
+    updated = ask("SELECT SUM(ship_priority) FROM orders").stdout.split()[-1]
+    if int(updated) != COMMITS * ROWS // 1000:
+        sys.exit("error: the lake differs from MySQL")
+    for name, query in QUERIES.items():
+        first, both = ask(query).stderr, ask(query, query).stderr
+        report(f"{name}, whole process", first)
+        report("  again in that session", "\n".join(both.splitlines()[first.count("\n") :]))
+
+
+def run(server: MySQLServer) -> None:
+    for name, kind in (("MinIO", MinIO), ("HDFS", HdfsServer)):
+        print(f"Requests to {name}, for {ROWS:,} rows in 2 buckets")
+        orders.create(server, "requests", ROWS)
+        with kind() as store:
+            count(server, store)
+        server.execute("DROP DATABASE requests")
