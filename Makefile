@@ -45,9 +45,10 @@ test-sanitized:
 	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
 	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SANITIZED_SHARE) tests/e2e
 
-# It builds a clone, from the objects that building this checkout leaves in ccache.
+# It builds a clone, from the objects that building this checkout leaves in ccache. They count
+# only under the same locale settings, which Python must therefore leave alone.
 test-package: all
-	$(RUN) python -m pytest $(PYTEST_ARGS) tests/package
+	PYTHONCOERCECLOCALE=0 $(RUN) python -m pytest $(PYTEST_ARGS) tests/package
 
 interop:
 	@scripts/build.sh build silt libsilt feed_table

@@ -7,7 +7,8 @@ set -euo pipefail
 stage=$(dirname "${BASH_SOURCE[0]}")/../build/stage
 manifest=lib/silt/installed-files
 prefix=${PREFIX-/usr/local}
-target=${DESTDIR:-}${prefix/#\~\//$HOME/}/
+[[ $prefix != \~/* ]] || prefix=~/${prefix:2} # not every shell expands PREFIX=~/...
+target=${DESTDIR:-}$prefix/
 
 fail() {
     printf 'error: %s\n  fix: %s\n' "$1" "$2" >&2

@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from harness import silt
+from harness import ENVIRONMENT, silt
 from tools.environment import ROOT, prefix
 
 NAMESPACE = ["unshare", "--map-root-user", "--mount"]
@@ -27,7 +27,7 @@ class Machine:
         steps = [["mount", "--rbind", *pair] for pair in [*self.mounts, *mounts]]
         steps += [["mount", "-t", "tmpfs", "none", path] for path in hidden_folders()]
         script = " && ".join([*(shlex.join(map(str, step)) for step in steps), 'exec "$@"'])
-        variables = {"PATH": self.path, "TERM": "screen", "TZ": "UTC", **variables}
+        variables = {**ENVIRONMENT, "PATH": self.path, "TERM": "screen", **variables}
         start = ["env", "-i", *(f"{name}={value}" for name, value in variables.items())]
         if self.root:
             start += [shutil.which("unshare"), f"--root={self.root}"]

@@ -12,6 +12,7 @@ from harness import Lake
 from shell_harness import Piped, Terminal
 from tools.environment import ROOT, SILT, prefix
 from tools.mysql_server import MySQLServer
+from tools.stores.minio import MinIO
 
 QUERY = """
     SET 'table.local-time-zone' = 'Asia/Shanghai';
@@ -27,10 +28,10 @@ ROWS = [
 @pytest.fixture(scope="module")
 def certificate(tmp_path_factory):
     """For 127.0.0.1, and its own authority. The key is beside it."""
-    path = tmp_path_factory.mktemp("tls") / "server.pem"
+    path = tmp_path_factory.mktemp("tls") / "public.crt"
     command = [prefix("build") / "bin/openssl", "req", "-x509", "-newkey", "rsa:2048", "-noenc"]
     command += ["-subj", "/CN=test", "-addext", "subjectAltName=IP:127.0.0.1"]
-    command += ["-out", path, "-keyout", path.with_suffix(".key")]
+    command += ["-out", path, "-keyout", path.with_name("private.key")]
     subprocess.run(command, check=True, capture_output=True)
     return path
 
@@ -38,7 +39,7 @@ def certificate(tmp_path_factory):
 @pytest.fixture(scope="module")
 def shop(built, certificate):
     """The URL of a database whose user logs in with caching_sha2_password, which is a plugin."""
-    tls = [f"--ssl-cert={certificate}", f"--ssl-key={certificate.with_suffix('.key')}"]
+    tls = [f"--ssl-cert={certificate}", f"--ssl-key={certificate.with_name('private.key')}"]
     with MySQLServer("8.4", tls) as server:
         server.execute(
             "CREATE DATABASE shop",
@@ -49,8 +50,14 @@ def shop(built, certificate):
         yield server.url("shop")
 
 
-def query(machine, warehouse="lake"):
-    flags = ["--warehouse", warehouse, "--format", "jsonl"]
+@pytest.fixture(scope="module")
+def minio(built, certificate):
+    with MinIO(certificate.parent) as server:
+        yield server
+
+
+def query(machine):
+    flags = ["--warehouse", "lake", "--format", "jsonl"]
     output = machine.run("silt", "sql", *flags, "-e", QUERY).stdout
     return [json.loads(line) for line in output.splitlines()]
 
@@ -80,12 +87,16 @@ def test_the_shell_knows_the_systems_terminals(machine, tmp_path):
     "bundle",
     ["etc/ssl/certs/ca-certificates.crt", "etc/pki/ca-trust/extracted/pem/tls-ca-bundle.pem"],
 )
-def test_it_trusts_the_systems_authorities(bare, shop, certificate, bundle):
+def test_it_trusts_the_systems_authorities(bare, shop, minio, certificate, bundle):
     sync = ["silt", "sync", f"{shop}?ssl-mode=verify_identity", "lake", "--once"]
     assert "not trusted" in bare.run(*sync, status=1).stderr
+    lake = Lake(*minio.warehouse("lake"))
+    listing = ["silt", "sql", "--warehouse", lake.path, *lake.flags, "-e", "SHOW DATABASES"]
+    assert "certificate" in bare.run(*listing, status=1).stderr
     (bare.root / bundle).parent.mkdir(parents=True)
     shutil.copy(certificate, bare.root / bundle)
     bare.run(*sync)
+    bare.run(*listing)
 
 
 def test_kerberos_reads_the_systems_configuration(bare, unpacked):
