@@ -76,6 +76,8 @@ add_library(libsilt SHARED ${LIBRARY_SOURCES})
 target_include_directories(libsilt PUBLIC include)
 target_compile_options(libsilt PRIVATE ${WARNINGS})
 target_link_libraries(libsilt PRIVATE $<LINK_LIBRARY:WHOLE_ARCHIVE,silt_core>)
+# Arithmetic on _BitInt comes from libgcc.a, as the libgcc_s of a user's compiler may lack it.
+target_link_libraries(libsilt PRIVATE gcc)
 target_link_options(libsilt PRIVATE LINKER:--version-script=${EXPORTS},--no-undefined,-z,nodelete)
 set_target_properties(libsilt PROPERTIES
   OUTPUT_NAME silt

@@ -141,6 +141,8 @@ def test_an_example_compiles_by_pkg_config_and_by_cmake(machine):
     example = Path(machine.prefix, "share/doc/silt/examples/tally/changelog.c")
     machine.run("cp", example, ".")
     machine.shell("make; cmake -B build; cmake --build build", **found)
+    if not found:
+        machine.run("cc", "changelog.c", "-lsilt")
     for program in ("./by_pkg_config", "build/by_cmake"):
         assert "Every change:\n+I(" in machine.shell(f"rm -rf lake; {program}")
 
