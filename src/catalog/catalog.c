@@ -5,6 +5,7 @@
 #include "base/log.h"
 #include "base/suggest.h"
 #include "base/utf8.h"
+#include "catalog/stepwise.h"
 #include "catalog/trash.h"
 
 #define DATABASE_SUFFIX ".db"
@@ -190,6 +191,8 @@ static silt_status new_table_path(silt_catalog *catalog, const char *database, c
             err, SILT_EINVALID, "choose another name",
             "the table name '%s' contains '$', which marks Paimon's system tables", table);
     }
+    bool was_rubbish = false;
+    SILT_TRY(silt_stepwise_sweep(catalog->store, *out, &was_rubbish, err));
     /* In this order, because a table that is being created gets its schema first. */
     SILT_AUTO_FREE char *snapshots = silt_sprintf("%s/snapshot", *out);
     SILT_AUTO_VEC silt_ids ids = {0};
@@ -225,6 +228,11 @@ silt_status silt_catalog_open_table(silt_catalog *catalog, const char *database,
     SILT_AUTO_FREE char *path = NULL, *name = silt_sprintf("%s.%s", database, table);
     SILT_TRY(table_path(database, table, &path, err));
     silt_status status = silt_table_open(catalog->store, path, name, overrides, out, err);
+    bool is_rubbish = false;
+    if (status == SILT_ECORRUPT) {
+        SILT_TRY(silt_stepwise_is_rubbish(catalog->store, path, &is_rubbish, err));
+    }
+    if (is_rubbish) status = silt_fail(err, SILT_ENOTFOUND, "there is no table %s", name);
     if (status != SILT_ENOTFOUND) return status;
     SILT_LOCAL(silt_strings) names = {0};
     silt_error ignored;
@@ -246,7 +254,30 @@ silt_status silt_catalog_drop_table(silt_catalog *catalog, const char *database,
                                     silt_error *err) {
     SILT_AUTO_FREE char *path = NULL;
     SILT_TRY(existing_table_path(catalog, database, table, &path, err));
-    return silt_trash_directory(catalog->store, path, err);
+    return catalog->store->renames_by_copying ? silt_stepwise_drop(catalog->store, path, err)
+                                              : silt_trash_directory(catalog->store, path, err);
+}
+
+silt_status silt_catalog_resume_drop(silt_catalog *catalog, const char *database, const char *table,
+                                     bool *is_done, silt_error *err) {
+    SILT_AUTO_FREE char *path = NULL;
+    SILT_TRY(table_path(database, table, &path, err));
+    return silt_stepwise_sweep(catalog->store, path, is_done, err);
+}
+
+/* Without `cascade`, only of what dropped tables have left. */
+static silt_status empty_stepwise(silt_store *store, const char *directory, bool cascade,
+                                  silt_error *err) {
+    SILT_LOCAL(silt_listing) listing = {0};
+    SILT_TRY(store->ops->list(store, directory, &listing, err));
+    SILT_EACH(entry, &listing) {
+        SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", directory, entry->name);
+        bool was_rubbish = false;
+        if (!entry->is_directory) continue;
+        SILT_TRY(cascade ? silt_stepwise_drop(store, path, err)
+                         : silt_stepwise_sweep(store, path, &was_rubbish, err));
+    }
+    return SILT_OK;
 }
 
 silt_status silt_catalog_drop_database(silt_catalog *catalog, const char *database, bool cascade,
@@ -254,6 +285,10 @@ silt_status silt_catalog_drop_database(silt_catalog *catalog, const char *databa
     SILT_AUTO_FREE char *path = NULL;
     SILT_TRY(require_database(catalog, database, err));
     SILT_TRY(database_path(database, &path, err));
+    if (catalog->store->renames_by_copying) {
+        SILT_TRY(empty_stepwise(catalog->store, path, cascade, err));
+        if (cascade) return silt_store_remove_tree(catalog->store, path, err);
+    }
     if (cascade) return silt_trash_directory(catalog->store, path, err);
     SILT_LOCAL(silt_listing) listing = {0};
     SILT_TRY(catalog->store->ops->list(catalog->store, path, &listing, err));
@@ -274,7 +309,22 @@ silt_status silt_catalog_rename_table(silt_catalog *catalog, const char *databas
                                       const char *table, const char *new_database,
                                       const char *new_table, silt_error *err) {
     SILT_AUTO_FREE char *from = NULL, *to = NULL;
+    bool is_done = false;
+    SILT_TRY(silt_catalog_resume_rename(catalog, database, table, new_database, new_table, &is_done,
+                                        err));
+    if (is_done) return SILT_OK;
     SILT_TRY(existing_table_path(catalog, database, table, &from, err));
     SILT_TRY(new_table_path(catalog, new_database, new_table, &to, err));
-    return catalog->store->ops->rename(catalog->store, from, to, err);
+    return catalog->store->renames_by_copying
+               ? silt_stepwise_rename(catalog->store, from, to, err)
+               : catalog->store->ops->rename(catalog->store, from, to, err);
+}
+
+silt_status silt_catalog_resume_rename(silt_catalog *catalog, const char *database,
+                                       const char *table, const char *new_database,
+                                       const char *new_table, bool *is_done, silt_error *err) {
+    SILT_AUTO_FREE char *from = NULL, *to = NULL;
+    SILT_TRY(table_path(database, table, &from, err));
+    SILT_TRY(table_path(new_database, new_table, &to, err));
+    return silt_stepwise_resume_rename(catalog->store, from, to, is_done, err);
 }

@@ -47,7 +47,8 @@ SILT_CHECKED silt_status silt_catalog_open_table(silt_catalog *catalog, const ch
 SILT_CHECKED silt_status silt_catalog_has_table(silt_catalog *catalog, const char *database,
                                                 const char *table, bool *out, silt_error *err);
 
-/* Each of these takes effect in one durable step, so a crash leaves the old state or the new. */
+/* Each of these takes effect in one durable step, so a crash leaves the old state or the new. On an
+ * object store it takes many: see stepwise.h. */
 
 SILT_CHECKED silt_status silt_catalog_drop_table(silt_catalog *catalog, const char *database,
                                                  const char *table, silt_error *err);
@@ -57,3 +58,13 @@ SILT_CHECKED silt_status silt_catalog_drop_database(silt_catalog *catalog, const
 SILT_CHECKED silt_status silt_catalog_rename_table(silt_catalog *catalog, const char *database,
                                                    const char *table, const char *new_database,
                                                    const char *new_table, silt_error *err);
+
+/* For a table that is gone: these finish its drop or rename, if a crash has cut that short. */
+
+SILT_CHECKED silt_status silt_catalog_resume_drop(silt_catalog *catalog, const char *database,
+                                                  const char *table, bool *is_done,
+                                                  silt_error *err);
+SILT_CHECKED silt_status silt_catalog_resume_rename(silt_catalog *catalog, const char *database,
+                                                    const char *table, const char *new_database,
+                                                    const char *new_table, bool *is_done,
+                                                    silt_error *err);

@@ -74,6 +74,7 @@ class MinIO:
         scope = f"{moment[:8]}/{self.region}/{service}/aws4_request"
         payload = hashlib.sha256(body).hexdigest()
         headers = {
+            "content-type": "application/x-www-form-urlencoded",  # for the token service
             "host": f"{self.host}:{self.port}",
             "x-amz-content-sha256": payload,
             "x-amz-date": moment,
@@ -102,9 +103,9 @@ class MinIO:
         return http.client.HTTPSConnection(self.host, self.port, context=context)
 
     def _start(self, directory: Path) -> subprocess.Popen[bytes]:
-        command = [prefix("minio") / "bin" / "minio", "server", directory / "data", "--quiet"]
+        command = [f"{prefix('minio')}/bin/minio", "server", f"{directory}/data", "--quiet"]
         command += ["--address", f"{self.host}:{self.port}"]
-        command += ["--certs-dir", self._certificates or directory / "certificates"]
+        command += ["--certs-dir", str(self._certificates or directory / "certificates")]
         settings = {
             "HOME": str(directory),
             "PATH": os.environ["PATH"],

@@ -110,6 +110,7 @@ class OSS(LoopbackServer):
             with self._lock:
                 return self._act(request, self.buckets[name], key)
         except RefusalError as refusal:
+            refusal.response.headers["date"] = email.utils.formatdate(usegmt=True)
             return refusal.response
 
     def _authenticate(self, request: Request, resource: str) -> None:

@@ -75,7 +75,13 @@ static silt_status open_paimon(silt_session *session, const char *database,
     silt_options_remove(&options, "warehouse");
     silt_options_remove(&options, "default-database");
     SILT_TRY(silt_catalog_open(warehouse, &options, &catalog->paimon, err));
-    return silt_catalog_create_database(catalog->paimon, database, true, err);
+    bool exists = false;
+    SILT_TRY(silt_catalog_has_database(catalog->paimon, database, &exists, err));
+    if (exists) return SILT_OK;
+    silt_status status = silt_catalog_create_database(catalog->paimon, database, true, err);
+    if (status != SILT_EIO || !silt_catalog_store(catalog->paimon)->is_remote) return status;
+    silt_log(SILT_LOG_WARN, "%s", err->message); /* the user may have the right only to read */
+    return SILT_OK;
 }
 
 static silt_status open_catalog(silt_session *session, const char *database,

@@ -27,7 +27,15 @@ static silt_status drop_table(silt_execution *x, silt_error *err) {
         return silt_session_find_view(x->session, path, &object, err);
     }
     silt_catalog *catalog = NULL;
-    SILT_TRY(silt_session_find_table(x->session, path, &catalog, err));
+    silt_status status = silt_session_find_table(x->session, path, &catalog, err);
+    if (status == SILT_ENOTFOUND && catalog && !x->statement->is_temporary) {
+        bool is_done = false;
+        silt_error cause;
+        status = silt_catalog_resume_drop(catalog, path.database, path.table, &is_done, &cause);
+        if (status != SILT_OK) return silt_error_copy(err, &cause);
+        return is_done ? SILT_OK : SILT_ENOTFOUND;
+    }
+    SILT_TRY(status);
     if (x->statement->is_temporary) {
         return silt_fail_cure(err, SILT_ENOTFOUND, "DROP TABLE removes it, with all its rows",
                               "`%s` is a permanent table", path.table);
@@ -64,13 +72,30 @@ silt_status silt_execution_rename_object(silt_execution *x, silt_object *object,
     return SILT_OK;
 }
 
+/* Leaves `err` as it is, and gives SILT_ENOTFOUND, unless this rename was cut short. */
+static silt_status resume_rename(silt_execution *x, silt_catalog *catalog, silt_table_path from,
+                                 silt_error *err) {
+    silt_environment beside = {.catalog = from.catalog, .database = from.database};
+    silt_table_path to = silt_environment_path(&beside, &x->statement->new_name);
+    if (!catalog || strcmp(from.catalog, to.catalog) != 0) return SILT_ENOTFOUND;
+    bool is_done = false;
+    silt_error cause;
+    silt_status status = silt_catalog_resume_rename(catalog, from.database, from.table, to.database,
+                                                    to.table, &is_done, &cause);
+    if (status != SILT_OK) return silt_error_copy(err, &cause);
+    return is_done ? SILT_OK : SILT_ENOTFOUND;
+}
+
 silt_status silt_run_rename_table(silt_execution *x, silt_error *err) {
     silt_table_path from = silt_environment_path(&x->environment, &x->statement->name), to;
     silt_object *object = silt_session_object(x->session, from);
     if (object) return silt_execution_alter_object(x, object, err);
     silt_catalog *catalog = NULL;
     silt_status status = silt_session_find_table(x->session, from, &catalog, err);
-    if (status != SILT_OK) return silt_execution_excuse(x, status);
+    if (status == SILT_ENOTFOUND) {
+        return silt_execution_excuse(x, resume_rename(x, catalog, from, err));
+    }
+    SILT_TRY(status);
     const silt_named_catalog *named = NULL;
     SILT_TRY(find_new_path(x, from, &to, &named, err));
     SILT_TRY(silt_session_check_unwritten(x->session, catalog, from, err));

@@ -78,6 +78,7 @@ static silt_status parse(char *text, const char *path, silt_options *out, silt_e
         number++;
         if (!*line || *line == '#' || *line == ';') continue;
         char *end = strpbrk(line, *line == '[' ? "]" : "=:");
+        if (!end && indent && *line != '[') continue; /* more of a long value */
         if (!end || (!section && *line != '[')) {
             return silt_fail_cure(err, SILT_EINVALID, "write [PROFILE], and below it KEY = VALUE",
                                   "line %d of %s is not understood", number, path);

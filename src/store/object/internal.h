@@ -6,6 +6,7 @@
 
 /* Takes the bucket. `prefix` has no '/' at either end, and may be empty. */
 SILT_FRESH silt_store *silt_object_store_new(silt_bucket_client *bucket, const char *prefix);
+silt_bucket_client *silt_bucket_of(silt_store *store);
 
 SILT_FRESH char *silt_object_location(const silt_bucket_client *bucket, const char *key);
 

@@ -14,7 +14,7 @@ typedef struct {
     bool is_trusted; /* it has been seen to refuse a conditional PUT */
 } object_store;
 
-static silt_bucket_client *bucket_of(silt_store *store) {
+silt_bucket_client *silt_bucket_of(silt_store *store) {
     return ((object_store *)store)->bucket;
 }
 
@@ -36,21 +36,22 @@ static bool is_never_directory(const char *path) {
 }
 
 static silt_status fail_missing(silt_store *store, const char *key, silt_error *err) {
-    SILT_AUTO_FREE char *location = silt_object_location(bucket_of(store), key);
+    SILT_AUTO_FREE char *location = silt_object_location(silt_bucket_of(store), key);
     return silt_fail(err, SILT_ENOTFOUND, "there is no file %s", location);
 }
 
 static silt_status object_open(silt_store *store, const char *path, silt_input **out,
                                silt_error *err) {
     SILT_AUTO_FREE char *key = key_of(store, path);
-    return *key ? silt_object_open(bucket_of(store), key, out, err) : fail_missing(store, key, err);
+    return *key ? silt_object_open(silt_bucket_of(store), key, out, err)
+                : fail_missing(store, key, err);
 }
 
 static silt_status object_create(silt_store *store, const char *path, silt_output **out,
                                  silt_error *err) {
     (void)err;
     SILT_AUTO_FREE char *key = key_of(store, path);
-    *out = silt_object_create(bucket_of(store), key);
+    *out = silt_object_create(silt_bucket_of(store), key);
     return SILT_OK;
 }
 
@@ -73,16 +74,16 @@ static silt_status earn_trust(object_store *self, const char *key, silt_error *e
 static silt_status object_put(silt_store *store, const char *path, silt_slice bytes,
                               silt_put_mode mode, silt_error *err) {
     SILT_AUTO_FREE char *key = key_of(store, path);
-    if (mode != SILT_PUT_NEW) return silt_object_put(bucket_of(store), key, bytes, err);
+    if (mode != SILT_PUT_NEW) return silt_object_put(silt_bucket_of(store), key, bytes, err);
     SILT_TRY(earn_trust((object_store *)store, key, err));
-    return silt_object_put_new(bucket_of(store), key, bytes, err);
+    return silt_object_put_new(silt_bucket_of(store), key, bytes, err);
 }
 
 static silt_status stat_directory(silt_store *store, const char *path, silt_file_info *out,
                                   silt_error *err) {
     SILT_AUTO_FREE char *key = key_of(store, path), *prefix = prefix_of(store, path);
     SILT_LOCAL(silt_objects) first = {0};
-    SILT_TRY(silt_object_list(bucket_of(store), prefix, SILT_LIST_FIRST, &first, err));
+    SILT_TRY(silt_object_list(silt_bucket_of(store), prefix, SILT_LIST_FIRST, &first, err));
     *out = (silt_file_info){.is_directory = true};
     return first.found.count || !*key ? SILT_OK : fail_missing(store, key, err);
 }
@@ -93,7 +94,7 @@ static silt_status object_stat(silt_store *store, const char *path, silt_file_in
     /* The root is most likely a directory, and rights often begin below it. */
     silt_status status = *path ? SILT_ENOTFOUND : stat_directory(store, path, out, err);
     if (status == SILT_ENOTFOUND)
-        status = silt_object_describe(bucket_of(store), key, out, NULL, err);
+        status = silt_object_describe(silt_bucket_of(store), key, out, NULL, err);
     if (status != SILT_ENOTFOUND || !*path || is_never_directory(path)) return status;
     return stat_directory(store, path, out, err);
 }
@@ -102,7 +103,7 @@ static silt_status object_list(silt_store *store, const char *directory, silt_li
                                silt_error *err) {
     SILT_AUTO_FREE char *prefix = prefix_of(store, directory);
     SILT_LOCAL(silt_objects) objects = {0};
-    SILT_TRY(silt_object_list(bucket_of(store), prefix, SILT_LIST_LEVEL, &objects, err));
+    SILT_TRY(silt_object_list(silt_bucket_of(store), prefix, SILT_LIST_LEVEL, &objects, err));
     SILT_EACH(object, &objects.found) {
         const char *name = object->key + strlen(prefix);
         size_t size = strcspn(name, "/");
@@ -114,33 +115,37 @@ static silt_status object_list(silt_store *store, const char *directory, silt_li
 static silt_status object_remove(silt_store *store, const char *path, silt_error *err) {
     SILT_AUTO_FREE char *key = key_of(store, path), *marker = prefix_of(store, path);
     if (!*key) return SILT_OK;
-    SILT_TRY(silt_object_remove(bucket_of(store), key, err));
-    return is_never_directory(path) ? SILT_OK : silt_object_remove(bucket_of(store), marker, err);
+    SILT_TRY(silt_object_remove(silt_bucket_of(store), key, err));
+    return is_never_directory(path) ? SILT_OK
+                                    : silt_object_remove(silt_bucket_of(store), marker, err);
 }
 
 /* It lists everything first, so that what is put under the name meanwhile stays. */
 static silt_status object_remove_tree(silt_store *store, const char *path, silt_error *err) {
     SILT_AUTO_FREE char *prefix = prefix_of(store, path);
     SILT_LOCAL(silt_objects) objects = {0};
-    SILT_TRY(silt_object_list(bucket_of(store), prefix, SILT_LIST_ALL, &objects, err));
+    SILT_TRY(silt_object_list(silt_bucket_of(store), prefix, SILT_LIST_ALL, &objects, err));
     if (!objects.found.count) return object_remove(store, path, err);
-    return silt_objects_remove(bucket_of(store), &objects, err);
+    return silt_objects_remove(silt_bucket_of(store), &objects, err);
 }
 
 static silt_status object_make_directory(silt_store *store, const char *path, silt_error *err) {
     SILT_AUTO_FREE char *marker = prefix_of(store, path);
-    return *marker ? silt_object_put(bucket_of(store), marker, silt_slice_of(""), err) : SILT_OK;
+    return *marker ? silt_object_put(silt_bucket_of(store), marker, silt_slice_of(""), err)
+                   : SILT_OK;
 }
 
 typedef struct {
     silt_bucket_client *bucket;
     const silt_objects *objects;
     const char *from, *to; /* prefixes */
+    const atomic_bool *is_cancelled;
     atomic_size_t next;
 } copying;
 
 static silt_status copy_some(void *argument, silt_error *err) {
     copying *self = argument;
+    SILT_WAIT_UNLESS(self->is_cancelled);
     size_t count = self->objects->found.count;
     for (size_t i = 0; (i = atomic_fetch_add(&self->next, 1)) < count;) {
         const silt_listed_object *object = &self->objects->found.items[i];
@@ -159,7 +164,7 @@ static silt_status copy_some(void *argument, silt_error *err) {
 /* `copied` gets the originals. */
 static silt_status copy(silt_store *store, const char *from, const char *to, silt_objects *copied,
                         silt_error *err) {
-    silt_bucket_client *bucket = bucket_of(store);
+    silt_bucket_client *bucket = silt_bucket_of(store);
     SILT_AUTO_FREE char *source = key_of(store, from), *target = key_of(store, to);
     silt_file_info info;
     SILT_TRY(object_stat(store, from, &info, err));
@@ -171,6 +176,8 @@ static silt_status copy(silt_store *store, const char *from, const char *to, sil
     SILT_AUTO_FREE char *old_prefix = prefix_of(store, from), *new_prefix = prefix_of(store, to);
     SILT_TRY(silt_object_list(bucket, old_prefix, SILT_LIST_ALL, copied, err));
     copying work = {.bucket = bucket, .objects = copied, .from = old_prefix, .to = new_prefix};
+    work.is_cancelled = silt_retry_watch(NULL);
+    silt_retry_restore(&work.is_cancelled);
     SILT_AUTO(silt_pool) pool = silt_pool_new("copier", COPIERS);
     silt_task *tasks[COPIERS];
     size_t count = SILT_MIN(copied->found.count, COPIERS);
@@ -199,13 +206,13 @@ static silt_status object_rename(silt_store *store, const char *from, const char
     }
     SILT_LOCAL(silt_objects) copied = {0};
     SILT_TRY(copy(store, from, to, &copied, err));
-    return silt_objects_remove(bucket_of(store), &copied, err);
+    return silt_objects_remove(silt_bucket_of(store), &copied, err);
 }
 
 static silt_status object_check_writable(silt_store *store, const char *directory,
                                          silt_error *err) {
     SILT_AUTO_FREE char *prefix = prefix_of(store, directory);
-    return silt_object_try_writing(bucket_of(store), prefix, err);
+    return silt_object_try_writing(silt_bucket_of(store), prefix, err);
 }
 
 static void object_destroy(silt_store *store) {

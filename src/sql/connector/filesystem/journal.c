@@ -60,6 +60,9 @@ static silt_status reveal(silt_store *store, const silt_options *files, silt_err
         SILT_TRY(silt_files_prepare(store, &(silt_options){file, 1, 1}, err));
         silt_status status = store->ops->rename(store, file->key, file->value, err);
         if (status != SILT_ENOTFOUND && status != SILT_EEXISTS) SILT_TRY(status);
+        /* A crash came between the copy and the removal. */
+        if (status == SILT_EEXISTS && store->renames_by_copying)
+            silt_store_discard(store, file->key);
     }
     return SILT_OK;
 }

@@ -64,7 +64,7 @@ static silt_status publish(file_outlet *f, silt_error *err) {
     silt_options_clear(&f->parts.finished);
     SILT_EACH(path, &replaced) {
         /* Removing first takes away a link to a directory, and not what it points to. */
-        if (store->ops->remove(store, *path, err) != SILT_OK) {
+        if (store->is_remote || store->ops->remove(store, *path, err) != SILT_OK) {
             SILT_TRY(silt_store_remove_tree(store, *path, err));
         }
         SILT_AUTO_FREE char *directory = silt_files_parent(*path);
