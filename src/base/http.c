@@ -3,8 +3,8 @@
 #include <ctype.h>
 #include <curl/curl.h>
 
-#include "base/paths.h"
 #include "base/log.h"
+#include "base/paths.h"
 #include "base/thread.h"
 
 enum { CONNECT_MS = 10000, SILENCE_MS = 30000 };

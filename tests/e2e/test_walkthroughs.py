@@ -8,7 +8,7 @@ import subprocess
 
 import pytest
 
-from harness import Lake, environment, parse_lines, silt
+from harness import Lake, environment, silt
 from shell_harness import Piped, Terminal
 from store_harness import STORES, new_lake
 from tools.environment import SILT, prefix
