@@ -81,7 +81,6 @@ class HdfsServer:
     """The name service `pair`, whose first name node is active. Anyone may write to its root."""
 
     host = "127.0.0.1"
-    name_nodes = 2
     superuser = "hdfs"
 
     def __init__(self) -> None:
@@ -122,13 +121,16 @@ class HdfsServer:
 
     def _start(self) -> None:
         self._launch(SETTINGS, [], {"HADOOP_USER_NAME": self.superuser})
-        settings = {"dfs.nameservices": "pair", "dfs.ha.namenodes.pair": "nn0,nn1"}
+        self._write_configuration("http", {})
+        self.ask("PUT", "/", "SETPERMISSION", permission="777")
+
+    def _write_configuration(self, scheme: str, settings: dict[str, str]) -> None:
+        settings |= {"dfs.nameservices": "pair", "dfs.ha.namenodes.pair": "nn0,nn1"}
         for i, (rpc, web) in enumerate(zip(self.rpc_ports, self.web_ports, strict=True)):
             settings[f"dfs.namenode.rpc-address.pair.nn{i}"] = f"{self.host}:{rpc}"
-            settings[f"dfs.namenode.http-address.pair.nn{i}"] = f"{self.host}:{web}"
+            settings[f"dfs.namenode.{scheme}-address.pair.nn{i}"] = f"0.0.0.0:{web}"
         (self.conf_dir / "core-site.xml").write_text(site_xml({"fs.defaultFS": "hdfs://pair"}))
         (self.conf_dir / "hdfs-site.xml").write_text(site_xml(settings))
-        self.ask("PUT", "/", "SETPERMISSION", permission="777")
 
     def _launch(self, settings: Mapping[str, str], flags: list[str], env: dict[str, str]) -> None:
         hosts, self._log = self.directory / "hosts", self.directory / "log"
@@ -143,7 +145,7 @@ class HdfsServer:
             "-Djava.net.preferIPv4Stack=true",
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=error",
             *("-cp", f"{self.directory}:{class_path()}", "Cluster"),
-            *(str(self.directory / "data"), str(self.name_nodes)),
+            str(self.directory / "data"),
             *(f"{key}={value}" for key, value in settings.items()),
         ]
         with self._log.open("w") as log:

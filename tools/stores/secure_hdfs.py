@@ -34,7 +34,6 @@ class SecureHdfsServer(HdfsServer):
     """`alice` has a keytab, and a directory /alice. `env` leads programs to the KDC."""
 
     host = "localhost"
-    name_nodes = 1
 
     def warehouse(self, name: str, port: int | None = None) -> tuple[str, dict[str, str]]:
         location, options = super().warehouse(f"alice/{name}", port)
@@ -69,11 +68,7 @@ class SecureHdfsServer(HdfsServer):
             "dfs.webhdfs.rest-csrf.browser-useragents-regex": ".*",
         }
         self._launch(SETTINGS | security, [f"-Djava.security.krb5.conf={self._conf}"], self.env)
-        settings = {
-            "dfs.http.policy": "HTTPS_ONLY",
-            "dfs.namenode.https-address": f"0.0.0.0:{self.port}",
-        }
-        (self.conf_dir / "hdfs-site.xml").write_text(site_xml(settings))
+        self._write_configuration("https", {"dfs.http.policy": "HTTPS_ONLY"})
         self.do("give", "/alice", "alice")
 
     def _start_kdc(self) -> None:

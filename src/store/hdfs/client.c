@@ -3,6 +3,7 @@
 #include <netdb.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/thread.h"
 #include "store/hdfs/kerberos.h"
 #include "store/hdfs/locate.h"
@@ -25,7 +26,7 @@ struct silt_webhdfs {
     int64_t silence_ms;
     SILT_VEC(name_node) nodes;
     atomic_size_t active;
-    atomic_bool is_kerberised, has_reached_data_node;
+    atomic_bool is_kerberised, has_logged_in, has_reached_data_node;
     pthread_mutex_t mutex; /* for the cookies and the token */
     char *token; /* without one to show, a name node issues and stores another for every file */
 };
@@ -100,7 +101,7 @@ typedef struct {
     const silt_webhdfs_call *call;
     silt_http_response response;
     silt_buf shunned; /* the addresses of data nodes that did not answer, each before a comma */
-    bool missed_data_node;
+    bool missed_data_node, met_standby;
 } exchange;
 
 static void exchange_clear(exchange *self) {
@@ -139,6 +140,25 @@ static bool is_challenge(const silt_http_response *response) {
     return response->status == 401 && scheme && strcasestr(scheme, "Negotiate");
 }
 
+static silt_status log_in(exchange *self, name_node *node, silt_http_request request,
+                          silt_error *err) {
+    silt_webhdfs *client = self->client;
+    silt_status status =
+        silt_kerberos_send(&client->kerberos, client->http, request, &self->response, err);
+    if (status == SILT_OK && is_challenge(&self->response)) {
+        status = silt_fail_cure(err, SILT_EIO,
+                                "address it by the HOST of its principal HTTP/HOST, and check the "
+                                "clocks and krb5.conf; KRB5_TRACE=/dev/stderr shows each step",
+                                "%.*s did not accept the Kerberos login",
+                                SILT_SLICE_ARGS(server_of(node->url)));
+    }
+    /* What worked before may again, once the KDC is back or the ticket has been renewed. */
+    if (status != SILT_OK) return err->status = client->has_logged_in ? SILT_EUNAVAILABLE : status;
+    client->has_logged_in = true;
+    keep(client, &node->cookie, silt_options_get(&self->response.headers, "set-cookie"), ";");
+    return SILT_OK;
+}
+
 /* `node` is NULL for a data node, which is shown nothing but the token in its URL. */
 static silt_status transfer(exchange *self, name_node *node, const char *url, bool has_body,
                             silt_error *err) {
@@ -166,18 +186,17 @@ static silt_status transfer(exchange *self, name_node *node, const char *url, bo
 
     silt_options_remove(&headers, "Cookie");
     request.user = request.password = NULL;
-    SILT_TRY(silt_kerberos_send(&client->kerberos, client->http, request, &self->response, err));
-    const char *given = silt_options_get(&self->response.headers, "set-cookie");
-    keep(client, &node->cookie, given, ";");
-    return SILT_OK;
+    return log_in(self, node, request, err);
 }
 
 static silt_status refused(exchange *self, const char *url, silt_error *err) {
     silt_webhdfs *client = self->client;
     silt_refusal kind =
         silt_webhdfs_refusal(&self->response, server_of(url), self->call->moves_data, err);
+    silt_log(SILT_LOG_DEBUG, "%s", err->message);
     /* The address is right, so a standby or safe mode is worth the whole wait. */
     if (kind != SILT_REFUSED_FOREIGN) client->patience.has_answered = true;
+    self->met_standby = kind == SILT_REFUSED_STANDBY;
     if (kind == SILT_REFUSED_TOKEN) keep(client, &client->token, NULL, "");
     return silt_error_status(err);
 }
@@ -280,11 +299,19 @@ static silt_status follow(exchange *self, name_node *node, silt_error *err) {
 }
 
 static silt_status try_once(exchange *self, silt_error *err) {
+    silt_webhdfs *client = self->client;
     name_node *node = NULL;
     self->missed_data_node = false;
     SILT_TRY(ask_active_node(self, &node, err));
-    self->client->patience.has_answered = true;
-    return self->response.status == 307 ? follow(self, node, err) : SILT_OK;
+    client->patience.has_answered = true;
+    if (self->response.status != 307) return SILT_OK;
+    /* A standby redirects an upload all the same, and it is the data node that finds out. */
+    self->met_standby = false;
+    silt_status status = follow(self, node, err);
+    if (self->met_standby) {
+        client->active = (size_t)(node + 1 - client->nodes.items) % client->nodes.count;
+    }
+    return status;
 }
 
 silt_status silt_webhdfs_send(silt_webhdfs *client, const silt_webhdfs_call *call, silt_buf *out,

@@ -10,7 +10,7 @@ typedef struct silt_webhdfs silt_webhdfs;
 SILT_CHECKED silt_status silt_webhdfs_new(const char *authority, const silt_options *options,
                                           const silt_options *settings, silt_webhdfs **out,
                                           silt_error *err);
-void silt_webhdfs_free(silt_webhdfs *client);
+void silt_webhdfs_free(silt_webhdfs *self);
 SILT_DEFINE_AUTO(silt_webhdfs);
 
 typedef struct {

@@ -7,22 +7,19 @@
 
 #include "base/thread.h"
 
-#define KEYTAB SILT_KERBEROS_OPTION "keytab"
-#define PRINCIPAL SILT_KERBEROS_OPTION "principal"
-#define USE_CACHE SILT_KERBEROS_OPTION "use-ticket-cache"
-
 silt_status silt_kerberos_init(silt_kerberos *self, const silt_options *options, silt_error *err) {
-    const char *uses_cache = silt_options_get(options, USE_CACHE);
-    self->keytab = silt_strdup(silt_options_get(options, KEYTAB));
-    self->principal = silt_strdup(silt_options_get(options, PRINCIPAL));
+    const char *uses_cache = silt_options_get(options, SILT_USE_TICKET_CACHE_OPTION);
+    self->keytab = silt_strdup(silt_options_get(options, SILT_KEYTAB_OPTION));
+    self->principal = silt_strdup(silt_options_get(options, SILT_PRINCIPAL_OPTION));
     self->uses_ticket_cache = true;
     if (uses_cache) {
         SILT_TRY_CTX(silt_parse_bool(uses_cache, &self->uses_ticket_cache, err), err, "'%s'",
-                     USE_CACHE);
+                     SILT_USE_TICKET_CACHE_OPTION);
     }
     if (!self->keytab != !self->principal) {
         return silt_fail_cure(err, SILT_EINVALID, "set both, or neither and run kinit",
-                              "'" KEYTAB "' and '" PRINCIPAL "' go together");
+                              "'" SILT_KEYTAB_OPTION "' and '" SILT_PRINCIPAL_OPTION
+                              "' go together");
     }
     if (!self->keytab) return SILT_OK;
     if (access(self->keytab, R_OK) != 0) {
@@ -48,9 +45,10 @@ static silt_status refuse(const silt_kerberos *self, OM_uint32 major, OM_uint32 
     SILT_AUTO_FREE char *cause = silt_sprintf("%.*s", (int)text.length, (char *)text.value);
     gss_release_buffer(&ignored, &text);
     if (!self->keytab) {
-        return silt_fail_cure(
-            err, SILT_EIO, "run kinit, or set the catalog options '" KEYTAB "' and '" PRINCIPAL "'",
-            "the cluster asks for Kerberos, and there is no ticket: %s", cause);
+        return silt_fail_cure(err, SILT_EIO,
+                              "run kinit, or set the catalog options '" SILT_KEYTAB_OPTION
+                              "' and '" SILT_PRINCIPAL_OPTION "'",
+                              "the cluster asks for Kerberos, and there is no ticket: %s", cause);
     }
     return silt_fail_cure(err,
                           (krb5_error_code)minor == KRB5_KDC_UNREACH ? SILT_EUNAVAILABLE : SILT_EIO,
@@ -89,8 +87,9 @@ silt_status silt_kerberos_send(const silt_kerberos *self, silt_http *http,
                                silt_http_request request, silt_http_response *out,
                                silt_error *err) {
     if (!self->keytab && !self->uses_ticket_cache) {
-        return silt_fail_cure(err, SILT_EIO, "set '" KEYTAB "' and '" PRINCIPAL "'",
-                              "the cluster asks for Kerberos, and '" USE_CACHE "' is false");
+        return silt_fail_cure(
+            err, SILT_EIO, "set '" SILT_KEYTAB_OPTION "' and '" SILT_PRINCIPAL_OPTION "'",
+            "the cluster asks for Kerberos, and '" SILT_USE_TICKET_CACHE_OPTION "' is false");
     }
     SILT_TRY(log_in(self, err));
     OM_uint32 minor = 0;

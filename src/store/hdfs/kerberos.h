@@ -3,7 +3,9 @@
 
 #include "base/http.h"
 
-#define SILT_KERBEROS_OPTION "security.kerberos.login."
+#define SILT_KEYTAB_OPTION "security.kerberos.login.keytab"
+#define SILT_PRINCIPAL_OPTION "security.kerberos.login.principal"
+#define SILT_USE_TICKET_CACHE_OPTION "security.kerberos.login.use-ticket-cache"
 
 typedef struct {
     char *keytab, *principal; /* NULL for the user's own ticket cache */

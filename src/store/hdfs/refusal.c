@@ -7,6 +7,8 @@
     "the port in an hdfs: URI is the RPC port, and '" SILT_WEBHDFS_ADDRESS "' is the web address " \
     "(dfs.namenode.http-address, often port 9870 or 50070), with dfs.webhdfs.enabled on"
 
+enum { STANDBY_MEANINGS = 2 }; /* the first ones */
+
 static const struct {
     const char *exception;
     silt_status status;
@@ -87,11 +89,10 @@ static void explain_foreign(const silt_http_response *response, silt_slice serve
     }
     if (code != 401 && code != 403) {
         silt_error_cure(err, WEB_PORT);
-    } else if (silt_options_get(&response->headers, "www-authenticate") || code == 403) {
+    } else {
         silt_error_wrap(err, "the login was refused");
-        silt_error_cure(err, "with Kerberos, address the server by the HOST of its principal "
-                             "HTTP/HOST, and compare the clocks; for a gateway, check "
-                             "'webhdfs.user' and 'webhdfs.password'");
+        silt_error_cure(err, "check 'webhdfs.user' and 'webhdfs.password', or with Kerberos the "
+                             "clocks and the server's log");
     }
 }
 
@@ -119,6 +120,6 @@ silt_refusal silt_webhdfs_refusal(const silt_http_response *response, silt_slice
                       SILT_SLICE_ARGS(server), cause);
     if (!is_known) return SILT_REFUSED_PLAIN;
     silt_error_cure(err, "%s", meanings[i].cure);
-    return strcmp(meanings[i].exception, "InvalidToken") == 0 ? SILT_REFUSED_TOKEN
-                                                              : SILT_REFUSED_PLAIN;
+    if (strcmp(meanings[i].exception, "InvalidToken") == 0) return SILT_REFUSED_TOKEN;
+    return i < STANDBY_MEANINGS ? SILT_REFUSED_STANDBY : SILT_REFUSED_PLAIN;
 }

@@ -6,6 +6,7 @@
 typedef enum {
     SILT_REFUSED_FOREIGN, /* the answer is not Hadoop's */
     SILT_REFUSED_PLAIN,
+    SILT_REFUSED_STANDBY,
     SILT_REFUSED_TOKEN, /* the delegation token has run out */
 } silt_refusal;
 

@@ -3,9 +3,8 @@
 #include <errno.h>
 #include <expat.h>
 #include <pwd.h>
+#include <stdio.h>
 #include <unistd.h>
-
-#include "base/scratch.h"
 
 enum { MAX_INCLUDE_DEPTH = 16, MAX_SUBSTITUTIONS = 20 };
 
@@ -174,11 +173,10 @@ static XML_Parser new_parser(reader *self) {
     return parser;
 }
 
-static silt_status parse(reader *self, XML_Parser parser, silt_error *err) {
+static silt_status parse(reader *self, XML_Parser parser, FILE *file, silt_error *err) {
     if (self->depth > MAX_INCLUDE_DEPTH) {
         return silt_fail(err, SILT_EINVALID, "%s includes itself", self->path);
     }
-    SILT_AUTO(FILE) file = fopen(self->path, "re");
     for (bool is_last = false; file && !is_last;) {
         char bytes[4096];
         size_t size = fread(bytes, 1, sizeof bytes, file);
@@ -202,7 +200,9 @@ static void read_file(reader *self, const char *path, XML_Parser parser) {
     if (!parser) parser = new_parser(self);
     self->path = path;
     self->depth++;
-    if (self->status == SILT_OK) self->status = parse(self, parser, self->err);
+    FILE *file = fopen(path, "re");
+    if (self->status == SILT_OK) self->status = parse(self, parser, file, self->err);
+    if (file) (void)fclose(file);
     self->depth--;
     self->path = outer;
     XML_ParserFree(parser);

@@ -69,7 +69,7 @@ typedef struct {
 } move;
 
 /* With an option, a rename never moves into a directory, and tells why it fails. HttpFS ignores the
- * option, and answers true or false. Sets `is_sure` unless it was such an answer. */
+ * option, and answers true or false. Sets `is_sure` if the file has moved. */
 static silt_status request_move(silt_hdfs *self, const move *what, bool *is_sure, silt_error *err) {
     SILT_AUTO_FREE char *target = silt_hdfs_path(self, what->to);
     SILT_LOCAL(silt_buf) parameters = {0};
@@ -79,7 +79,7 @@ static silt_status request_move(silt_hdfs *self, const move *what, bool *is_sure
     silt_url_add(&parameters, target, "/");
     SILT_TRY(
         silt_hdfs_ask(self, "PUT", "RENAME", what->from, silt_buf_text(&parameters), &answer, err));
-    *is_sure = !answer;
+    *is_sure = !answer || (what->replaces && json_is_true(json_object_get(answer, "boolean")));
     return SILT_OK;
 }
 
@@ -123,9 +123,10 @@ static silt_status move_file(silt_hdfs *self, move *what, silt_error *err) {
     for (int tries = 1;; tries++) {
         bool is_gateway = false;
         silt_status status = try_move(self, what, &is_gateway, err);
-        if (status != SILT_EEXISTS || !what->replaces || !is_gateway || tries == MAX_TRIES) {
-            return status;
-        }
+        /* Without the option, the name has to be freed first; rivals may be doing the same. */
+        bool is_in_the_way = status == SILT_EEXISTS || (status == SILT_ENOTFOUND && !what->is_lost);
+        if (!is_in_the_way || !what->replaces || !is_gateway || tries == MAX_TRIES) return status;
+        if (status == SILT_ENOTFOUND) continue;
         SILT_TRY(silt_hdfs_ask(self, "DELETE", "DELETE", what->to, NULL, NULL, err));
     }
 }

@@ -7,10 +7,11 @@ import org.apache.hadoop.hdfs.server.namenode.*;
 import org.apache.hadoop.security.UserGroupInformation;
 
 /**
- * HDFS in one JVM: a data node, and one name node or an HA pair. Its arguments are a directory, the
- * number of name nodes and settings as KEY=VALUE. It prints each name node's RPC and web ports,
- * and then obeys a command for each line of input, until that ends.
+ * HDFS in one JVM: a data node and an HA pair of name nodes. Its arguments are a directory, and
+ * settings as KEY=VALUE. It prints each name node's RPC and web ports, and then obeys a command for
+ * each line of input, until that ends.
  */
+@SuppressWarnings("deprecation")
 public final class Cluster {
     static MiniDFSCluster cluster;
     static int active;
@@ -30,19 +31,18 @@ public final class Cluster {
 
     static String start(String[] args) throws Exception {
         Configuration conf = new HdfsConfiguration();
-        for (int i = 2; i < args.length; i++) {
+        for (int i = 1; i < args.length; i++) {
             String[] setting = args[i].split("=", 2);
             conf.set(setting[0], setting[1]);
         }
         UserGroupInformation.setConfiguration(conf);
-        int count = Integer.parseInt(args[1]);
         MiniDFSCluster.Builder builder = new MiniDFSCluster.Builder(conf, new File(args[0]));
-        if (count > 1) builder.nnTopology(MiniDFSNNTopology.simpleHATopology(count));
+        builder.nnTopology(MiniDFSNNTopology.simpleHATopology(2));
         cluster = builder.numDataNodes(1).storagesPerDatanode(1).build();
-        if (count > 1) cluster.transitionToActive(0);
+        cluster.transitionToActive(0);
         cluster.waitActive();
         StringBuilder ports = new StringBuilder();
-        for (int i = 0; i < count; i++) {
+        for (int i = 0; i < 2; i++) {
             NameNode node = cluster.getNameNode(i);
             var web =
                 node.getHttpAddress() != null ? node.getHttpAddress() : node.getHttpsAddress();
@@ -56,7 +56,7 @@ public final class Cluster {
         switch (words[0]) {
         case "standby": cluster.transitionToStandby(active); break;
         case "activate": cluster.transitionToActive(active = Integer.parseInt(words[1])); break;
-        case "safe-mode": files.setSafeMode(HdfsConstants.SafeModeAction.valueOf(words[1])); break;
+        case "safe-mode": files.setSafeMode(HdfsConstants.SafeModeAction.SAFEMODE_ENTER); break;
         case "quota":
             files.setQuota(new Path(words[1]), Long.parseLong(words[2]), Long.parseLong(words[3]));
             break;
