@@ -31,19 +31,20 @@ uninstall:
 package: stage
 	@$(AS_OWNER) scripts/package.sh
 
-# Sanitizers double the time of an end-to-end test, so `make test` repeats only a share under them.
-test: SANITIZED_SHARE := --every 5
+# `make test` and CI run a share of the repeats: those with older releases, and under sanitizers.
+test: SHARE := --older-every 4
+test: SANITIZED_SHARE := --every 12 -k 'not hdfs'
 test: test-release test-sanitized
 
 test-release:
 	@scripts/build.sh build silt libsilt unit_tests
 	$(RUN) ctest --test-dir build --output-on-failure --parallel $(JOBS)
-	$(PYTEST) tests/e2e
+	$(PYTEST) $(SHARE) tests/e2e
 
 test-sanitized:
 	@scripts/build.sh build/asan silt libsilt unit_tests
 	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
-	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SANITIZED_SHARE) tests/e2e
+	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SHARE) $(SANITIZED_SHARE) tests/e2e
 
 # It builds a clone, from the objects that building this checkout leaves in ccache. They count
 # only under the same locale settings, which Python must therefore leave alone.

@@ -47,7 +47,7 @@ on_files '.*\.py' ruff check --quiet
 on_files '.*\.py' ruff format --quiet --check
 on_files 'tools/.*\.py' mypy --python-executable "$build_prefix/bin/python" --no-error-summary
 
-scripts/build.sh build
+scripts/build.sh build build.ninja >/dev/null # so that it knows of new files
 target=x86_64-conda-linux-gnu
 on_files '.*\.(c|cc)' -n 4 -P "${JOBS:-$(nproc)}" clang-tidy --quiet -p build \
     "--extra-arg=--target=$target" "--extra-arg=--gcc-toolchain=$build_prefix" \

@@ -13,15 +13,33 @@ from stream_harness import Streams  # noqa: E402
 from sync_harness import VERSIONS, Source  # noqa: E402
 from tools.mysql_server import MySQLServer  # noqa: E402
 
+# A test that is repeated with one of these also runs with the current release.
+OLDER_PEERS = ("5.7", "oldest_java", "0.5.0-incubating", "0.6.0-incubating", "0.7.0-incubating")
+
 
 def pytest_addoption(parser):
     parser.addoption("--every", type=int, default=1, metavar="N", help="run every Nth test only")
+    parser.addoption(
+        "--older-every",
+        type=int,
+        default=1,
+        metavar="N",
+        help="of the repeats with an older MySQL or Paimon, run every Nth only",
+    )
+
+
+def is_older_repeat(item):
+    values = item.callspec.params.values() if hasattr(item, "callspec") else ()
+    has_older = any(isinstance(value, str) and value in OLDER_PEERS for value in values)
+    return has_older and not item.get_closest_marker("every_peer")
 
 
 def pytest_collection_modifyitems(config, items):
-    step = config.getoption("every")
-    config.hook.pytest_deselected(items=[item for i, item in enumerate(items) if i % step])
-    items[:] = items[::step]
+    older = [item for item in items if is_older_repeat(item)]
+    left_out = set(older) - set(older[:: config.getoption("older_every")])
+    kept = [item for item in items if item not in left_out][:: config.getoption("every")]
+    config.hook.pytest_deselected(items=list(set(items) - set(kept)))
+    items[:] = kept
 
 
 @pytest.fixture

@@ -4,6 +4,8 @@ import pytest
 
 from harness import Lake, silt
 
+pytestmark = pytest.mark.every_peer
+
 DATABASE = "interop"
 AS_TEXT = """
     SELECT id, name, CAST(price AS CHAR), weight, CAST(born AS CHAR), CAST(seen AS CHAR),
