@@ -7,7 +7,7 @@
 #include "base/log.h"
 #include "cli/gateway/jobs.h"
 
-enum { GRACE_MS = 1000, JOB_GRACE_MS = 15000, PAUSE_MS = 50 };
+enum { GRACE_MS = 1000, JOB_GRACE_MS = 10000, PAUSE_MS = 50 };
 
 typedef struct {
     silt_channel *channel; /* another session, since the operation holds up its own */
@@ -27,8 +27,8 @@ static silt_status stop_if_listed(stopper *s, silt_gateway *gateway, const char 
                                   silt_error *err) {
     if (!s->channel) SILT_TRY(silt_channel_open(gateway, &(silt_options){0}, &s->channel, err));
     if (!s->listing) {
-        SILT_TRY(silt_operation_start(s->channel, "SHOW JOBS", s->settings, &s->is_cancelled,
-                                      &s->listing, err));
+        return silt_operation_start(s->channel, "SHOW JOBS", s->settings, &s->is_cancelled,
+                                    &s->listing, err);
     }
     SILT_TRY(silt_operation_poll(s->listing, err));
     if (!s->listing->page.is_ready) return SILT_OK;
