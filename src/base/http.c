@@ -50,6 +50,8 @@ static CURL *borrow(silt_http *http) {
 
 static void give_back(silt_http *http, CURL *curl) {
     curl_easy_reset(curl);
+    /* Or else its cleanup ignores SIGPIPE for a moment, which discards a pending one. */
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     SILT_LOCK(&http->mutex);
     SILT_PUSH(&http->idle, curl);
 }

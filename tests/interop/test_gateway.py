@@ -3,9 +3,11 @@
 import base64
 import ipaddress
 import itertools
+import os
 import re
 import signal
 import socket
+import subprocess
 
 import pytest
 from cryptography import x509
@@ -13,8 +15,9 @@ from cryptography import x509
 from certificates import certify
 from every_type import rows_of, without
 from gateway_proxy import DROP, PREFIX, GatewayProxy
-from harness import COMMIT, parse_lines, silt, wait_for
+from harness import COMMIT, environment, parse_lines, silt, wait_for
 from shell_harness import Piped, Terminal
+from tools.environment import SILT
 from tools.flink.gateway import Gateway
 
 pytestmark = pytest.mark.xdist_group("gateway")
@@ -267,7 +270,11 @@ def test_the_shell(gateway, tmp_path):
 
 
 def test_a_session_is_kept_alive_closed_at_the_end_and_missed_when_lost(proxy):
-    run(proxy, "")
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [SILT, "sql", "--gateway", proxy.url, "-e", "SHOW CATALOGS"]
+    assert subprocess.call(command, stdout=writer, env=environment()) == -signal.SIGPIPE
+    os.close(writer)
     method, session, _ = proxy.requests[-1]
     assert method == "DELETE"
     assert b"does not exist" in proxy.ask("GET", session)[1]
