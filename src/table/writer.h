@@ -123,5 +123,14 @@ void silt_writer_keep_going(silt_writer *writer);
 /* For a job with nothing to commit: SILT_EFENCED if a newer run has claimed the table. Cheap. */
 SILT_CHECKED silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err);
 
+typedef struct {
+    int64_t snapshot_id; /* 0 if there is none */
+    int64_t schema_id;
+} silt_loss;
+
+/* For a sync: another writer's compaction that wrote with an outdated schema, and so lost values,
+ * if claims, commits and checks have come across one since the last call. */
+silt_loss silt_writer_take_loss(silt_writer *writer);
+
 /* At a clean stop: saves the committed state outside the snapshots and lets them expire. */
 SILT_CHECKED silt_status silt_writer_release(silt_writer *writer, silt_error *err);

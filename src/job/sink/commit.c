@@ -133,6 +133,7 @@ silt_status silt_sinks_tend(const silt_sinks *sinks, size_t round, silt_error *e
         if (!is_remote(sink) || i == round % sinks->count) {
             SILT_TRY_ON(sink, silt_writer_check_claim(sink->writer, err), err);
         }
+        SILT_TRY_ON(sink, silt_sink_repair_loss(sink, err), err);
         if (!has_loose_rows(sink) && silt_writer_has_changes(sink->writer)) SILT_PUSH(&due, sink);
     }
     return commit_all(due.items, due.count, err);
@@ -144,5 +145,6 @@ silt_status silt_sink_finish(silt_sink *sink, bool finish_compaction, silt_error
         silt_commit_request request = {.finish_compaction = finish_compaction};
         SILT_TRY(silt_writer_commit(sink->writer, request, err));
     }
+    SILT_TRY(silt_sink_repair_loss(sink, err));
     return silt_writer_release(sink->writer, err);
 }

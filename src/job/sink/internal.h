@@ -1,6 +1,7 @@
 /* A sink's parts: open.c checks and claims the table, inlet.c follows a stream through its phases,
  * rows.c writes, reshape.c alters the table, rewrite.c changes its stored rows, commit.c commits,
- * action.c has what only Paimon's actions need, and declared.c what only SQL's tables do. */
+ * loss.c answers another writer's lossy compaction, action.c has what only Paimon's actions need,
+ * and declared.c what only SQL's tables do. */
 #pragma once
 
 #include "base/tally.h"
@@ -22,6 +23,7 @@ struct silt_sink {
     bool has_rows;
     bool must_commit;
     bool has_warned_of_shards;
+    silt_loss loss; /* the last */
 };
 
 struct silt_inlet {
@@ -77,6 +79,9 @@ SILT_CHECKED silt_status silt_sink_alter(silt_sink *sink, const silt_evolution *
 SILT_CHECKED silt_status silt_sink_commit(silt_sink *sink, silt_error *err);
 SILT_CHECKED silt_status silt_sink_apply(silt_sink *sink, silt_draft *draft, silt_scope scope,
                                          silt_error *err);
+
+/* If another writer's compaction has lost values, commits that the table has to be read again. */
+SILT_CHECKED silt_status silt_sink_repair_loss(silt_sink *sink, silt_error *err);
 int64_t silt_sink_hash_columns(const silt_sink *sink);
 
 /* Calls `take` with the committed rows in scope. With a `column`, batches have only that one. */

@@ -311,7 +311,8 @@ silt_status silt_sink_claim(silt_sink *sink, silt_error *err) {
     SILT_TRY(silt_writer_open(sink->table, sink->context->group, &sink->writer, err));
     SILT_LOCAL(silt_ownership) ownership = {0};
     SILT_TRY(silt_writer_claim(sink->writer, &ownership, err));
-    return adopt(sink, ownership.state, ownership.has_rows, err);
+    SILT_TRY(adopt(sink, ownership.state, ownership.has_rows, err));
+    return silt_sink_repair_loss(sink, err);
 }
 
 silt_status silt_sink_reset(silt_sink *sink, silt_error *err) {

@@ -2,6 +2,7 @@
 
 #include <stdio.h>
 
+#include "base/clock.h"
 #include "base/log.h"
 
 static const char *const kind_names[] = {"APPEND", "COMPACT", "OVERWRITE", "ANALYZE"};
@@ -270,13 +271,23 @@ void silt_consumers_clear(silt_consumers *consumers) {
     SILT_VEC_CLEAR(consumers);
 }
 
+/* On a local disk Java rewrites a consumer in place, so for a moment it is empty. */
+static silt_status read_consumer(const silt_layout *layout, const char *path, json_t **out,
+                                 silt_error *err) {
+    for (int tries = 1;; tries++) {
+        silt_status status = silt_json_file_read(layout, path, out, err);
+        if (status != SILT_ECORRUPT || tries == 10) return status;
+        silt_sleep_ms(20);
+    }
+}
+
 silt_status silt_consumers_read(const silt_layout *layout, silt_consumers *out, silt_error *err) {
     SILT_LOCAL(silt_strings) names = {0};
     SILT_TRY(silt_holder_names(layout, "consumer", &names, err));
     SILT_EACH(name, &names) {
         SILT_AUTO_FREE char *path = silt_holder_path(layout, "consumer", *name);
         SILT_AUTO(json_t) json = NULL;
-        silt_status status = silt_json_file_read(layout, path, &json, err);
+        silt_status status = read_consumer(layout, path, &json, err);
         if (status == SILT_ENOTFOUND) continue;
         SILT_TRY(status);
         SILT_PUSH(out, (silt_consumer){silt_strdup(*name), silt_json_int(json, "nextSnapshot", 0)});

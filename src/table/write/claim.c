@@ -132,15 +132,16 @@ silt_status silt_claim_read(const silt_layout *layout, const silt_snapshot *late
     SILT_LOCAL(silt_claim) saved = {0};
     memcpy(saved.slot, out->slot, SILT_SLOT_SIZE);
     SILT_AUTO(json_t) checkpoint = NULL;
-    int64_t saved_id = 0;
-    SILT_TRY(read_checkpoint(layout, &saved_id, &checkpoint, &saved, err));
+    SILT_TRY(read_checkpoint(layout, &saved.snapshot_id, &checkpoint, &saved, err));
     int64_t saved_epoch = saved.epoch;
     if (is_of_slot(&snapshot, out->slot)) {
         SILT_TRY_CTX(parse(json_object_get(snapshot.json, "properties"), out, err), err,
                      "snapshot %ld of %s", snapshot.id, silt_table_name(layout->table));
+        out->snapshot_id = snapshot.id;
     } else if (checkpoint) {
         bool counts = false;
-        SILT_TRY(is_in_history(layout, saved_id, checkpoint, snapshot.id, latest, &counts, err));
+        SILT_TRY(is_in_history(layout, saved.snapshot_id, checkpoint, snapshot.id, latest, &counts,
+                               err));
         if (counts) SILT_SWAP(*out, saved);
     }
     out->highest_epoch = SILT_MAX(out->epoch, saved_epoch);

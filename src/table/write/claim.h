@@ -20,6 +20,7 @@ typedef struct {
     char slot[SILT_SLOT_SIZE];
     int64_t epoch;         /* 0 if no job has claimed the table */
     int64_t highest_epoch; /* counting one that a rollback has taken away */
+    int64_t snapshot_id;   /* of a claim that was read: where it was found */
     char *state;           /* or NULL */
 } silt_claim;
 

@@ -49,6 +49,8 @@ struct silt_writer {
     bool keeps_going;             /* it is a job's, not a batch's */
     silt_notice *notice;          /* while it may have files that are not committed */
     int64_t saved_snapshot, saved_at_ms;
+    silt_loss loss;
+    int64_t inspected_snapshot; /* for a loss */
     int64_t tag_due_ms; /* when a period ends that a job must tag, rows or not; 0 is never */
     int64_t partitions_checked_ms; /* for expiry; by the wall clock, from the writer's start */
 };
@@ -112,6 +114,10 @@ SILT_CHECKED silt_status silt_write_group_balance(silt_writer *writer, silt_erro
 SILT_CHECKED silt_status silt_writer_catch_up(silt_writer *writer, silt_error *err);
 SILT_CHECKED silt_status silt_writer_verify_claim(const silt_writer *writer,
                                                   const silt_snapshot *latest, silt_error *err);
+
+/* In the snapshots from `after`, exclusive, to `latest`. */
+SILT_CHECKED silt_status silt_writer_look_for_loss(silt_writer *writer, int64_t after,
+                                                   const silt_snapshot *latest, silt_error *err);
 
 /* Fails with "another writer has WHAT TABLE". */
 SILT_CHECKED silt_status silt_writer_conflict(const silt_writer *writer, const char *what,

@@ -245,6 +245,10 @@ silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot, silt_o
         bool done = false;
         SILT_TRY(silt_writer_catch_up(writer, err));
         SILT_TRY(silt_claim_read(writer->layout, &writer->version.snapshot, &last, err));
+        if (last.state) {
+            SILT_TRY(silt_writer_look_for_loss(writer, last.snapshot_id, &writer->version.snapshot,
+                                               err));
+        }
         SILT_TRY(try_snapshot(writer, SILT_APPEND_COMMIT, last.highest_epoch + 1, last.state, &done,
                               err));
     }
@@ -258,9 +262,10 @@ silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot, silt_o
 silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err) {
     SILT_LOCAL(silt_snapshot) latest = {0};
     SILT_TRY(silt_snapshot_read_latest(writer->layout, &latest, err));
-    return silt_snapshot_same(&latest, &writer->version.snapshot)
-               ? SILT_OK
-               : silt_writer_verify_claim(writer, &latest, err);
+    if (!writer->claim.epoch || silt_snapshot_same(&latest, &writer->version.snapshot))
+        return SILT_OK;
+    SILT_TRY(silt_writer_verify_claim(writer, &latest, err));
+    return silt_writer_look_for_loss(writer, writer->version.snapshot.id, &latest, err);
 }
 
 silt_status silt_writer_release(silt_writer *writer, silt_error *err) {

@@ -16,8 +16,11 @@ silt_status silt_writer_verify_claim(const silt_writer *writer, const silt_snaps
     if (stored.epoch == writer->claim.epoch && silt_same_text(stored.state, writer->claim.state)) {
         return SILT_OK;
     }
-    return silt_fail_cure(err, SILT_ECONFLICT, "start the job again",
-                          "%s was rolled back or dropped while the job was writing it", name);
+    return silt_fail_cure(
+        err, SILT_ECONFLICT, "start the job again",
+        "%s was rolled back or dropped while the job was writing it, or another writer "
+        "has replaced its last commit",
+        name);
 }
 
 silt_status silt_writer_conflict(const silt_writer *writer, const char *what, silt_error *err) {
@@ -70,9 +73,12 @@ static silt_status write_again(silt_writer *writer, const silt_files *files, sil
 
 silt_status silt_writer_catch_up(silt_writer *writer, silt_error *err) {
     bool changed = false;
+    int64_t before = writer->version.snapshot.id;
     SILT_TRY(silt_version_load_latest(writer->layout, &writer->version, &changed, err));
     if (!changed) return SILT_OK;
     SILT_TRY(silt_writer_verify_claim(writer, &writer->version.snapshot, err));
+    if (writer->claim.epoch)
+        SILT_TRY(silt_writer_look_for_loss(writer, before, &writer->version.snapshot, err));
     SILT_TRY(silt_writer_inspect(writer, err));
     if (writer->mode == SILT_OVERWRITING) return SILT_OK; /* its buckets build on nothing */
     SILT_LOCAL(silt_files) displaced = {0};
