@@ -43,7 +43,8 @@ public class Driver {
             Map<String, Object> reply = new LinkedHashMap<>();
             long start = System.nanoTime();
             try {
-                run(request.get("sql").asText(), request.get("limit").asLong(-1), reply);
+                run(request.get("sql").asText(), request.get("limit").asLong(-1),
+                    request.get("until").textValue(), reply);
             } catch (Throwable error) {
                 while (error.getCause() != null) error = error.getCause();
                 reply.put("error", error.getClass().getSimpleName() + ": " + error.getMessage());
@@ -54,10 +55,15 @@ public class Driver {
         System.exit(0);
     }
 
-    static void run(String sql, long limit, Map<String, Object> reply) throws Exception {
+    static void run(String sql, long limit, String until, Map<String, Object> reply)
+        throws Exception {
         Operation operation = session.getParser().parse(sql).get(0);
         if (operation instanceof SetOperation set) {
             session.getConfig().set(set.getKey().get(), set.getValue().get());
+            if (set.getKey().get().equals("execution.runtime-mode")) { // which needs a new session
+                Configuration options = session.getConfig().getConfiguration();
+                session = (TableEnvironmentInternal)TableEnvironment.create(options);
+            }
             return;
         }
         if (operation instanceof ResetOperation reset) {
@@ -74,7 +80,9 @@ public class Driver {
         CloseableIterator<RowData> iterator = result.collectInternal();
         while (rows.size() != limit && iterator.hasNext()) {
             RowData row = iterator.next();
-            rows.add(fields(row, schema));
+            List<Object> values = fields(row, schema);
+            rows.add(values);
+            if (until != null && values.contains(until)) limit = rows.size();
             kinds.add(row.getRowKind().shortString());
         }
         if (rows.size() == limit) iterator.close(); // which cancels the job

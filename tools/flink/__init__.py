@@ -74,10 +74,12 @@ class Flink:
     def pid(self) -> int:
         return self._process.pid
 
-    def run(self, statement: str, limit: int | None = None) -> Result:
-        """Runs one statement, SET and RESET included, to its end or to `limit` rows."""
+    def run(self, statement: str, limit: int | None = None, until: str | None = None) -> Result:
+        """Runs one statement, SET and RESET included, to its end, to `limit` rows, or to the first
+        row that has the text `until` in a column."""
         assert self._process.stdin and self._process.stdout
-        print(json.dumps({"sql": statement, "limit": limit}), file=self._process.stdin, flush=True)
+        request = {"sql": statement, "limit": limit, "until": until}
+        print(json.dumps(request), file=self._process.stdin, flush=True)
         reply = self._process.stdout.readline()
         if not reply:
             raise RuntimeError(f"Flink has ended:\n{self._log.read_text()[-4000:]}")
