@@ -1,9 +1,11 @@
 """Silt's actions against Paimon's own, which run on Flink with the same command lines."""
 
+import json
+
 import pytest
 
 from actions import binlog_end, command, repeated, run
-from harness import Lake, wait_for
+from harness import Lake, silt, wait_for
 from peers import JavaActions
 from sync_harness import Source
 
@@ -100,6 +102,7 @@ VARIANTS = {
     "text": [*computed(FOR_TEXT), "--type_mapping", "to-string"],
     "log": ["--type_mapping", OTHER_MAPPINGS, "--sync_primary_keys_from_source_schema", "false"],
 }
+START = "scan.startup.specific-offset"
 NO_TLS = {"jdbc.properties.useSSL": "false"}  # Java would warn of the server's certificate
 
 
@@ -161,7 +164,8 @@ def test_types_values_and_computed_columns_are_javas(mysql57, java_actions, lake
         java_actions.cancel()
 
 
-def test_silt_takes_over_what_javas_action_wrote(mysql57, java_actions, current_java, lake):
+def test_the_cutover_from_javas_action_and_the_way_back(mysql57, java_actions, current_java, lake):
+    """By the steps of docs/migrating.md."""
     flags = ["--table_prefix", "ods_", "--metadata_column", "database_name"]
     flags += ["--primary_keys", "database_name,region,id", "--partition_keys", "region"]
     table = "(id INT PRIMARY KEY, region CHAR(1) NOT NULL, price DECIMAL(8, 2), at DATETIME(3))"
@@ -204,3 +208,21 @@ def test_silt_takes_over_what_javas_action_wrote(mysql57, java_actions, current_
         read = current_java.read(lake, f"{first.name}.ods_orders")
         columns = ("database_name", "id", "region", "price")
         assert sorted(tuple(row[name] for name in columns) for row in read) == expected()
+
+        everywhere("ALTER TABLE orders ADD COLUMN note TEXT", "UPDATE orders SET note = id")
+        run(first, *flags, conf=conf | offset)
+        [status] = json.loads(silt("status", lake.path, "--json").stdout)["tables"]
+        positions = [shard["position"] for shard in status["sources"]]
+        file, position = min((each["file"], each["offset"]) for each in positions)
+        back = offset | {f"{START}.file": file, f"{START}.pos": position}
+        everywhere(
+            "UPDATE orders SET price = 3 WHERE id % 5 = 0", "DELETE FROM orders WHERE id % 7 = 0"
+        )
+        java_actions.start(*command(first, *flags, conf=conf | back))
+        until(java_actions, lambda: stored() == expected(), "Java to go on")
+        java_actions.cancel()
+        assert all(note == str(key) for key, note in first.lake_values("ods_orders", "id, note"))
+
+        everywhere("UPDATE orders SET price = 4 WHERE id % 10 = 0")
+        assert "copying" not in run(first, *flags, conf=conf)  # from where Silt had stopped
+        assert stored() == expected()
