@@ -4,11 +4,13 @@
 #include "base/json.h"
 #include "base/log.h"
 #include "base/random.h"
+#include "base/together.h"
+#include "store/retry.h"
 #include "table/table.h"
 
 #define NOTE ".silt$unfinished"
 
-enum { VERSION = 1 };
+enum { VERSION = 1, WORKERS = 8 };
 
 typedef struct {
     char *id;    /* of the piece of work; NULL if there is no note */
@@ -113,41 +115,82 @@ static silt_status is_in_state(silt_store *store, const char *path, const char *
     return SILT_OK;
 }
 
-/* All but the note and the schemas. What leads a reader to rows comes first. */
-static silt_status list_parts(silt_store *store, const char *path, silt_strings *out,
-                              silt_error *err) {
+/* The names in a table's directory, but for the note and the schemas. */
+typedef struct {
+    silt_strings leading; /* what leads a reader to rows */
+    silt_strings others;
+} parts;
+
+static void parts_clear(parts *self) {
+    silt_strings_clear(&self->leading);
+    silt_strings_clear(&self->others);
+}
+
+static silt_status list_parts(silt_store *store, const char *path, parts *out, silt_error *err) {
     SILT_LOCAL(silt_strings) leading = {0};
     SILT_LOCAL(silt_listing) listing = {0};
     silt_strings_split(&leading, "snapshot tag changelog branch consumer silt", ' ');
     SILT_TRY(store->ops->list(store, path, &listing, err));
-    size_t front = 0;
     SILT_EACH(entry, &listing) {
         if (strcmp(entry->name, NOTE) == 0 || strcmp(entry->name, "schema") == 0) continue;
-        silt_strings_add(out, entry->name);
-        if (silt_strings_find(&leading, entry->name) < 0) continue;
-        SILT_SWAP(out->items[front], out->items[out->count - 1]);
-        front++;
+        bool leads = silt_strings_find(&leading, entry->name) >= 0;
+        silt_strings_add(leads ? &out->leading : &out->others, entry->name);
     }
     return SILT_OK;
 }
 
+typedef struct work work;
+typedef silt_status part_fn(const work *self, const char *name, silt_error *err);
+
+struct work {
+    silt_store *store;
+    const char *path, *id; /* the directory that is being filled or emptied, and its note's id */
+    const char *source;
+    part_fn *run;
+    const silt_strings *names;
+    const atomic_bool *is_cancelled;
+    atomic_size_t next;
+};
+
+static silt_status run_some(void *argument, silt_error *err) {
+    work *self = argument;
+    SILT_WAIT_UNLESS(self->is_cancelled);
+    for (size_t i = 0; (i = atomic_fetch_add(&self->next, 1)) < self->names->count;) {
+        if (self->run(self, self->names->items[i], err) == SILT_OK) continue;
+        atomic_store(&self->next, self->names->count);
+        return silt_error_status(err);
+    }
+    return SILT_OK;
+}
+
+/* Side by side, since a table may have thousands of partitions. */
+static silt_status run_all(work *self, const silt_strings *names, silt_error *err) {
+    self->names = names;
+    self->is_cancelled = silt_retry_watched();
+    atomic_store(&self->next, 0);
+    return silt_run_together("silt-parts", SILT_MIN(names->count, WORKERS), run_some, self, err);
+}
+
 /* Removing */
+
+static silt_status remove_part(const work *self, const char *name, silt_error *err) {
+    SILT_AUTO_FREE char *part = silt_sprintf("%s/%s", self->path, name);
+    bool is_ours = false;
+    SILT_TRY(is_rubbish(self->store, self->path, self->id, &is_ours, err));
+    if (!is_ours) return SILT_OK;
+    if (strcmp(name, NOTE) == 0) SILT_TRY(self->store->ops->remove(self->store, self->path, err));
+    return silt_store_remove_tree(self->store, part, err);
+}
 
 static silt_status remove_rubbish(silt_store *store, const char *path, const char *id,
                                   silt_error *err) {
-    SILT_LOCAL(silt_strings) parts = {0};
-    SILT_TRY(list_parts(store, path, &parts, err));
-    silt_strings_add(&parts, "schema"); /* for any other files in it */
-    silt_strings_add(&parts, NOTE);
-    SILT_EACH(name, &parts) {
-        SILT_AUTO_FREE char *part = silt_sprintf("%s/%s", path, *name);
-        bool is_ours = false;
-        SILT_TRY(is_rubbish(store, path, id, &is_ours, err));
-        if (!is_ours) return SILT_OK;
-        if (strcmp(*name, NOTE) == 0) SILT_TRY(store->ops->remove(store, path, err));
-        SILT_TRY(silt_store_remove_tree(store, part, err));
-    }
-    return SILT_OK;
+    SILT_LOCAL(parts) found = {0};
+    work removal = {.store = store, .path = path, .id = id, .run = remove_part};
+    SILT_TRY(list_parts(store, path, &found, err));
+    silt_strings_add(&found.others, "schema"); /* for any other files in it */
+    SILT_TRY(run_all(&removal, &found.leading, err));
+    SILT_TRY(run_all(&removal, &found.others, err));
+    return remove_part(&removal, NOTE, err);
 }
 
 static silt_status remove_schemas(silt_store *store, const char *path, const silt_ids *ids,
@@ -240,17 +283,22 @@ static silt_status require_ours(silt_store *store, const char *path, const char 
     return is_ours ? SILT_OK : fail_disturbed(path, err);
 }
 
+static silt_status copy_part(const work *self, const char *name, silt_error *err) {
+    SILT_AUTO_FREE char *source = silt_sprintf("%s/%s", self->source, name);
+    SILT_AUTO_FREE char *target = silt_sprintf("%s/%s", self->path, name);
+    silt_status status = self->store->ops->copy(self->store, source, target, err);
+    return status == SILT_ENOTFOUND ? fail_disturbed(self->source, err) : status;
+}
+
 static silt_status copy_parts(silt_store *store, const char *from, const char *to, const char *id,
                               silt_error *err) {
-    SILT_LOCAL(silt_strings) parts = {0};
-    SILT_TRY(list_parts(store, from, &parts, err));
-    for (size_t i = parts.count; i-- > 0;) {
-        SILT_AUTO_FREE char *source = silt_sprintf("%s/%s", from, parts.items[i]);
-        SILT_AUTO_FREE char *target = silt_sprintf("%s/%s", to, parts.items[i]);
-        SILT_TRY(require_ours(store, to, id, err));
-        silt_status status = store->ops->copy(store, source, target, err);
-        SILT_TRY(status == SILT_ENOTFOUND ? fail_disturbed(from, err) : status);
-    }
+    SILT_LOCAL(parts) found = {0};
+    work copying = {.store = store, .path = to, .id = id, .source = from, .run = copy_part};
+    SILT_TRY(list_parts(store, from, &found, err));
+    SILT_TRY(require_ours(store, to, id, err));
+    SILT_TRY(run_all(&copying, &found.others, err));
+    SILT_TRY(require_ours(store, to, id, err));
+    SILT_TRY(run_all(&copying, &found.leading, err));
     return require_ours(store, to, id, err);
 }
 

@@ -90,7 +90,7 @@ def tables_in(files):
 
 def test_a_drop_that_is_cut_short(oss):
     states = states_during(oss, "DROP TABLE d.old")
-    assert len(states) >= 6
+    assert len(states) >= 5
     check_no_wrong_rows(oss, states)
     _, left = run_on_each(oss, states, lambda _: "DROP TABLE old")
     assert [list(files) for files in left] == [["d.db/"]] * len(states)
@@ -112,7 +112,7 @@ def test_a_dropped_database_goes_table_by_table(oss):
 
 def test_a_rename_that_is_cut_short(oss):
     states = states_during(oss, f"USE d; {RENAME}")
-    assert len(states) >= 12
+    assert len(states) >= 10
     assert all(["0", "1"] in (schemas(files, "old"), schemas(files, "new")) for files in states)
     check_no_wrong_rows(oss, states)
     rows, left = run_on_each(oss, states, lambda _: f"{RENAME}; SELECT * FROM new ORDER BY k")

@@ -1,6 +1,6 @@
 /* Files and directories on a bucket's flat keys. As in Hadoop, a directory exists while any key
  * starts with its name and a '/', and an empty one is an empty object of just that name. */
-#include "base/thread.h"
+#include "base/together.h"
 #include "store/cache.h"
 #include "store/object/internal.h"
 
@@ -165,29 +165,19 @@ static silt_status copy_some(void *argument, silt_error *err) {
 static silt_status copy(silt_store *store, const char *from, const char *to, silt_objects *copied,
                         silt_error *err) {
     silt_bucket_client *bucket = silt_bucket_of(store);
-    SILT_AUTO_FREE char *source = key_of(store, from), *target = key_of(store, to);
-    silt_file_info info;
-    SILT_TRY(object_stat(store, from, &info, err));
-    if (!info.is_directory) {
-        const char *key = silt_arena_copy(&copied->keys, source, strlen(source));
-        SILT_PUSH(&copied->found, (silt_listed_object){key, info.size});
-        return silt_object_copy(bucket, source, info.size, target, err);
-    }
     SILT_AUTO_FREE char *old_prefix = prefix_of(store, from), *new_prefix = prefix_of(store, to);
     SILT_TRY(silt_object_list(bucket, old_prefix, SILT_LIST_ALL, copied, err));
-    copying work = {.bucket = bucket, .objects = copied, .from = old_prefix, .to = new_prefix};
-    work.is_cancelled = silt_retry_watch(NULL);
-    silt_retry_restore(&work.is_cancelled);
-    SILT_AUTO(silt_pool) pool = silt_pool_new("copier", COPIERS);
-    silt_task *tasks[COPIERS];
-    size_t count = SILT_MIN(copied->found.count, COPIERS);
-    for (size_t i = 0; i < count; i++) tasks[i] = silt_pool_submit(pool, copy_some, &work);
-    silt_status status = SILT_OK;
-    for (size_t i = 0; i < count; i++) {
-        silt_error cause;
-        if (silt_task_wait(tasks[i], &cause) != SILT_OK) status = silt_error_copy(err, &cause);
+    if (copied->found.count) {
+        copying work = {bucket, copied, old_prefix, new_prefix, silt_retry_watched(), 0};
+        size_t count = SILT_MIN(copied->found.count, COPIERS);
+        return silt_run_together("silt-copy", count, copy_some, &work, err);
     }
-    return status;
+    SILT_AUTO_FREE char *source = key_of(store, from), *target = key_of(store, to);
+    silt_file_info info;
+    SILT_TRY(silt_object_describe(bucket, source, &info, NULL, err));
+    const char *key = silt_arena_copy(&copied->keys, source, strlen(source));
+    SILT_PUSH(&copied->found, (silt_listed_object){key, info.size});
+    return silt_object_copy(bucket, source, info.size, target, err);
 }
 
 static silt_status object_copy(silt_store *store, const char *from, const char *to,
