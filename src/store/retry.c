@@ -41,6 +41,7 @@ bool silt_retry_again(silt_retry *retry, silt_status status, silt_error *err) {
     silt_patience *patience = retry->patience;
     if (status != SILT_EUNAVAILABLE) {
         atomic_store(&patience->has_answered, true);
+        atomic_store(&patience->is_given_up, false);
         if (atomic_exchange(&patience->is_missed, false)) {
             silt_log(SILT_LOG_INFO, "the store answers again");
         }
@@ -54,9 +55,12 @@ bool silt_retry_again(silt_retry *retry, silt_status status, silt_error *err) {
     if (retry->failures++ == 0) retry->since_ms = silt_steady_ms();
     bool is_known = atomic_load(&patience->has_answered);
     int64_t waited_ms = silt_steady_ms() - retry->since_ms;
-    if (waited_ms >= (is_known ? patience->limit_ms : FIRST_CONTACT_MS)) {
+    int64_t limit_ms = is_known ? patience->limit_ms : FIRST_CONTACT_MS;
+    if (atomic_load(&patience->is_given_up)) limit_ms = SILT_MIN(limit_ms, FIRST_CONTACT_MS);
+    if (waited_ms >= limit_ms) {
         err->status = SILT_EIO;
         if (is_known) {
+            atomic_store(&patience->is_given_up, true);
             silt_error_wrap(err, "gave up after %ld s", waited_ms / 1000);
             silt_error_cure(err, "run it again once the store is back, or raise the catalog option "
                                  "'" SILT_PATIENCE_OPTION "'");

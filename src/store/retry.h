@@ -17,6 +17,7 @@ typedef struct {
     int64_t limit_ms;
     atomic_bool has_answered; /* until then the address may be a slip, and the wait is short */
     atomic_bool is_missed;    /* the log has said so */
+    atomic_bool is_given_up;  /* so the cleaning up after that does not wait anew for each file */
 } silt_patience;
 
 SILT_CHECKED silt_status silt_patience_init(silt_patience *patience, const silt_options *options,
