@@ -138,9 +138,11 @@ void silt_heap_release(silt_heap *heap, void *memory, size_t size) {
 
 /* The process's resident bytes that files back; 0 without /proc, and then the kernel decides. */
 static size_t mapped_bytes(void) {
-    SILT_AUTO(FILE) file = fopen("/proc/self/statm", "re");
-    char line[128], *at = line;
-    if (!file || !fgets(line, sizeof line, file)) return 0;
+    int fd = open("/proc/self/statm", O_RDONLY | O_CLOEXEC);
+    if (fd < 0) return 0;
+    char line[128] = "", *at = line;
+    (void)!read(fd, line, sizeof line - 1);
+    close(fd);
     size_t pages = 0;
     for (int field = 0; field < 3; field++) pages = strtoul(at, &at, 10);
     return pages * (size_t)getpagesize();
