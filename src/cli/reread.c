@@ -10,8 +10,9 @@ static silt_status find_table(silt_catalog *catalog, const char *name, char **ou
     for (const char *dot = name; (dot = strchr(dot, '.')); dot++) {
         SILT_AUTO_FREE char *database = silt_strndup(name, (size_t)(dot - name));
         bool exists = false;
-        if (silt_catalog_has_table(catalog, database, dot + 1, &exists, err) != SILT_OK || !exists)
-            continue;
+        silt_status status = silt_catalog_has_table(catalog, database, dot + 1, &exists, err);
+        if (status != SILT_EINVALID) SILT_TRY(status); /* a part may be no name at all */
+        if (!exists) continue;
         *out_database = SILT_TAKE(database);
         *out_table = dot + 1;
         return SILT_OK;

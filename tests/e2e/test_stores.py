@@ -12,6 +12,12 @@ from store_harness import as_sql, new_lake, new_name
 from sync_harness import Source
 from tools.environment import SILT
 
+TIMEOUTS = {
+    "s3": "s3.connection.timeout",
+    "oss": "fs.oss.connection.timeout",
+    "hdfs": "dfs.webhdfs.socket.read-timeout",
+}
+
 
 def test_the_promises_of_a_store(store):
     lake = new_lake(store)
@@ -118,8 +124,26 @@ def test_patience_ends(store):
             shell.wait(1)
             assert "store.patience" in shell.err
         assert f"127.0.0.1:{proxy.port}" in lake.error("TABLE t")
+        assert f":{proxy.port}" in silt("reread", location, "d.t", *lake.flags, status=1).stderr
         proxy.is_down = False
         assert lake.values("TABLE t") == [(1,)]
+
+
+def test_a_silent_store_is_not_waited_for_anew_for_each_file(store):
+    with Proxy(store) as proxy:
+        location, options = store.warehouse(new_name(), proxy.port)
+        scheme = location.split(":")[0]
+        lake = Lake(location, options | {"store.patience": "0 ms", TIMEOUTS[scheme]: "1 s"})
+        rows = ", ".join(f"({n}, {n})" for n in range(300))
+        with Piped("--warehouse", location, *lake.flags, env={"SILT_DEBUG": "1"}) as shell:
+            shell.send("CREATE TABLE t (k INT, p INT) PARTITIONED BY (p);\n")
+            shell.send(f"INSERT INTO t VALUES {rows};\n")
+            shell.until(lambda: shell.err.count("/data-") > 40)
+            proxy.is_frozen = True
+            proxy.freeze()
+            before = proxy.accepted
+            shell.wait(1)
+            assert "store.patience" in shell.err and proxy.accepted - before < 20
 
 
 def test_a_signal_ends_the_wait_of_a_query(store):

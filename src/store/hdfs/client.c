@@ -318,6 +318,7 @@ silt_status silt_webhdfs_send(silt_webhdfs *client, const silt_webhdfs_call *cal
                               silt_error *err) {
     SILT_LOCAL(exchange) self = {.client = client, .call = call};
     silt_retry retry = {.patience = &client->patience};
+    SILT_TRY(silt_retry_begin(&retry, err));
     silt_status status = SILT_OK;
     do {
         status = try_once(&self, err);

@@ -127,6 +127,16 @@ static silt_status attempt(silt_bucket_client *bucket, const silt_object_request
     return status;
 }
 
+static silt_status persist(silt_bucket_client *bucket, const silt_object_request *request,
+                           silt_object_answer *out, silt_error *err) {
+    silt_retry retry = {.patience = &bucket->patience, .is_urgent = request->is_urgent};
+    SILT_TRY(silt_retry_begin(&retry, err));
+    silt_status status = SILT_OK;
+    do status = attempt(bucket, request, out, err);
+    while (silt_retry_again(&retry, status, err));
+    return status;
+}
+
 silt_status silt_bucket_send(silt_bucket_client *bucket, silt_object_request *request,
                              silt_object_answer *out, silt_error *err) {
     SILT_AUTO_FREE char *path = silt_sprintf("/%s/", request->key);
@@ -136,10 +146,8 @@ silt_status silt_bucket_send(silt_bucket_client *bucket, silt_object_request *re
     }
     SILT_SORT(&request->query, compare_keys);
     if (request->body.size) add_digest(request);
-    silt_retry retry = {.patience = &bucket->patience};
-    silt_status status = SILT_OK;
-    do status = attempt(bucket, request, out, err);
-    while (!request->is_urgent && silt_retry_again(&retry, status, err));
+    silt_object_answer_clear(out);
+    silt_status status = persist(bucket, request, out, err);
     if (status == SILT_OK) return SILT_OK;
     const char *prefix = silt_options_get(&request->query, "prefix");
     const char *verb = strcmp(request->method, "DELETE") == 0        ? "remove"

@@ -179,18 +179,14 @@ static silt_status parent_stands(const silt_layout *layout, const silt_snapshot 
 }
 
 /* Whether the next snapshot was built on this one: it then starts from the same rows. */
-static bool has_successor(const next_snapshot *self) {
-    silt_error ignored;
+static silt_status has_successor(const next_snapshot *self, bool *out, silt_error *err) {
     SILT_LOCAL(silt_snapshot) next = {0};
     SILT_LOCAL(silt_manifests) base = {0};
-    if (silt_snapshot_read(self->layout, self->snapshot.id + 1, &next, &ignored) != SILT_OK ||
-        silt_manifest_list_read(self->layout, next.base, &base, &ignored) != SILT_OK) {
-        return false;
-    }
-    SILT_EACH(manifest, &base) {
-        if (silt_strings_find(&self->written, manifest->name) >= 0) return true;
-    }
-    return false;
+    silt_status status = silt_snapshot_read(self->layout, self->snapshot.id + 1, &next, err);
+    if (status == SILT_OK) status = silt_manifest_list_read(self->layout, next.base, &base, err);
+    if (status != SILT_OK) return status == SILT_ENOTFOUND ? SILT_OK : status;
+    SILT_EACH(manifest, &base) *out |= silt_strings_find(&self->written, manifest->name) >= 0;
+    return SILT_OK;
 }
 
 /* Creating the file does not fence by itself: a writer that was paused can create a snapshot whose
@@ -208,7 +204,8 @@ static silt_status publish(const next_snapshot *self, const silt_snapshot *paren
     *outcome = SILT_MAYBE_COMMITTED;
     SILT_TRY(status);
     SILT_TRY(parent_stands(layout, parent, &stands, err));
-    if (!stands && !has_successor(self)) {
+    if (!stands) SILT_TRY(has_successor(self, &stands, err));
+    if (!stands) {
         int64_t latest = 0;
         SILT_TRY(silt_snapshot_latest_id(layout, &latest, err));
         if (latest != self->snapshot.id) silt_store_discard(layout->store, path);
