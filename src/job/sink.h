@@ -60,7 +60,7 @@ SILT_CHECKED silt_status silt_sinks_checkpoint(const silt_sinks *sinks, silt_err
  * store each round looks for that run in one table only, so that idle tables cost no requests. */
 SILT_CHECKED silt_status silt_sinks_tend(const silt_sinks *sinks, size_t round, silt_error *err);
 
-/* For a declared table whose source has ended: says whether it has asked too late for a re-read,
+/* For a table whose source has ended: says whether it has asked too late for a re-read,
  * and if so commits that, for another run of the source to do. */
 SILT_CHECKED silt_status silt_sink_defer_rereads(silt_sink *sink, bool *out_has_any,
                                                  silt_error *err);

@@ -249,3 +249,16 @@ def test_shards_without_a_key(source84):
     source84.execute("DELETE FROM s1 LIMIT 1", "INSERT INTO s2 VALUES (1)")
     assert "again" not in source84.sync(*INTO)
     source84.assert_equal(shards=SHARDS)
+
+
+def test_a_bounded_run_reads_a_shard_again_that_it_gave_up_on_late(source84):
+    """The last shard widens the key during the others' copies. The source runs ahead of the lake,
+    and often has ended by then."""
+    for n in range(6):
+        source84.execute(
+            f"CREATE TABLE s{n} (id {'BIGINT' if n == 5 else 'INT'} PRIMARY KEY)",
+            f"INSERT INTO s{n} VALUES ({n})",
+        )
+    for run in range(4):
+        source84.sync("--into", f"m{run}")
+        assert source84.lake_values(f"m{run}", "id") == [(n,) for n in range(6)]

@@ -139,6 +139,20 @@ silt_status silt_sinks_tend(const silt_sinks *sinks, size_t round, silt_error *e
     return commit_all(due.items, due.count, err);
 }
 
+static bool is_left_unread(const silt_inlet *inlet) {
+    if (inlet->phase == SILT_STREAM_GONE) return false;
+    if (inlet->sink->target->declared.row) return inlet->is_void || inlet->draft;
+    bool awaits_approval = inlet->phase == SILT_STREAM_WAITING ||
+                           (inlet->phase == SILT_STREAM_FOLLOWING && inlet->reason);
+    return inlet->is_void && !awaits_approval;
+}
+
+silt_status silt_sink_defer_rereads(silt_sink *sink, bool *out_has_any, silt_error *err) {
+    *out_has_any = false;
+    SILT_EACH(inlet, &sink->inlets) *out_has_any |= is_left_unread(*inlet);
+    return *out_has_any ? silt_sink_commit(sink, err) : SILT_OK;
+}
+
 silt_status silt_sink_finish(silt_sink *sink, bool finish_compaction, silt_error *err) {
     if (!sink->writer) return SILT_OK;
     if (!has_loose_rows(sink)) {

@@ -94,12 +94,3 @@ bool silt_inlet_rereads_jointly(const silt_inlet *inlet) {
     }
     return true;
 }
-
-silt_status silt_sink_defer_rereads(silt_sink *sink, bool *out_has_any, silt_error *err) {
-    *out_has_any = false;
-    SILT_EACH(inlet, &sink->inlets) {
-        *out_has_any |= sink->target->declared.row && (*inlet)->phase != SILT_STREAM_GONE &&
-                        ((*inlet)->is_void || (*inlet)->draft);
-    }
-    return *out_has_any ? silt_sink_commit(sink, err) : SILT_OK;
-}
