@@ -79,7 +79,7 @@ def under_load(source):
 
 def change_schema(source):
     source.execute(
-        "ALTER TABLE t ADD COLUMN tier VARCHAR(9) DEFAULT 'basic' AFTER id, MODIFY balance BIGINT",
+        "ALTER TABLE t ADD tier VARCHAR(9) DEFAULT 'basic' AFTER flag, MODIFY balance BIGINT",
         "LOCK TABLES t WRITE",  # or it could deadlock with a transfer
         "UPDATE t SET tier = 'gold' WHERE id % 5 = 0",
     )
@@ -90,13 +90,20 @@ def assert_equal(engine, source):
     Source(source.server, engine, source.name).assert_equal()
 
 
-def assert_whole_states(engine, table, count):
-    """Queries until the engine has seen `count` states of the table, each with all the money."""
+def assert_whole_states(engine, table, count, schema=lambda: None):
+    """Queries until the engine has seen `count` states of the table, each with all the money. Flink
+    loads a table several times to plan one query, and can fail if the `schema` changes between."""
     query = f"""SELECT COUNT(*) AS accounts, SUM(balance) AS total,
         SUM(id * balance) AS state FROM {table}"""
     states = set()
     for _ in range(100):
-        [row] = engine.rows(query)
+        before = schema()
+        try:
+            [row] = engine.rows(query)
+        except RuntimeError:
+            if schema() == before:
+                raise
+            continue
         assert (row["accounts"], row["total"]) == (ACCOUNTS, ACCOUNTS * 100)
         states.add(row["state"])
         if len(states) == count:
@@ -114,9 +121,9 @@ def query_during_a_sync(engine, source):
         source.execute(
             "ALTER TABLE t ADD COLUMN memo INT DEFAULT 1, ADD COLUMN spare INT DEFAULT 2"
         )
-        assert_whole_states(engine, table, 2)
+        assert_whole_states(engine, table, 2, source.lake_schema)
         source.execute("ALTER TABLE t RENAME COLUMN memo TO remark, DROP COLUMN spare")
-        assert_whole_states(engine, table, 2)
+        assert_whole_states(engine, table, 2, source.lake_schema)
     source.await_equal(running)
     assert_equal(engine, source)
     running.stop()

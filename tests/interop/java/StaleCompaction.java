@@ -1,3 +1,4 @@
+import org.apache.paimon.schema.SchemaManager;
 import org.apache.paimon.table.*;
 import org.apache.paimon.table.sink.*;
 
@@ -5,7 +6,8 @@ import org.apache.paimon.table.sink.*;
 public final class StaleCompaction {
     public static Object run(Peer peer) throws Exception {
         FileStoreTable now = (FileStoreTable)peer.table();
-        var schema = now.schemaManager().schema(peer.request.get("schema").asLong());
+        var schemas = new SchemaManager(now.fileIO(), now.location());
+        var schema = schemas.schema(peer.request.get("schema").asLong());
         Table table = FileStoreTableFactory.create(now.fileIO(), now.location(), schema)
                           .copyWithoutTimeTravel(java.util.Map.of("write-only", "false"));
         BatchWriteBuilder builder = table.newBatchWriteBuilder();
