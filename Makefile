@@ -58,7 +58,8 @@ interop:
 demo: all
 	@$(RUN) python -m tools.demo
 
-bench: all
+bench:
+	@scripts/build.sh build silt bench_programs
 	@$(RUN) python -m tools.bench $(BENCH_ARGS)
 
 lint:

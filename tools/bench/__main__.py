@@ -1,44 +1,86 @@
 """Measures Silt beside its peers, and checks each result."""
 
 import argparse
-import os
 import re
+import sys
 import tempfile
+import time
+import traceback
+from collections.abc import Callable
 from pathlib import Path
 
-from tools.bench import memory, round_trips, speed, streaming
-from tools.mysql_server import MySQLServer
+from tools.bench import memory, round_trips, streaming, syncs, tables
+from tools.bench.measure import CORES, BenchError
+from tools.bench.results import Part
+from tools.bench.setting import Bench
+from tools.environment import ROOT
+
+PARTS: dict[str, Callable[[Bench], None]] = {
+    "sync": syncs.run,
+    "streaming": streaming.run,
+    "tables": memory.many_tables,
+    "transaction": memory.large_transaction,
+    "requests": round_trips.run,
+}
 
 
-def measure_syncs(directory: Path, only: str | None, rows: int, repeats: int) -> None:
-    print("Syncs share those cores with MySQL 8.4.")
-    options = ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=2G"]
-    with MySQLServer("8.4", options) as server:
-        if only in (None, "speed"):
-            speed.run(server, directory, rows, repeats)
-        if only in (None, "tables"):
-            memory.many_tables(server, directory / "tables")
-        if only in (None, "transaction"):
-            memory.large_transaction(server, directory / "transaction")
-        if only in (None, "requests"):
-            round_trips.run(server)
+def part_names(text: str) -> list[str]:
+    names = text.split(",")
+    if unknown := set(names) - set(PARTS):
+        raise argparse.ArgumentTypeError(f"no part is named {', '.join(sorted(unknown))}")
+    return names
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, epilog=f"parts: {', '.join(PARTS)}")
+    add = parser.add_argument
+    add("--only", type=part_names, default=list(PARTS), metavar="PART,...", help="run these")
+    add("--skip", type=part_names, default=[], metavar="PART,...", help="leave these out")
+    add("--scale", type=float, default=1, help="multiplies the sizes")
+    add("--repeats", type=int, help="runs of each program, in place of each work's own number")
+    add("--no-peers", action="store_true", help="run Silt alone")
+    add("--results", type=Path, default=ROOT / "build" / "bench", help="where to keep them")
+    add("--report", action="store_true", help="measure nothing, and report what is kept")
+    return parser.parse_args()
+
+
+def machine() -> str:
+    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
+    return f"{CORES} cores of {processor[1] if processor else 'a processor'}"
+
+
+def run_part(name: str, arguments: argparse.Namespace) -> Part:
+    part, start = Part(name, machine(), arguments.scale), time.monotonic()
+    try:
+        with tempfile.TemporaryDirectory(prefix="silt-bench-") as directory:
+            PARTS[name](Bench(part, Path(directory), arguments.repeats, not arguments.no_peers))
+    except Exception as error:
+        part.error = str(error) or repr(error)
+        reason = part.error if isinstance(error, BenchError) else traceback.format_exc()
+        print(f"error: {name}: {reason}", file=sys.stderr)
+    part.seconds = time.monotonic() - start
+    part.save(arguments.results)
+    print(f"The part '{name}' took {part.seconds:.0f} s.\n", flush=True)
+    return part
+
+
+def report(directory: Path) -> None:
+    """Of every part that has results there, from this run or an earlier one."""
+    paths = (directory / f"{name}.json" for name in PARTS)
+    parts = [Part.load(path) for path in paths if path.exists()]
+    directory.mkdir(parents=True, exist_ok=True)
+    (directory / "results.md").write_text(tables.markdown(parts))
+    print(f"The results are in {directory}.")
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--only", choices=["speed", "tables", "transaction", "requests", "streaming"]
-    )
-    parser.add_argument("--rows", type=int, default=2_000_000, help="for speed")
-    parser.add_argument("--repeats", type=int, default=5, help="for speed and streaming")
-    arguments = parser.parse_args()
-    processor = re.search(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
-    print(f"{len(os.sched_getaffinity(0))} cores of {processor[1] if processor else 'a processor'}")
-    with tempfile.TemporaryDirectory() as name:
-        if arguments.only != "streaming":
-            measure_syncs(Path(name), arguments.only, arguments.rows, arguments.repeats)
-        if arguments.only in (None, "streaming"):
-            streaming.run(Path(name), arguments.repeats)
+    arguments = parse_arguments()
+    names = [] if arguments.report else [n for n in arguments.only if n not in arguments.skip]
+    print(f"{machine()}. Figures are medians, with their range.\n")
+    failed = [name for name in names if run_part(name, arguments).error]
+    report(arguments.results)
+    if failed:
+        sys.exit(f"error: these parts failed: {', '.join(failed)}")
 
 
 main()

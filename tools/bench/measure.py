@@ -1,19 +1,21 @@
-"""What a process costs, and whether a lake equals MySQL."""
+"""What a process costs."""
 
-import hashlib
 import os
+import re
 import subprocess
-import sys
 import tempfile
-import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from tools.environment import SILT
-from tools.mysql_server import MySQLServer
 
 Command = Sequence[str | Path]
+CORES = len(os.sched_getaffinity(0))
+
+
+class BenchError(Exception):
+    """A program has failed, or its result is wrong. It ends one part of the benchmark."""
 
 
 @dataclass
@@ -23,38 +25,51 @@ class Cost:
     peak_mib: float
 
 
-def measure(command: Command) -> Cost:
-    with tempfile.TemporaryFile("w+") as log:
-        start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - start
-        process.returncode = os.waitstatus_to_exitcode(status)
+def program(name: str) -> Path:
+    """One of the C programs of this folder."""
+    path = SILT.with_name(f"bench_{name}")
+    if not path.exists():
+        raise BenchError(f"{path} is missing: run scripts/build.sh build bench_programs")
+    return path
+
+
+def _run(command: Command, stdout: int, environment: Mapping[str, str] | None) -> tuple[Cost, str]:
+    with tempfile.NamedTemporaryFile("r") as file:
+        process = subprocess.run(
+            [program("cost"), file.name, *command],
+            stdout=stdout,
+            stderr=subprocess.PIPE,
+            env={**os.environ, **(environment or {})},
+            encoding="utf-8",
+            errors="replace",
+        )
         if process.returncode:
-            log.seek(0)
-            sys.exit(f"error: {command[0]} failed:\n{log.read()}")
-    return Cost(wall, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024)
+            raise BenchError(f"{command[0]} failed:\n{process.stderr[-4000:]}")
+        wall, cpu, peak_kib = map(float, file.read().split())
+    return Cost(wall, cpu, peak_kib / 1024), process.stdout
 
 
-def digest(command: Command, separator: bytes) -> str:
-    """Of a program's delimited output. No value of the table holds a comma or a tab."""
-    checksum = hashlib.sha256()
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        while chunk := process.stdout.read(1 << 20):
-            checksum.update(chunk.replace(separator, b"\t").replace(b"\r", b""))
-    if process.returncode:
-        sys.exit(f"error: {command[0]} failed")
-    return checksum.hexdigest()
+def measure(command: Command, environment: Mapping[str, str] | None = None) -> Cost:
+    """Of the whole process, which prints to /dev/null."""
+    return _run(command, subprocess.DEVNULL, environment)[0]
 
 
-def mysql_digest(server: MySQLServer, query: str) -> str:
-    return digest([*server.client(), "--quick", "--batch", "-e", query], b"\t")
+def measure_output(
+    command: Command, environment: Mapping[str, str] | None = None
+) -> tuple[Cost, str]:
+    """The same, with what it prints."""
+    return _run(command, subprocess.PIPE, environment)
 
 
-def check_lake(warehouse: Path, query: str, expected: str) -> None:
-    if (
-        digest([SILT, "sql", "--warehouse", warehouse, "--format", "csv", "-e", query], b",")
-        != expected
-    ):
-        sys.exit("error: the lake differs from MySQL")
+def cpu_seconds(pid: int) -> float:
+    """That a running process has used so far."""
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def peak_mib(pid: int) -> float:
+    """Of a running process."""
+    peak = re.search(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    if not peak:
+        raise BenchError(f"process {pid} has ended")
+    return int(peak[1]) / 1024

@@ -4,13 +4,16 @@ import collections
 import os
 import re
 import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
 from typing import Self
 
 from tools import orders
+from tools.bench.checks import expect
+from tools.bench.measure import BenchError
+from tools.bench.results import Work
+from tools.bench.setting import Bench
 from tools.environment import SILT
 from tools.mysql_server import MySQLServer
 from tools.stores import StoreServer
@@ -25,10 +28,10 @@ QUERIES = {
 }
 
 
-def report(work: str, log: str, divisor: float = 1) -> None:
+def report(work: Work, name: str, log: str, divisor: float = 1) -> None:
     methods = collections.Counter(re.findall(r"debug: HTTP \d+ for (\w+)", log))
     parts = ", ".join(f"{count / divisor:.3g} {method}" for method, count in methods.most_common())
-    print(f"  {work:<44}{methods.total() / divisor:6.1f}  ({parts})", flush=True)
+    work.figure(f"{name} ({parts})", methods.total() / divisor)
 
 
 class Sync:
@@ -62,11 +65,11 @@ class Sync:
 
     def _pause(self) -> None:
         if self._process.poll() is not None:
-            sys.exit(f"error: the sync has ended:\n{self.log[-2000:]}")
+            raise BenchError(f"the sync has ended:\n{self.log[-2000:]}")
         time.sleep(0.02)
 
 
-def count_syncs(server: MySQLServer, command: list[str]) -> None:
+def count_syncs(work: Work, server: MySQLServer, command: list[str], idle_seconds: int) -> None:
     with Sync([*command, "--interval", "200ms"]) as sync:
         start = len(sync.log)
         for commit in range(COMMITS):
@@ -75,18 +78,19 @@ def count_syncs(server: MySQLServer, command: list[str]) -> None:
             server.execute(update, database="requests")
             sync.until_hints(before + 1)
             time.sleep(0.5)  # for the compaction that it may start
-        report("a commit, with its share of upkeep", sync.log[start:], COMMITS)
+        report(work, "a commit, with its share of upkeep", sync.log[start:], COMMITS)
     with Sync(command) as sync:
         start = len(sync.log)
-        time.sleep(IDLE_SECONDS)
-        report("a minute without changes", sync.log[start:], IDLE_SECONDS / 60)
+        time.sleep(idle_seconds)
+        report(work, "a minute without changes", sync.log[start:], idle_seconds / 60)
 
 
-def count(server: MySQLServer, store: StoreServer) -> None:
+def count(bench: Bench, work: Work, server: MySQLServer, store: StoreServer) -> None:
     location, options = store.warehouse("requests")
     flags = [f"--catalog-conf={key}={value}" for key, value in options.items()]
     url = server.url("requests")
-    count_syncs(server, [str(SILT), "sync", url, location, *flags, "--table-conf", "bucket=2"])
+    sync = [str(SILT), "sync", url, location, *flags, "--table-conf", "bucket=2"]
+    count_syncs(work, server, sync, bench.scaled(IDLE_SECONDS))
 
     def ask(*queries: str) -> subprocess.CompletedProcess[str]:
         script = ";".join(["USE requests", *queries])
@@ -94,18 +98,19 @@ def count(server: MySQLServer, store: StoreServer) -> None:
         return subprocess.run(command, env=ENVIRONMENT, capture_output=True, text=True, check=True)
 
     updated = ask("SELECT SUM(ship_priority) FROM orders").stdout.split()[-1]
-    if int(updated) != COMMITS * ROWS // 1000:
-        sys.exit("error: the lake differs from MySQL")
+    expect("the count of updated rows", int(updated), COMMITS * ROWS // 1000)
     for name, query in QUERIES.items():
         first, both = ask(query).stderr, ask(query, query).stderr
-        report(f"{name}, whole process", first)
-        report("  again in that session", "\n".join(both.splitlines()[first.count("\n") :]))
+        report(work, f"{name}, whole process", first)
+        again = "\n".join(both.splitlines()[first.count("\n") :])
+        report(work, f"{name}, again in that session", again)
 
 
-def run(server: MySQLServer) -> None:
-    for name, kind in (("MinIO", MinIO), ("HDFS", HdfsServer)):
-        print(f"Requests to {name}, for {ROWS:,} rows in 2 buckets")
-        orders.create(server, "requests", ROWS)
-        with kind() as store:
-            count(server, store)
-        server.execute("DROP DATABASE requests")
+def run(bench: Bench) -> None:
+    with bench.mysql() as server:
+        for name, kind in (("MinIO", MinIO), ("HDFS", HdfsServer)):
+            orders.create(server, "requests", ROWS)
+            title = f"Requests to {name}, for {ROWS:,} rows in 2 buckets"
+            with kind() as store, bench.work(title) as work:
+                count(bench, work, server, store)
+            server.execute("DROP DATABASE requests")
