@@ -7,16 +7,22 @@ import tempfile
 import time
 import traceback
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
-from tools.bench import memory, round_trips, streaming, syncs, tables
+from tools.bench import library, memory, queries, round_trips, streaming, syncs, tables
 from tools.bench.measure import CORES, BenchError
 from tools.bench.results import Part
 from tools.bench.setting import Bench
+from tools.bench.shapes import ORDERS, UUID, WIDE
 from tools.environment import ROOT
 
 PARTS: dict[str, Callable[[Bench], None]] = {
     "sync": syncs.run,
+    "library": partial(library.run, shape=ORDERS),
+    "library-wide": partial(library.run, shape=WIDE),
+    "library-uuid": partial(library.run, shape=UUID),
+    "tiny": queries.tiny,
     "streaming": streaming.run,
     "tables": memory.many_tables,
     "transaction": memory.large_transaction,
@@ -40,6 +46,7 @@ def parse_arguments() -> argparse.Namespace:
     add("--repeats", type=int, help="runs of each program, in place of each work's own number")
     add("--no-peers", action="store_true", help="run Silt alone")
     add("--results", type=Path, default=ROOT / "build" / "bench", help="where to keep them")
+    add("--keep", type=Path, metavar="FOLDER", help="leave each part's inputs and tables there")
     add("--report", action="store_true", help="measure nothing, and report what is kept")
     return parser.parse_args()
 
@@ -52,7 +59,9 @@ def machine() -> str:
 def run_part(name: str, arguments: argparse.Namespace) -> Part:
     part, start = Part(name, machine(), arguments.scale), time.monotonic()
     try:
-        with tempfile.TemporaryDirectory(prefix="silt-bench-") as directory:
+        with tempfile.TemporaryDirectory(
+            prefix=f"silt-bench-{name}-", dir=arguments.keep, delete=not arguments.keep
+        ) as directory:
             PARTS[name](Bench(part, Path(directory), arguments.repeats, not arguments.no_peers))
     except Exception as error:
         part.error = str(error) or repr(error)
@@ -76,6 +85,8 @@ def report(directory: Path) -> None:
 def main() -> None:
     arguments = parse_arguments()
     names = [] if arguments.report else [n for n in arguments.only if n not in arguments.skip]
+    if arguments.keep:
+        arguments.keep.mkdir(parents=True, exist_ok=True)
     print(f"{machine()}. Figures are medians, with their range.\n")
     failed = [name for name in names if run_part(name, arguments).error]
     report(arguments.results)

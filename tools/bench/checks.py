@@ -30,6 +30,14 @@ def mysql_digest(server: MySQLServer, query: str) -> str:
     return digest([*server.client(), "--quick", "--batch", "-e", query], b"\t")
 
 
+def silt_sql(warehouse: Path, query: str) -> Command:
+    return [SILT, "sql", "--warehouse", warehouse, "--format", "csv", "-e", query]
+
+
+def ask(warehouse: Path, query: str) -> list[str]:
+    """The rows, as lines of CSV."""
+    return subprocess.check_output(silt_sql(warehouse, query), text=True).splitlines()[1:]
+
+
 def check_lake(warehouse: Path, query: str, expected: str) -> None:
-    command: Command = [SILT, "sql", "--warehouse", warehouse, "--format", "csv", "-e", query]
-    expect(f"the digest of {warehouse}", digest(command, b","), expected)
+    expect(f"the digest of {warehouse}", digest(silt_sql(warehouse, query), b","), expected)

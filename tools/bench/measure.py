@@ -24,6 +24,11 @@ class Cost:
     cpu_seconds: float
     peak_mib: float
 
+    def without(self, start_up: "Cost") -> "Cost":
+        """A time stays above zero, as it may not in a run of very few rows."""
+        wall = max(self.wall_seconds - start_up.wall_seconds, 0.001)
+        return Cost(wall, max(self.cpu_seconds - start_up.cpu_seconds, 0.001), self.peak_mib)
+
 
 def program(name: str) -> Path:
     """One of the C programs of this folder."""

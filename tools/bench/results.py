@@ -50,6 +50,9 @@ class Work:
     def median(self, program: str, metric: Metric = "wall_seconds") -> float:
         return float(statistics.median(getattr(cost, metric) for cost in self.runs[program]))
 
+    def typical(self, program: str) -> Cost:
+        return Cost(*(self.median(program, metric) for metric in METRICS))
+
     def figure(
         self,
         name: str,

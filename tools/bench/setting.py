@@ -25,7 +25,7 @@ from tools.mysql_server import MySQLServer
 @dataclass
 class Bench:
     part: Part
-    directory: Path  # empty at first, and removed afterwards
+    directory: Path  # empty at first
     repeats: int | None  # in place of what each work asks for
     has_peers: bool
 
@@ -34,6 +34,9 @@ class Bench:
 
     def runs(self, usual: int) -> range:
         return range(self.repeats or usual)
+
+    def peer_runs(self, usual: int) -> range:
+        return self.runs(usual) if self.has_peers else range(0)
 
     def mysql(self, *options: str) -> MySQLServer:
         sizes = ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=2G"]
