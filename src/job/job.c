@@ -10,6 +10,7 @@ enum {
     TEND_EVERY_MS = 1000,
     COMMITS_PER_SAVED_COPY = 10,
     MAX_UNSAVED_COPY_MS = 60000,
+    BEHIND_MS = 2000, /* a source tells its lag to the second */
     FIRST_BACK_OFF_MS = 100,
     MAX_BACK_OFF_MS = 5000,
     BOUNDED_PATIENCE_MS = 60000, /* with a source that is unavailable */
@@ -162,7 +163,17 @@ static bool has_inlet(const job *self, size_t stream) {
     return stream < self->routes.inlets.count && self->routes.inlets.items[stream];
 }
 
+/* Commits start an interval apart, but leave half of it for rows however long they take. A job that
+ * is behind gains nothing by haste, and leaves a whole one. */
+static void schedule_checkpoint(job *self, int64_t last_start_ms) {
+    int64_t interval_ms = self->options->interval_ms;
+    bool is_behind = self->options->once || silt_feed_lag_ms(self->routes.context.feed) > BEHIND_MS;
+    int64_t pause_ms = is_behind ? interval_ms : SILT_MAX(interval_ms / 2, self->options->min_pause_ms);
+    self->checkpoint_at_ms = SILT_MAX(last_start_ms + interval_ms, silt_steady_ms() + pause_ms);
+}
+
 static silt_status take(job *self, const silt_event *event, silt_error *err) {
+    int64_t start_ms = silt_steady_ms();
     bool is_new = event->kind != SILT_EVENT_CHECKPOINT && !has_inlet(self, event->stream);
     SILT_TRY(silt_routes_take(&self->routes, event, err));
     /* A table that is in no report looks abandoned, and 'silt verify --repair' would take it. */
@@ -170,7 +181,7 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
     if (event->kind == SILT_EVENT_ROWS) {
         if (!event->is_copied) self->progress.changes += (int64_t)event->rows->rows;
     } else if (event->kind == SILT_EVENT_CHECKPOINT) {
-        self->checkpoint_at_ms = silt_steady_ms() + self->options->interval_ms;
+        schedule_checkpoint(self, start_ms);
         if (self->lost_at_ms) silt_log(SILT_LOG_INFO, "the source is back");
         self->has_news |= self->lost_at_ms != 0;
         self->lost_at_ms = self->back_off_ms = 0;

@@ -16,7 +16,8 @@ typedef struct {
 } silt_job_progress;
 
 typedef struct {
-    int64_t interval_ms; /* between commits */
+    int64_t interval_ms; /* between the starts of commits */
+    int64_t min_pause_ms; /* from the end of one to the next; no more than the interval */
     bool once;           /* end when the tables hold what the source held when it was opened */
     bool rereads_wait;   /* a table that has to be read again waits for a request */
     bool rereads_all;    /* every table is read again at the start, whatever its state */

@@ -56,8 +56,8 @@ typedef SILT_VEC(silt_sink *) silt_sinks;
 /* After the marks of a checkpoint: each commits, unless only positions are new. */
 SILT_CHECKED silt_status silt_sinks_checkpoint(const silt_sinks *sinks, silt_error *err);
 
-/* Between checkpoints: notices a newer run, and commits compactions that have finished. On a remote
- * store each round looks for that run in one table only, so that idle tables cost no requests. */
+/* Between checkpoints: notices a newer run, and commits compactions that have finished. Each round
+ * looks for that run in a few tables only, so that idle tables cost next to nothing. */
 SILT_CHECKED silt_status silt_sinks_tend(const silt_sinks *sinks, size_t round, silt_error *err);
 
 /* For a table whose source has ended: says whether it has asked too late for a re-read,

@@ -7,6 +7,9 @@
 
 #define TAG_DAYS 7
 
+/* The claims that a round of tending checks, in turn. Each commit checks its own besides. */
+enum { LOCAL_CHECKS = 16, REMOTE_CHECKS = 1 };
+
 int64_t silt_sink_hash_columns(const silt_sink *sink) {
     const silt_type *row = silt_table_schema(sink->table)->row;
     SILT_LOCAL(silt_buf) text = {0};
@@ -130,7 +133,8 @@ silt_status silt_sinks_tend(const silt_sinks *sinks, size_t round, silt_error *e
     for (size_t i = 0; i < sinks->count; i++) {
         silt_sink *sink = sinks->items[i];
         if (!sink->writer) continue;
-        if (!is_remote(sink) || i == round % sinks->count) {
+        size_t checks = is_remote(sink) ? REMOTE_CHECKS : LOCAL_CHECKS;
+        if (i / checks == round % ((sinks->count + checks - 1) / checks)) {
             SILT_TRY_ON(sink, silt_writer_check_claim(sink->writer, err), err);
         }
         SILT_TRY_ON(sink, silt_sink_repair_loss(sink, err), err);
