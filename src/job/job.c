@@ -168,7 +168,8 @@ static bool has_inlet(const job *self, size_t stream) {
 static void schedule_checkpoint(job *self, int64_t last_start_ms) {
     int64_t interval_ms = self->options->interval_ms;
     bool is_behind = self->options->once || silt_feed_lag_ms(self->routes.context.feed) > BEHIND_MS;
-    int64_t pause_ms = is_behind ? interval_ms : SILT_MAX(interval_ms / 2, self->options->min_pause_ms);
+    int64_t pause_ms =
+        is_behind ? interval_ms : SILT_MAX(interval_ms / 2, self->options->min_pause_ms);
     self->checkpoint_at_ms = SILT_MAX(last_start_ms + interval_ms, silt_steady_ms() + pause_ms);
 }
 

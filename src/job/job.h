@@ -16,12 +16,12 @@ typedef struct {
 } silt_job_progress;
 
 typedef struct {
-    int64_t interval_ms; /* between the starts of commits */
+    int64_t interval_ms;  /* between the starts of commits */
     int64_t min_pause_ms; /* from the end of one to the next; no more than the interval */
-    bool once;           /* end when the tables hold what the source held when it was opened */
-    bool rereads_wait;   /* a table that has to be read again waits for a request */
-    bool rereads_all;    /* every table is read again at the start, whatever its state */
-    size_t write_memory; /* 0 for the default */
+    bool once;            /* end when the tables hold what the source held when it was opened */
+    bool rereads_wait;    /* a table that has to be read again waits for a request */
+    bool rereads_all;     /* every table is read again at the start, whatever its state */
+    size_t write_memory;  /* 0 for the default */
 
     /* The job opens its source anew whenever that has been unavailable. */
     silt_status (*open_source)(void *config, silt_source **out, silt_error *err);

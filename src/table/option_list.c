@@ -162,7 +162,8 @@ const silt_option_spec silt_option_specs[] = {
     {"num-sorted-run.compaction-trigger", INT(compaction_trigger), "5", .least = 1,
      .doc = "Sorted runs in a bucket at which compaction starts."},
     {"num-sorted-run.stop-trigger", INT(stop_trigger), NULL, .least = 1,
-     .doc = "Sorted runs above which writing waits for compaction: the trigger plus 3."},
+     .doc = "Sorted runs above which writing waits for compaction: the trigger plus 3. Small runs "
+            "that arrive during a large compaction are merged instead, into at most one more."},
     {"num-levels", INT(levels), NULL, .least = 2,
      .doc = "Levels of the merge tree: the trigger plus 1."},
     {"compaction.max-size-amplification-percent", INT(max_amplification_percent), "200",

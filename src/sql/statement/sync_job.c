@@ -101,7 +101,7 @@ silt_status silt_sync_job_start(silt_execution *x, silt_sync_job *sync, const ch
     /* A sync counts its interval from the end of the last commit. */
     sync->options =
         (silt_job_options){.interval_ms = SILT_MAX(settings.interval_ms, settings.min_pause_ms),
-.min_pause_ms = settings.min_pause_ms,
+                           .min_pause_ms = settings.min_pause_ms,
                            .once = sync->mysql.config.startup.mode == SILT_START_SNAPSHOT,
                            .rereads_all = !settings.resumes,
                            .open_source = open_source,

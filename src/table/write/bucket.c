@@ -100,9 +100,8 @@ silt_status silt_bucket_end_flush(silt_bucket *bucket, silt_error *err) {
     return SILT_OK;
 }
 
-static silt_status end_compaction(silt_bucket *bucket, const silt_layout *layout, silt_error *err) {
-    silt_status status = silt_task_wait(SILT_TAKE(bucket->compaction_task), err);
-    SILT_AUTO(silt_compaction) done = SILT_TAKE(bucket->compaction);
+static silt_status take_result(silt_bucket *bucket, const silt_layout *layout,
+                               silt_compaction *done, silt_status status, silt_error *err) {
     /* Another writer may have compacted these files and expired them. The next commit catches up,
      * and if nothing has changed, the next try reports the missing file. */
     if (status == SILT_ENOTFOUND && bucket->missing_file == SILT_NONE_MISSING) {
@@ -127,6 +126,29 @@ static silt_status end_compaction(silt_bucket *bucket, const silt_layout *layout
     return SILT_OK;
 }
 
+static silt_status end_compaction(silt_bucket *bucket, const silt_layout *layout, silt_error *err) {
+    silt_status status = silt_task_wait(SILT_TAKE(bucket->compaction_task), err);
+    SILT_AUTO(silt_compaction) done = SILT_TAKE(bucket->compaction);
+    return take_result(bucket, layout, done, status, err);
+}
+
+/* Frequent commits would crowd a bucket long before a large compaction ends. So their small runs
+ * are merged on this thread, and the one run that they make may be beyond the limit. */
+static silt_status make_room(silt_bucket *bucket, const silt_layout *layout, bool *has_room,
+                             silt_error *err) {
+    size_t most = (size_t)layout->config.stop_trigger;
+    *has_room = !layout->has_key || silt_count_runs(&bucket->live) <= most;
+    if (*has_room) return SILT_OK;
+    SILT_AUTO(silt_compaction) small =
+        silt_compaction_pick_beside(bucket->compaction, &bucket->live);
+    if (!small) return SILT_OK;
+    small->lookups = &bucket->lookups;
+    if (small->before.count > 1)
+        SILT_TRY(take_result(bucket, layout, small, silt_compaction_run(small, err), err));
+    *has_room = silt_count_runs(&bucket->live) - 1 <= most;
+    return SILT_OK;
+}
+
 static bool start_compaction(silt_bucket *bucket, const silt_layout *layout, bool fully,
                              silt_pool *pool) {
     bucket->compaction = silt_compaction_pick(level_zero(bucket, layout), &bucket->live, fully);
@@ -141,9 +163,9 @@ silt_status silt_bucket_compact(silt_bucket *bucket, const silt_layout *layout, 
                                 bool waits, silt_pool *pool, silt_error *err) {
     while (bucket->missing_file != SILT_MISSING_UNTIL_COMMIT) {
         if (!bucket->compaction && !start_compaction(bucket, layout, fully, pool)) break;
-        bool is_crowded = layout->has_key &&
-                          (int64_t)silt_count_runs(&bucket->live) > layout->config.stop_trigger;
-        if (!waits && !is_crowded && !silt_task_done(bucket->compaction_task)) break;
+        bool goes_on = !waits && !silt_task_done(bucket->compaction_task);
+        if (goes_on) SILT_TRY(make_room(bucket, layout, &goes_on, err));
+        if (goes_on) break;
         SILT_TRY(end_compaction(bucket, layout, err));
     }
     return SILT_OK;
@@ -168,9 +190,14 @@ void silt_bucket_hand_over(silt_bucket *from, silt_bucket *to) {
     to->next_sequence = SILT_MAX(to->next_sequence, from->next_sequence);
 }
 
-static const silt_file *find(const silt_files *files, const silt_file *file) {
-    SILT_EACH(other, files) {
-        if (silt_file_same(*other, file)) return *other;
+/* Looks from `next` on first, and moves that past the match. Lists of a bucket's files are mostly
+ * in the same order, so comparing two takes one pass. */
+static const silt_file *find(const silt_files *files, const silt_file *file, size_t *next) {
+    for (size_t i = 0; i < files->count; i++) {
+        size_t at = (*next + i) % files->count;
+        if (!silt_file_same(files->items[at], file)) continue;
+        *next = at + 1;
+        return files->items[at];
     }
     return NULL;
 }
@@ -178,21 +205,21 @@ static const silt_file *find(const silt_files *files, const silt_file *file) {
 /* Adds an entry for each file of `files` that `others` lacks. */
 static void add_missing(const silt_files *files, const silt_files *others, bool is_removal,
                         silt_entries *out) {
+    size_t next = 0;
     SILT_EACH(file, files) {
-        if (!find(others, *file)) SILT_PUSH(out, (silt_entry){is_removal, silt_file_ref(*file)});
+        if (find(others, *file, &next)) continue;
+        SILT_PUSH(out, (silt_entry){is_removal, silt_file_ref(*file)});
     }
 }
 
 /* Whether `others` has each of the files, or of those with a deletion vector, with the same one.
  * Vectors only grow, so their sizes tell. */
 static bool covers(const silt_files *others, const silt_files *files, bool only_marked) {
-    for (size_t i = 0; i < files->count; i++) {
-        const silt_file *file = files->items[i];
-        if (only_marked && !file->deleted_rows) continue;
-        const silt_file *other = i < others->count && silt_file_same(file, others->items[i])
-                                     ? others->items[i]
-                                     : find(others, file);
-        if (!other || other->deleted_rows != file->deleted_rows) return false;
+    size_t next = 0;
+    SILT_EACH(file, files) {
+        if (only_marked && !(*file)->deleted_rows) continue;
+        const silt_file *other = find(others, *file, &next);
+        if (!other || other->deleted_rows != (*file)->deleted_rows) return false;
     }
     return true;
 }

@@ -32,6 +32,12 @@ bool silt_files_await_compaction(const silt_files *live, const silt_layout *layo
 
 /* NULL if none is due. `everything` asks for one run at the top level. `to.level` is ignored. */
 silt_compaction *silt_compaction_pick(silt_destination to, const silt_files *live, bool everything);
+
+/* Of the newest runs that have come since `running` began, as many as are far quicker to merge than
+ * it is to wait for. The result stays in level 0. NULL if there is no such run. */
+silt_compaction *silt_compaction_pick_beside(const silt_compaction *running,
+                                             const silt_files *live);
+
 SILT_CHECKED silt_status silt_compaction_run(void *compaction, silt_error *err);
 
 /* Removes the new files that are still in `after` and `changelog`. */

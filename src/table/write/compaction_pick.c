@@ -1,5 +1,7 @@
 #include "table/write/compaction.h"
 
+#define MAX_BYTES_BESIDE (4 * SILT_MIB)
+
 typedef struct {
     int32_t level;
     size_t end; /* of its files in the sorted list */
@@ -165,6 +167,29 @@ silt_compaction *silt_compaction_pick(silt_destination to, const silt_files *liv
     compaction->makes_changelog = config->producer == SILT_LOOKUP_CHANGELOG ||
                                   (config->producer == SILT_FULL_COMPACTION_CHANGELOG && takes_all);
     return compaction;
+}
+
+silt_compaction *silt_compaction_pick_beside(const silt_compaction *running,
+                                             const silt_files *live) {
+    silt_destination to = running->to;
+    if (running->only_moves || silt_layout_has_lookups(to.layout)) return NULL;
+    int64_t room = 0;
+    SILT_EACH(file, &running->before) room += (*file)->size;
+    room = SILT_MIN(room / 4, to.layout->config.target_file_bytes / 2);
+    room = SILT_MIN(room, (int64_t)MAX_BYTES_BESIDE);
+    SILT_LOCAL(silt_files) sorted = {0};
+    silt_files_add_all(&sorted, live);
+    SILT_SORT(&sorted, compare_newest_first);
+    size_t count = 0;
+    SILT_EACH(file, &sorted) {
+        room -= (*file)->size;
+        if (room < 0 || (*file)->level || silt_files_has_name(&running->before, (*file)->name))
+            break;
+        count++;
+    }
+    if (count == 0 || needs_older_rows(to.layout, &sorted, count)) return NULL;
+    to.level = 0;
+    return compaction_of(to, sorted.items, count);
 }
 
 bool silt_files_await_compaction(const silt_files *live, const silt_layout *layout) {
