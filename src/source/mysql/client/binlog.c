@@ -5,6 +5,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/crc32.h"
 #include "source/mysql/wire.h"
 
 #define MAX_EVENT_BYTES (1025 * SILT_MIB) /* MySQL's own limit is a gigabyte of rows */
@@ -71,7 +72,7 @@ silt_status silt_binlog_parse(silt_slice bytes, bool has_checksum, silt_binlog_e
         return silt_fail(err, SILT_ECORRUPT, "an event has the wrong size");
     }
     size_t checked = bytes.size - trailer;
-    if (has_checksum && crc32_z(0, (const Bytef *)bytes.data, checked) !=
+    if (has_checksum && silt_crc32(0, (silt_slice){bytes.data, checked}) !=
                             silt_little_endian(bytes.data + checked, CHECKSUM_BYTES)) {
         return silt_fail(err, SILT_ECORRUPT, "an event fails its checksum");
     }
