@@ -29,6 +29,12 @@ void silt_utf8_add(silt_buf *out, uint32_t code_point) {
     bytes[0] = (char)(lead[more] | code_point);
 }
 
+bool silt_is_ascii(silt_slice text) {
+    uint8_t seen = 0;
+    for (size_t at = 0; at < text.size; at++) seen |= (uint8_t)text.data[at];
+    return seen < 0x80;
+}
+
 bool silt_utf8_is_valid(silt_slice text) {
     for (size_t at = 0; at < text.size;) {
         uint64_t word = UINT64_MAX;

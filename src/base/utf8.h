@@ -6,6 +6,7 @@
  * byte. */
 int32_t silt_utf8_next(silt_slice text, size_t *at);
 void silt_utf8_add(silt_buf *out, uint32_t code_point);
+bool silt_is_ascii(silt_slice text);
 bool silt_utf8_is_valid(silt_slice text);
 
 /* The first `count` code points. */

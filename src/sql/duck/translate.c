@@ -1,4 +1,5 @@
-/* A plan as DuckDB SQL: one SELECT for each node, which DuckDB's optimiser flattens again. */
+/* A plan as DuckDB SQL: one SELECT for each node. DuckDB reorders no joins across a SELECT, so
+ * joins and scans stand in the FROM of the node above them. Names are unique, so none clash. */
 #include <inttypes.h>
 
 #include "sql/duck/bridge.h"
@@ -25,6 +26,37 @@ static void put_input(silt_translation *t, const char *before, const silt_node *
     put(t, ")");
 }
 
+/* Follows something in FROM, to give it the node's column names. */
+static void put_renaming(silt_translation *t, const silt_node *node) {
+    put(t, " AS from_");
+    put_name(t, node, 0);
+    put(t, node->kind == SILT_NODE_SCAN ? "(nothing, " : "(");
+    put_names(t, node, node->columns.count);
+    put(t, ")");
+}
+
+/* Something in FROM that has the node's columns. */
+static void put_from(silt_translation *t, const silt_node *node) {
+    static const char *const kinds[] = {" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "};
+    if (node->kind == SILT_NODE_SCAN && node->columns.count) {
+        silt_buf_printf(&t->sql, "silt_relation_%zu()", node->index);
+        put_renaming(t, node);
+    } else if (node->kind == SILT_NODE_JOIN) {
+        const silt_node *right = node->inputs.items[1];
+        put_from(t, node->inputs.items[0]);
+        put(t, kinds[node->join]);
+        if (right->kind == SILT_NODE_JOIN) {
+            put_input(t, "", right);
+        } else {
+            put_from(t, right);
+        }
+        put(t, node->exprs.count ? " ON " : " ON TRUE");
+        if (node->exprs.count) silt_translate_expr(t, node->exprs.items[0]);
+    } else {
+        put_input(t, "", node);
+    }
+}
+
 /* The first `passed` columns are the input's own, and the others are computed. */
 static void put_select(silt_translation *t, const silt_node *node, size_t passed) {
     put(t, node->columns.count ? "SELECT " : "SELECT TRUE AS nothing");
@@ -35,14 +67,9 @@ static void put_select(silt_translation *t, const silt_node *node, size_t passed
         put(t, " AS ");
         put_name(t, node, i);
     }
-    if (node->inputs.count) put_input(t, " FROM ", node->inputs.items[0]);
-}
-
-/* Follows something in FROM, to give it the node's column names. */
-static void put_renaming(silt_translation *t, const silt_node *node) {
-    put(t, node->kind == SILT_NODE_SCAN ? " AS renamed(nothing, " : " AS renamed(");
-    put_names(t, node, node->columns.count);
-    put(t, ")");
+    if (!node->inputs.count) return;
+    put(t, " FROM ");
+    put_from(t, node->kind == SILT_NODE_JOIN ? node : node->inputs.items[0]);
 }
 
 /* As a balanced tree where the operator allows, so that a long UNION is not a deep one. */
@@ -89,7 +116,7 @@ static void put_source(silt_translation *t, const silt_node *node) {
     put_names(t, node, node->columns.count);
     put(t, " FROM ");
     switch (node->kind) {
-    case SILT_NODE_SCAN: silt_buf_printf(&t->sql, "silt_relation_%zu()", node->index); break;
+    case SILT_NODE_SCAN: put_from(t, node); return;
     case SILT_NODE_SHARED:
         put(t, "shared_");
         put_name(t, node->inputs.items[0], 0);
@@ -132,13 +159,6 @@ static void put_grouping(silt_translation *t, const silt_node *node) {
     put(t, "))");
 }
 
-static void put_join(silt_translation *t, const silt_node *node) {
-    static const char *const kinds[] = {" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "};
-    put_input(t, kinds[node->join], node->inputs.items[1]);
-    put(t, node->exprs.count ? " ON " : " ON TRUE");
-    if (node->exprs.count) silt_translate_expr(t, node->exprs.items[0]);
-}
-
 void silt_translate_node(silt_translation *t, const silt_node *node) {
     if (t->sql.size > SILT_MAX_TRANSLATION_BYTES) return;
     size_t width = node->columns.count;
@@ -155,10 +175,7 @@ void silt_translate_node(silt_translation *t, const silt_node *node) {
         put_select(t, node, node->key_count);
         put_grouping(t, node);
         break;
-    case SILT_NODE_JOIN:
-        put_select(t, node, width);
-        put_join(t, node);
-        break;
+    case SILT_NODE_JOIN: put_select(t, node, width); break;
     case SILT_NODE_SORT:
         put_select(t, node, width);
         silt_translate_order(t, &node->order);

@@ -127,27 +127,68 @@ static silt_slice repair_text(silt_slice text, silt_buf *repaired) {
     return silt_buf_slice(repaired);
 }
 
-static void export_bytes(const silt_column *column, size_t start, size_t count, duck_vector to) {
-    duck_string *strings = silt_duck.vector_get_data(to);
-    silt_slice all = {column->bytes.data + column->offsets[start],
-                      (size_t)(column->offsets[start + count] - column->offsets[start])};
-    bool is_text = silt_type_is_text(column->type);
-    bool all_valid = !is_text || silt_utf8_is_valid(all);
-    for (size_t i = 1; is_text && i < count; i++) {
+static bool is_valid_text(const silt_column *column, size_t start, size_t count, silt_slice all) {
+    if (silt_is_ascii(all)) return true;
+    for (size_t i = 1; i < count; i++) {
         /* The whole can be valid with a character split between two values. */
         silt_slice value = silt_column_bytes(column, start + i);
-        all_valid &= !value.size || (value.data[0] & 0xC0) != 0x80;
+        if (value.size && (value.data[0] & 0xC0) == 0x80) return false;
     }
+    return silt_utf8_is_valid(all);
+}
+
+static void export_repaired(const silt_column *column, size_t start, size_t count, duck_vector to) {
     SILT_LOCAL(silt_buf) repaired = {0};
-    memset(strings, 0, count * sizeof *strings);
     for (size_t i = 0; i < count; i++) {
-        silt_slice value = silt_column_bytes(column, start + i);
-        if (!all_valid) value = repair_text(value, &repaired);
-        if (value.size > DUCK_INLINE_BYTES) {
-            silt_duck.unsafe_vector_assign_string_element_len(to, i, value.data, value.size);
+        silt_slice value = repair_text(silt_column_bytes(column, start + i), &repaired);
+        silt_duck.unsafe_vector_assign_string_element_len(to, i, value.data, value.size);
+    }
+}
+
+/* With 12 bytes to read at `bytes`. */
+static inline duck_string short_string(const char *bytes, size_t size) {
+    static const uint8_t masks[2 * DUCK_INLINE_BYTES] = {255, 255, 255, 255, 255, 255,
+                                                         255, 255, 255, 255, 255, 255};
+    const uint8_t *mask = masks + DUCK_INLINE_BYTES - size;
+    duck_string string = {.small.size = (uint32_t)size};
+    for (size_t at = 0; at < DUCK_INLINE_BYTES; at += 4) {
+        uint32_t word, kept;
+        memcpy(&word, bytes + at, 4);
+        memcpy(&kept, mask + at, 4);
+        word &= kept;
+        memcpy(string.small.bytes + at, &word, 4);
+    }
+    return string;
+}
+
+/* The vector must own long values. It is given all of them as one, and they point into that. */
+static void export_bytes(const silt_column *column, size_t start, size_t count, duck_vector to) {
+    const int64_t *offsets = column->offsets + start;
+    silt_slice all = {column->bytes.data + offsets[0], (size_t)(offsets[count] - offsets[0])};
+    if (silt_type_is_text(column->type) && !is_valid_text(column, start, count, all)) {
+        export_repaired(column, start, count, to);
+        return;
+    }
+    duck_string *strings = silt_duck.vector_get_data(to);
+    const char *owned = NULL;
+    for (size_t i = 0, owned_from = 0, owned_end = 0; i < count; i++) {
+        size_t at = (size_t)(offsets[i] - offsets[0]), size = (size_t)(offsets[i + 1] - offsets[i]);
+        if (size > DUCK_INLINE_BYTES) {
+            if (!owned || at + size > owned_end) {
+                owned_from = at;
+                owned_end = at + SILT_MAX(size, SILT_MIN(all.size - at, 4 * SILT_MIB));
+                silt_duck.unsafe_vector_assign_string_element_len(to, i, all.data + at,
+                                                                  owned_end - at);
+                owned = strings[i].large.bytes;
+            }
+            strings[i].large.size = (uint32_t)size;
+            memcpy(strings[i].large.prefix, all.data + at, sizeof strings[i].large.prefix);
+            strings[i].large.bytes = owned + (at - owned_from);
+        } else if (all.size - at >= DUCK_INLINE_BYTES) {
+            strings[i] = short_string(all.data + at, size);
         } else {
-            strings[i].small.size = (uint32_t)value.size;
-            memcpy(strings[i].small.bytes, value.data, value.size);
+            strings[i] = (duck_string){.small.size = (uint32_t)size};
+            memcpy(strings[i].small.bytes, all.data + at, size);
         }
     }
 }
