@@ -90,6 +90,22 @@ void silt_column_add_float(silt_column *column, double value);
 void silt_column_set_null(silt_column *column, size_t row);
 void silt_column_truncate(silt_column *column, size_t length);
 
+/* Copies in whole blocks, which is faster for short values. It may read and write up to SILT_SLACK
+ * bytes more. */
+#define SILT_SLACK ((size_t)64)
+
+static inline void silt_copy_loosely(char *to, const char *from, size_t size) {
+    if (size <= 16) {
+        memcpy(to, from, 16);
+    } else if (size <= 2 * SILT_SLACK) {
+        size_t last = size > SILT_SLACK ? size - SILT_SLACK : 0;
+        memcpy(to, from, SILT_SLACK);
+        memcpy(to + last, from + last, SILT_SLACK);
+    } else {
+        memcpy(to, from, size);
+    }
+}
+
 /* Copying from columns of the same storage */
 
 void silt_column_add_range(silt_column *column, const silt_column *from, size_t start,

@@ -10,7 +10,17 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tools.bench import following, library, memory, queries, round_trips, streaming, syncs, tables
+from tools.bench import (
+    following,
+    library,
+    memory,
+    queries,
+    round_trips,
+    streaming,
+    syncs,
+    tables,
+    tpch,
+)
 from tools.bench.measure import CORES, BenchError
 from tools.bench.results import Part
 from tools.bench.setting import Bench
@@ -23,6 +33,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "library-wide": partial(library.run, shape=WIDE),
     "library-uuid": partial(library.run, shape=UUID),
     "tiny": queries.tiny,
+    "tpch": tpch.run,
     "following": following.run,
     "streaming": streaming.run,
     "tables": memory.many_tables,

@@ -80,6 +80,37 @@ LeafReader::LeafReader(const parquet::ColumnDescriptor *descriptor, const silt_t
     }
 }
 
+std::optional<silt_flat_layout> LeafReader::flat_layout() const {
+    if (descriptor_->max_repetition_level() > 0 || descriptor_->max_definition_level() > 1 ||
+        is_unsigned(*descriptor_) || divisor_ != 1) {
+        return {};
+    }
+    auto as = [this](silt_flat_form form, int width) {
+        return silt_flat_layout{type_, form, static_cast<size_t>(width),
+                                descriptor_->max_definition_level() == 1};
+    };
+    Type::type physical = descriptor_->physical_type();
+    silt_storage storage = type_->storage;
+    int length = descriptor_->type_length();
+    if (physical == Type::INT64 && storage == SILT_I64 && multiplier_ == 1000) {
+        return as(SILT_FLAT_MILLIS, 8);
+    }
+    if (multiplier_ != 1) return {};
+    if (physical == Type::BYTE_ARRAY && storage == SILT_BYTES) return as(SILT_FLAT_SAME, 0);
+    if (physical == Type::FLOAT || (physical == Type::INT32 && storage == SILT_I32)) {
+        return as(SILT_FLAT_SAME, 4);
+    }
+    if (physical == Type::DOUBLE || (physical == Type::INT64 && storage == SILT_I64)) {
+        return as(SILT_FLAT_SAME, 8);
+    }
+    if (physical == Type::INT32 && storage != SILT_I128) return as(SILT_FLAT_INT32, 4);
+    if (physical == Type::FIXED_LEN_BYTE_ARRAY && type_->kind == SILT_DECIMAL && length >= 1 &&
+        length <= 16) {
+        return as(SILT_FLAT_DECIMAL, length);
+    }
+    return {};
+}
+
 void LeafReader::start(std::shared_ptr<parquet::ColumnReader> reader) {
     reader_ = std::move(reader);
     values_.reset();

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include <parquet/column_reader.h>
 
 #include "format/bridge.hh"
+
+extern "C" {
+#include "format/parquet/flat.h"
+}
 
 namespace silt {
 
@@ -13,6 +18,9 @@ class LeafReader {
   public:
     // Throws if the file's type cannot hold `type`.
     LeafReader(const parquet::ColumnDescriptor *descriptor, const silt_type *type);
+
+    // How Silt's own decoder would read the column, if it can.
+    std::optional<silt_flat_layout> flat_layout() const;
 
     void start(std::shared_ptr<parquet::ColumnReader> reader);
 

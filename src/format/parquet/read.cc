@@ -1,4 +1,5 @@
 // Streams a Parquet file a page at a time, and assembles nested columns from their leaves' levels.
+// Silt's own decoder reads the columns that it can, and the library the others.
 #include <optional>
 
 #include <arrow/buffer.h>
@@ -140,15 +141,27 @@ class ColumnReader {
         }
     }
 
-    // Returns the uncompressed bytes of the column in this row group.
-    int64_t start(parquet::RowGroupReader &group) {
+    int index() const {
+        return index_;
+    }
+
+    std::optional<silt_flat_layout> flat_layout() const {
+        return leaf_ ? leaf_->flat_layout() : std::nullopt;
+    }
+
+    // The uncompressed bytes of the column in this row group.
+    int64_t size(const parquet::RowGroupReader &group) const {
         int64_t bytes = 0;
-        for (ColumnReader &child : children_) bytes += child.start(group);
+        for (const ColumnReader &child : children_) bytes += child.size(group);
         if (!leaf_) return bytes;
-        leaf_->start(group.Column(index_));
         bytes = group.metadata()->ColumnChunk(index_)->total_uncompressed_size();
         if (bytes < 0 || bytes >> 40) throw std::runtime_error("a column's size is out of range");
         return bytes;
+    }
+
+    void start(parquet::RowGroupReader &group) {
+        for (ColumnReader &child : children_) child.start(group);
+        if (leaf_) leaf_->start(group.Column(index_));
     }
 
     Owned<silt_column> read(size_t rows) {
@@ -236,9 +249,90 @@ class ColumnReader {
     int index_ = -1;
 };
 
+std::optional<silt_chunk_place> place_of(const parquet::ColumnChunkMetaData &chunk) {
+    int64_t offset = chunk.data_page_offset();
+    if (chunk.has_dictionary_page() && chunk.dictionary_page_offset() > 0) {
+        offset = std::min(offset, chunk.dictionary_page_offset());
+    }
+    auto with = [&](silt_codec codec) {
+        return silt_chunk_place{codec, offset, chunk.total_compressed_size(),
+                                chunk.total_uncompressed_size()};
+    };
+    if (chunk.crypto_metadata()) return {};
+    switch (chunk.compression()) {
+    case parquet::Compression::UNCOMPRESSED: return with(SILT_UNCOMPRESSED);
+    case parquet::Compression::ZSTD: return with(SILT_ZSTD);
+    case parquet::Compression::SNAPPY: return with(SILT_SNAPPY);
+    default: return {};
+    }
+}
+
+// One of the file's own columns. The library takes over a chunk where Silt's decoder gives up.
+class FieldReader {
+  public:
+    FieldReader(const parquet::SchemaDescriptor &schema, const Node &node, const silt_type *type,
+                silt_page_source *source, StoreError *error)
+        : general_(schema, node, type, Depth{}), source_(source), error_(error) {
+        if (auto layout = general_.flat_layout()) flat_.reset(silt_flat_reader_new(*layout));
+    }
+
+    // Returns the uncompressed bytes of the column in this row group, which must outlive its rows.
+    int64_t start(parquet::RowGroupReader &group) {
+        group_ = &group;
+        rows_read_ = 0;
+        int64_t bytes = general_.size(group);
+        if (flat_) {
+            auto chunk = group.metadata()->ColumnChunk(general_.index());
+            auto place = place_of(*chunk);
+            silt_error ignored;
+            if (place && chunk->num_values() == group.metadata()->num_rows() &&
+                silt_flat_start(flat_.get(), source_, *place, &ignored) == SILT_OK) {
+                return bytes;
+            }
+        }
+        hand_over();
+        return bytes;
+    }
+
+    Owned<silt_column> read(size_t rows) {
+        silt_column *column = nullptr;
+        bool is_store_well = !flat_ || error_->attempt([&](silt_error *err) {
+            silt_status status = silt_flat_read(flat_.get(), rows, &column, err);
+            return status == SILT_EUNSUPPORTED ? SILT_OK : status;
+        });
+        if (!is_store_well) throw std::runtime_error("read");
+        if (flat_ && !column) hand_over();
+        rows_read_ += rows;
+        return column ? Owned<silt_column>(column) : general_.read(rows);
+    }
+
+  private:
+    void hand_over() {
+        flat_.reset();
+        general_.start(*group_);
+        for (size_t row = 0; row < rows_read_; row += kSkippedRows) {
+            general_.read(std::min(kSkippedRows, rows_read_ - row));
+        }
+    }
+
+    static constexpr size_t kSkippedRows = 256;
+    using Free = decltype([](silt_flat_reader *reader) { silt_flat_reader_free(reader); });
+
+    ColumnReader general_;
+    std::unique_ptr<silt_flat_reader, Free> flat_;
+    silt_page_source *source_;
+    StoreError *error_;
+    parquet::RowGroupReader *group_ = nullptr;
+    size_t rows_read_ = 0;
+};
+
 class Reader final : public silt_file_iter {
   public:
-    explicit Reader(silt_input *input) : silt_file_iter{}, input_(input) {
+    explicit Reader(silt_input *input) : silt_file_iter{}, input_(input), pages_{input, nullptr} {
+    }
+
+    ~Reader() {
+        silt_page_source_clear(&pages_);
     }
 
     template <class Body> silt_status guard(silt_error *err, Body body) {
@@ -283,7 +377,8 @@ class Reader final : public silt_file_iter {
             if (index < 0 && other) index = root.FieldIndex(other);
             if (index < 0)
                 throw std::runtime_error(std::string("it has no column '") + field.name + "'");
-            columns_.emplace_back(*metadata_->schema(), *root.field(index), field.type, Depth{});
+            columns_.emplace_back(*metadata_->schema(), *root.field(index), field.type, &pages_,
+                                  &error_);
         }
     }
 
@@ -315,7 +410,7 @@ class Reader final : public silt_file_iter {
             return;
         }
         group_ = file_->RowGroup(index);
-        for (ColumnReader &column : columns_) bytes += column.start(*group_);
+        for (FieldReader &column : columns_) bytes += column.start(*group_);
         // A dictionary's entry of 4 bytes takes 16 once decoded.
         pool_.limit = std::max(pool_.limit, kSpareBytes + 4 * bytes);
         row_bytes_ = static_cast<size_t>(bytes / rows);
@@ -323,13 +418,14 @@ class Reader final : public silt_file_iter {
     }
 
     Owned<silt_input> input_;
+    silt_page_source pages_;
     StoreError error_;
     BoundedPool pool_;
     std::unique_ptr<parquet::ParquetFileReader> file_;
     std::shared_ptr<parquet::FileMetaData> metadata_;
     std::shared_ptr<parquet::RowGroupReader> group_;
     const silt_type *schema_ = nullptr;
-    std::vector<ColumnReader> columns_;
+    std::vector<FieldReader> columns_;
     int next_group_ = 0;
     bool starts_within_ = false;
     int64_t first_row_ = 0, end_row_ = 0, next_row_ = 0, group_end_ = 0;

@@ -62,15 +62,41 @@ static silt_status fold(const versions *self, silt_merge_goal goal, silt_batch *
     return silt_fold_versions(self->shape, &ordered, goal, out, err);
 }
 
-/* The usual case, which needs no sorting. */
-static silt_row_ref last_written(const silt_groups *groups, size_t group) {
-    size_t start = silt_group_start(groups, group);
-    silt_row_ref last = groups->rows[start];
-    for (size_t i = start + 1; i < groups->ends[group]; i++) {
-        silt_row_ref row = groups->rows[i];
-        if (silt_groups_sequence(groups, row) > silt_groups_sequence(groups, last)) last = row;
+/* The usual case, which needs no sorting. One pass over the rows takes no branch on the sizes of
+ * the groups. */
+static void find_last_written(const silt_groups *groups, silt_row_ref *winners) {
+    size_t rows = silt_group_start(groups, groups->count);
+    if (rows == groups->count) {
+        if (rows) memcpy(winners, groups->rows, rows * sizeof *winners);
+        return;
     }
-    return last;
+    SILT_AUTO_FREE const int64_t **sequences = SILT_NEW_ARRAY(const int64_t *, groups->batch_count);
+    for (size_t i = 0; i < groups->batch_count; i++) {
+        sequences[i] = silt_sequences(groups->batches[i]);
+    }
+    int64_t latest = 0;
+    for (size_t i = 0, group = 0, winner = 0, starts = 1; i < rows; i++, group += starts) {
+        int64_t sequence = sequences[groups->rows[i].source][groups->rows[i].row];
+        int64_t wins = -(int64_t)(starts | (sequence > latest));
+        latest = (sequence & wins) | (latest & ~wins);
+        winner += (i - winner) & (size_t)wins;
+        winners[group] = groups->rows[winner];
+        starts = i + 1 == groups->ends[group];
+    }
+}
+
+static size_t drop_retractions(const silt_groups *groups, silt_row_ref *rows, size_t count) {
+    bool has_changes = false;
+    for (size_t i = 0; i < groups->batch_count; i++) {
+        has_changes |= groups->batches[i]->changes != NULL;
+    }
+    if (!has_changes) return count;
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        rows[kept] = rows[i];
+        kept += !silt_change_retracts(silt_groups_change(groups, rows[i]));
+    }
+    return kept;
 }
 
 /* Of versions in order. Retractions win only where they are honoured, or there is nothing else. */
@@ -108,14 +134,12 @@ silt_status silt_combine(const silt_shape *shape, const silt_groups *groups, sil
     /* A group's rows are arranged after the winners so far, and its own takes their place. */
     SILT_AUTO_FREE silt_row_ref *winners = silt_realloc(
         NULL, is_plain ? groups->count : silt_group_start(groups, groups->count), sizeof *winners);
-    size_t count = 0;
-    for (size_t group = 0; group < groups->count; group++) {
-        silt_row_ref *next = winners + count;
-        *next = is_plain ? last_written(groups, group)
-                         : winner_of(&self, next, arrange(&self, group, next));
-        count += goal == SILT_KEEP_RETRACTIONS ||
-                 !silt_change_retracts(silt_groups_change(groups, *next));
+    size_t count = groups->count;
+    if (is_plain) find_last_written(groups, winners);
+    for (size_t group = 0; !is_plain && group < count; group++) {
+        winners[group] = winner_of(&self, winners + group, arrange(&self, group, winners + group));
     }
+    if (goal != SILT_KEEP_RETRACTIONS) count = drop_retractions(groups, winners, count);
     *out = goal == SILT_VISIBLE_ROWS
                ? gather_visible(shape, groups, winners, count)
                : silt_batch_gather(groups->batches, groups->batch_count, winners, count);

@@ -2,6 +2,13 @@
 
 #include "table/read/sections.h"
 
+/* So few cursors are looked through for each key. Unlike a heap, that takes no branch on the keys.
+ */
+enum { FEW = 8 };
+
+/* After so many keys, one of few cursors is checked for having as many before any other's. */
+enum { STRETCH = 32 };
+
 typedef struct {
     silt_iter *run;
     int32_t level;
@@ -12,7 +19,7 @@ typedef struct {
 struct silt_merger {
     const silt_shape *shape;
     SILT_VEC(cursor) cursors;
-    SILT_VEC(cursor *) heap; /* of those with rows left, the least key first */
+    SILT_VEC(cursor *) heap; /* of those with rows left; the least key first, unless they are few */
     bool started;
     /* Every batch that the groups may point into: the cursors' and, until the next call, those
      * that they have just finished. */
@@ -124,15 +131,20 @@ static void release_finished(silt_merger *merger) {
     merger->finished_bytes = 0;
 }
 
+/* Gives a cursor that has finished its batch the next one, or its place to the last cursor. */
+static silt_status reload(silt_merger *merger, size_t place, silt_error *err) {
+    cursor **heap = merger->heap.items, *at = heap[place];
+    merger->finished_bytes += silt_batch_memory(merger->batches.items[at->source]);
+    SILT_TRY(load(merger, at, err));
+    if (!at->rows) heap[place] = heap[--merger->heap.count];
+    return SILT_OK;
+}
+
 /* Moves the least cursor on by one row. */
 static inline silt_status advance(silt_merger *merger, silt_error *err) {
-    cursor **heap = merger->heap.items, *top = heap[0];
-    if (++top->row == top->rows) {
-        merger->finished_bytes += silt_batch_memory(merger->batches.items[top->source]);
-        SILT_TRY(load(merger, top, err));
-        if (!top->rows) heap[0] = heap[--merger->heap.count];
-    }
-    sift_down(heap, merger->heap.count, 0);
+    cursor *top = merger->heap.items[0];
+    if (++top->row == top->rows) SILT_TRY(reload(merger, 0, err));
+    sift_down(merger->heap.items, merger->heap.count, 0);
     return SILT_OK;
 }
 
@@ -149,13 +161,109 @@ static silt_status take_group(silt_merger *merger, silt_error *err) {
     return SILT_OK;
 }
 
+/* Takes the rows of the least cursor that come before every other's, if they are many. */
+static bool take_stretch(silt_merger *merger) {
+    cursor *least = merger->heap.items[0], *second = NULL;
+    for (size_t i = 1; i < merger->heap.count; i++) {
+        cursor *at = merger->heap.items[i];
+        if (precedes(at, least)) SILT_SWAP(at, least);
+        if (!second || precedes(at, second)) second = at;
+    }
+    size_t start = least->row, end = start;
+    size_t limit = SILT_MIN(least->rows, start + SILT_BATCH_ROWS - merger->ends.count);
+    while (end < limit) {
+        size_t next = SILT_MIN(end + STRETCH, limit);
+        if (second && silt_keys_compare(&least->keys, next - 1, &second->keys, second->row) >= 0)
+            break;
+        end = next;
+    }
+    silt_row_ref *rows = merger->rows.items + merger->rows.count;
+    uint32_t *ends = merger->ends.items + merger->ends.count, base = (uint32_t)merger->rows.count;
+    for (uint32_t i = 0, source = least->source; i < end - start; i++) {
+        rows[i] = (silt_row_ref){source, (uint32_t)start + i};
+        ends[i] = base + i + 1;
+    }
+    merger->rows.count += end - start;
+    merger->ends.count += end - start;
+    least->row = (uint32_t)end;
+    return end > start;
+}
+
+/* Of the cursors in a set, whose heads are equal, those with the least key. */
+static unsigned break_tie(cursor *const *cursors, const uint32_t *rows, unsigned set) {
+    int least = __builtin_ctz(set);
+    unsigned chosen = 1U << least;
+    while (set &= set - 1) {
+        int i = __builtin_ctz(set);
+        int order =
+            silt_keys_compare(&cursors[i]->keys, rows[i], &cursors[least]->keys, rows[least]);
+        if (order < 0) least = i;
+        if (order <= 0) chosen = (order ? 0 : chosen) | 1U << i;
+    }
+    return chosen;
+}
+
+/* Takes some groups, and stops when a cursor has finished its batch. Inlined with a constant count,
+ * so that its loops are unrolled. */
+__attribute__((always_inline)) static inline void take_groups_of(silt_merger *merger,
+                                                                 size_t count) {
+    cursor **cursors = merger->heap.items;
+    const uint64_t *heads[FEW];
+    uint32_t rows[FEW];
+    for (size_t i = 0; i < count; i++) {
+        heads[i] = cursors[i]->keys.heads;
+        rows[i] = cursors[i]->row;
+    }
+    bool has_whole = cursors[0]->keys.whole != NULL, has_finished = false;
+    silt_row_ref *out = merger->rows.items;
+    size_t taken = merger->rows.count, group = merger->ends.count;
+    for (size_t end = SILT_MIN(group + STRETCH, SILT_BATCH_ROWS); group < end && !has_finished;) {
+        uint64_t least = UINT64_MAX;
+        unsigned set = 0;
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++) least = SILT_MIN(least, heads[i][rows[i]]);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++) set |= (unsigned)(heads[i][rows[i]] == least) << i;
+        if (has_whole && (set & (set - 1))) set = break_tie(cursors, rows, set);
+#pragma GCC unroll 8
+        for (size_t i = 0; i < count; i++) {
+            out[taken] = (silt_row_ref){cursors[i]->source, rows[i]};
+            taken += set >> i & 1;
+            rows[i] += set >> i & 1;
+            has_finished |= rows[i] == cursors[i]->rows;
+        }
+        merger->ends.items[group++] = (uint32_t)taken;
+    }
+    for (size_t i = 0; i < count; i++) cursors[i]->row = rows[i];
+    merger->rows.count = taken;
+    merger->ends.count = group;
+}
+
+static silt_status take_from_few(silt_merger *merger, silt_error *err) {
+    SILT_RESERVE(&merger->rows, merger->rows.count + SILT_BATCH_ROWS);
+    if (!take_stretch(merger)) {
+        switch (merger->heap.count) {
+        case 2: take_groups_of(merger, 2); break;
+        case 3: take_groups_of(merger, 3); break;
+        case 4: take_groups_of(merger, 4); break;
+        case 5: take_groups_of(merger, 5); break;
+        default: take_groups_of(merger, merger->heap.count);
+        }
+    }
+    for (size_t i = merger->heap.count; i-- > 0;) {
+        const cursor *at = merger->heap.items[i];
+        if (at->row == at->rows) SILT_TRY(reload(merger, i, err));
+    }
+    return SILT_OK;
+}
+
 silt_status silt_merger_next(silt_merger *merger, silt_groups *out, silt_error *err) {
     if (!merger->started) SILT_TRY(start(merger, err));
     release_finished(merger);
     merger->rows.count = merger->ends.count = 0;
     while (merger->heap.count && merger->ends.count < SILT_BATCH_ROWS &&
            merger->finished_bytes < SILT_BATCH_BYTES) {
-        SILT_TRY(take_group(merger, err));
+        SILT_TRY(merger->heap.count > FEW ? take_group(merger, err) : take_from_few(merger, err));
     }
     *out = (silt_groups){merger->batches.items,
                          merger->levels.items,
