@@ -62,6 +62,7 @@ static inline silt_slice silt_wire_bytes(silt_wire *wire, uint64_t size) {
 /* Both take up to 8 bytes. */
 static inline uint64_t silt_little_endian(const char *bytes, size_t size) {
     uint64_t value = 0;
+    if (__builtin_constant_p(size)) return memcpy(&value, bytes, size), value;
     while (size) value = value << 8 | (uint8_t)bytes[--size];
     return value;
 }
@@ -74,7 +75,7 @@ static inline uint64_t silt_big_endian(const char *bytes, size_t size) {
 
 static inline uint64_t silt_wire_int(silt_wire *wire, size_t size) {
     silt_slice bytes = silt_wire_bytes(wire, size);
-    return silt_little_endian(bytes.data, bytes.size);
+    return bytes.size ? silt_little_endian(bytes.data, size) : 0;
 }
 
 /* A length-encoded integer, and a string that follows one. */

@@ -11,7 +11,7 @@
 #include "source/mysql/schema/describe.h"
 #include "source/mysql/schema/mapping.h"
 
-#define MAX_HELD_BYTES (16 * SILT_MIB)
+#define MAX_HELD_BYTES (24 * SILT_MIB)
 #define SHADOW_TABLES "_+.+_(gho|ghc|ghk|del|new|old)"
 
 enum { MAX_FAILED_REPAIRS = 8 };
@@ -338,7 +338,7 @@ silt_status silt_capture_describe(silt_capture *capture, silt_tracked *table,
 
 void silt_capture_define(silt_capture *capture, silt_tracked *table, silt_mysql_table *definition) {
     SILT_ASSERT(!table->copier);
-    if (table->decoder) capture->held_bytes -= silt_decoder_held_bytes(table->decoder);
+    if (table->decoder) capture->held_bytes -= silt_decoder_memory(table->decoder);
     silt_decoder_free(SILT_TAKE(table->decoder));
     silt_mysql_table_free(table->definition);
     json_decref(table->detail);
@@ -375,11 +375,12 @@ silt_status silt_capture_reshape(silt_capture *capture, silt_tracked *table, sil
 
 /* Rows and checkpoints */
 
-static silt_status deliver(silt_capture *capture, const silt_tracked *table, silt_error *err) {
+static silt_status deliver(silt_capture *capture, silt_tracked *table, silt_error *err) {
     silt_batch *rows = NULL;
     SILT_AUTO(silt_column) times = silt_decoder_take_times(table->decoder);
     SILT_TRY(silt_decoder_take(table->decoder, &rows, err));
     if (!rows) return SILT_OK;
+    if (table->phase == SILT_LIVE) table->failed_repairs = 0;
     silt_event *event = silt_event_new(SILT_EVENT_ROWS, table->stream);
     event->rows = rows;
     event->times = SILT_TAKE(times);
@@ -387,27 +388,29 @@ static silt_status deliver(silt_capture *capture, const silt_tracked *table, sil
 }
 
 static silt_status flush_table(silt_capture *capture, silt_tracked *table, silt_error *err) {
-    size_t held = table->decoder ? silt_decoder_held_bytes(table->decoder) : 0;
-    if (!held) return SILT_OK;
-    capture->held_bytes -= held;
-    silt_status status = deliver(capture, table, err);
-    if (status == SILT_OK && table->phase == SILT_LIVE) table->failed_repairs = 0;
-    return silt_capture_repair(capture, table, status, err);
+    return silt_capture_repair(capture, table, deliver(capture, table, err), err);
 }
 
+/* A table that has gone quiet keeps no memory. */
 silt_status silt_capture_flush(silt_capture *capture, silt_error *err) {
-    SILT_EACH(table, &capture->tables) SILT_TRY(flush_table(capture, *table, err));
+    SILT_EACH(table, &capture->tables) {
+        silt_decoder *decoder = (*table)->decoder;
+        if (!decoder || !silt_decoder_memory(decoder)) continue;
+        SILT_TRY(flush_table(capture, *table, err));
+        capture->held_bytes -= silt_decoder_memory(decoder);
+        silt_decoder_trim(decoder);
+    }
     return SILT_OK;
 }
 
 silt_status silt_capture_add_rows(silt_capture *capture, silt_tracked *table, silt_change change,
                                   silt_slice rows, silt_error *err) {
-    size_t held = silt_decoder_held_bytes(table->decoder);
+    size_t held = silt_decoder_memory(table->decoder);
     silt_status status = silt_decoder_add_logged(table->decoder, change, rows, err);
-    capture->held_bytes += silt_decoder_held_bytes(table->decoder) - held;
+    capture->held_bytes += silt_decoder_memory(table->decoder) - held;
     if (status != SILT_OK) return silt_capture_repair(capture, table, status, err);
     if (capture->config->stamps_rows) silt_decoder_stamp(table->decoder, capture->rows_time);
-    if (silt_decoder_is_full(table->decoder)) return flush_table(capture, table, err);
+    if (silt_decoder_is_full(table->decoder)) SILT_TRY(flush_table(capture, table, err));
     return capture->held_bytes > MAX_HELD_BYTES ? silt_capture_flush(capture, err) : SILT_OK;
 }
 

@@ -18,7 +18,7 @@ enum { ER_TRANSPORT_NOT_SECURE = 3159, ER_SESSION_WAS_KILLED = 3169 }; /* MySQL'
 /* Undoes every server default that would change what a read returns or cut it short. The timeouts
  * are a year: the server must wait while the lake is slow. */
 static const char *const session_setup[] = {
-    "SET NAMES utf8mb4, character_set_results = binary, time_zone = '+00:00', autocommit = 1, "
+    "SET NAMES utf8mb4, character_set_results = NULL, time_zone = '+00:00', autocommit = 1, "
     "sql_mode = 'ALLOW_INVALID_DATES', sql_select_limit = 18446744073709551615, "
     "sql_big_selects = 1, sql_quote_show_create = 1, net_write_timeout = 31536000, "
     "wait_timeout = 31536000 /*!50708 , max_execution_time = 0 */ "

@@ -26,18 +26,23 @@ static groups groups_of(const char *bytes, int32_t precision, int32_t scale) {
     return (groups){bytes, !((uint8_t)bytes[0] & 0x80), true, precision - scale, scale};
 }
 
-/* Gives the number of digits in the group, or 0 after the last. */
-static inline int32_t next_group(groups *self, uint32_t *out) {
+/* Both give the number of digits in the next group, or 0 after the last. */
+
+static int32_t count_off(groups *self) {
     int32_t digits = 0;
     if (self->whole_digits) {
         digits = (self->whole_digits - 1) % GROUP_DIGITS + 1;
         self->whole_digits -= digits;
-    } else if (self->fraction_digits) {
+    } else {
         digits = SILT_MIN(self->fraction_digits, GROUP_DIGITS);
         self->fraction_digits -= digits;
-    } else {
-        return 0;
     }
+    return digits;
+}
+
+static int32_t next_group(groups *self, uint32_t *out) {
+    int32_t digits = count_off(self);
+    if (!digits) return 0;
     size_t size = group_bytes[digits];
     uint64_t group = silt_big_endian(self->at, size), all_bits = (1ULL << (8 * size)) - 1;
     if (self->is_first) group ^= all_bits / 2 + 1;
@@ -47,14 +52,20 @@ static inline int32_t next_group(groups *self, uint32_t *out) {
     return digits;
 }
 
-silt_i128 silt_mysql_decimal_value(const char *bytes, int32_t precision, int32_t scale) {
-    groups self = groups_of(bytes, precision, scale);
-    silt_u128 value = 0;
-    uint32_t group = 0;
-    for (int32_t digits; (digits = next_group(&self, &group));) {
-        value = value * group_limits[digits] + group;
+silt_mysql_decimal_plan silt_mysql_plan_decimal(int32_t precision, int32_t scale) {
+    silt_mysql_decimal_plan plan = {0};
+    groups self = {.whole_digits = precision - scale, .fraction_digits = scale};
+    uint32_t offset = 0;
+    for (int32_t digits; (digits = count_off(&self)); plan.count++) {
+        SILT_ASSERT(plan.count < SILT_COUNT(plan.groups));
+        uint32_t size = group_bytes[digits];
+        plan.groups[plan.count].offset = offset;
+        plan.groups[plan.count].shift = 64 - 8 * size;
+        plan.groups[plan.count].first_bit = offset ? 0 : 1U << (8 * size - 1);
+        plan.groups[plan.count].limit = group_limits[digits];
+        offset += size;
     }
-    return (silt_i128)(self.is_negative ? -value : value);
+    return plan;
 }
 
 void silt_mysql_decimal_print(const char *bytes, int32_t precision, int32_t scale, silt_buf *out) {

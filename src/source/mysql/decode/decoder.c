@@ -10,16 +10,15 @@
 /* Both passes over this much stay in the processor's cache. */
 #define FULL_BYTES (1 * SILT_MIB)
 
-enum { RESULT_NULL_BITS_SKIPPED = 2, READ_SLACK_BYTES = 8 };
+enum { RESULT_NULL_BITS_SKIPPED = 2 };
 
 struct silt_decoder {
     silt_decoder_options options;
     const silt_type *row;
-    size_t width;  /* in columns */
-    size_t hidden; /* BIGINTs that follow those in each row, and are dropped */
+    size_t width; /* in columns */
     silt_codec *codecs;
-    silt_layout *layouts;
-    silt_buf expected; /* what `layouts` were made from */
+    silt_row_layout layout;
+    silt_buf expected; /* what that was made from */
     uint64_t key_changes;
 
     /* The rows that are held. */
@@ -48,9 +47,12 @@ silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder *
     decoder->options = *options;
     decoder->row = silt_mysql_row_type(options->table, options->mapping);
     decoder->width = options->table->columns.count;
-    decoder->hidden = options->from_binlog ? options->table->hidden_hashes : 0;
     decoder->codecs = SILT_NEW_ARRAY(silt_codec, decoder->width);
-    decoder->layouts = SILT_NEW_ARRAY(silt_layout, decoder->width);
+    decoder->layout =
+        (silt_row_layout){.columns = SILT_NEW_ARRAY(silt_layout, decoder->width),
+                          .count = decoder->width,
+                          .hidden = options->from_binlog ? options->table->hidden_hashes : 0,
+                          .first_null_bit = options->from_binlog ? 0 : RESULT_NULL_BITS_SKIPPED};
     for (size_t i = 0; i < decoder->width; i++) {
         const silt_mysql_column *column = &options->table->columns.items[i];
         const silt_type *type = decoder->row->fields[i].type;
@@ -70,6 +72,8 @@ silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder *
             SILT_TRY(silt_charsets_find(options->charsets, codec->column->charset, &codec->charset,
                                         err));
         }
+        if (type->kind == SILT_DECIMAL && column->kind == SILT_MYSQL_DECIMAL)
+            codec->decimal = silt_mysql_plan_decimal(column->size, column->scale);
         codec->has_twin_labels = codec->is_key && has_twin_labels(column);
         codec->decode = silt_codec_choose(codec, type);
     }
@@ -77,21 +81,19 @@ silt_status silt_decoder_new(const silt_decoder_options *options, silt_decoder *
     return SILT_OK;
 }
 
-/* A table that has gone quiet keeps no memory. */
-static void drop_rows(silt_decoder *decoder) {
+void silt_decoder_trim(silt_decoder *decoder) {
     silt_buf_clear(&decoder->bytes);
     SILT_VEC_CLEAR(&decoder->cells);
     SILT_VEC_CLEAR(&decoder->changes);
-    decoder->has_other_than_inserts = false;
 }
 
 void silt_decoder_free(silt_decoder *decoder) {
     if (!decoder) return;
-    drop_rows(decoder);
+    silt_decoder_trim(decoder);
     silt_column_free(decoder->times);
     silt_buf_clear(&decoder->expected);
     free(decoder->codecs);
-    free(decoder->layouts);
+    free(decoder->layout.columns);
     free(decoder);
 }
 
@@ -100,10 +102,11 @@ silt_status silt_decoder_expect(silt_decoder *decoder, silt_slice columns, silt_
         return SILT_OK;
     decoder->expected.size = 0;
     silt_codec *codecs = decoder->codecs;
-    SILT_TRY(decoder->options.from_binlog
-                 ? silt_layout_of_table_map(codecs, decoder->width, decoder->hidden, columns,
-                                            decoder->layouts, err)
-                 : silt_layout_of_result(codecs, decoder->width, columns, decoder->layouts, err));
+    SILT_TRY(
+        decoder->options.from_binlog
+            ? silt_layout_of_table_map(codecs, decoder->width, decoder->layout.hidden, columns,
+                                       decoder->layout.columns, err)
+            : silt_layout_of_result(codecs, decoder->width, columns, decoder->layout.columns, err));
     silt_buf_add_slice(&decoder->expected, columns);
     return SILT_OK;
 }
@@ -112,50 +115,37 @@ bool silt_decoder_holds_other_rows(const silt_decoder *decoder, silt_slice colum
     return decoder->changes.count && !silt_slice_equal(columns, silt_buf_slice(&decoder->expected));
 }
 
-static silt_wire hold(silt_decoder *decoder, silt_slice bytes) {
-    char *copy = silt_buf_reserve(&decoder->bytes, bytes.size + READ_SLACK_BYTES);
+/* Gives where the copy starts. */
+static size_t hold(silt_decoder *decoder, silt_slice bytes) {
+    silt_buf_reserve(&decoder->bytes, bytes.size + SILT_CELL_SLACK);
     silt_buf_add_slice(&decoder->bytes, bytes);
-    return silt_wire_of((silt_slice){copy, bytes.size});
+    return decoder->bytes.size - bytes.size;
 }
 
-/* Notes the cells of the row that `held` is at, and moves past it. */
-static inline bool split_row(silt_decoder *decoder, silt_wire *held, size_t first_null_bit,
-                             silt_change change) {
-    size_t width = decoder->width;
-    silt_wire wire = *held;
-    const char *nulls =
-        silt_wire_bytes(&wire, (first_null_bit + width + decoder->hidden + 7) / 8).data;
-    if (wire.failed) return false;
-    SILT_RESERVE(&decoder->cells, decoder->cells.count + width);
-    silt_cell *cells = decoder->cells.items + decoder->cells.count;
-    for (size_t i = 0; i < width; i++) {
-        if (silt_wire_bit(nulls, first_null_bit + i)) {
-            cells[i] = (silt_cell){0, SILT_NULL_CELL};
-            continue;
-        }
-        silt_layout layout = decoder->layouts[i];
-        uint64_t size = layout.width    ? layout.width
-                        : layout.prefix ? silt_wire_int(&wire, layout.prefix)
-                                        : silt_wire_packed(&wire);
-        const char *value = silt_wire_bytes(&wire, size).data;
-        cells[i] = (silt_cell){(uint32_t)(value - decoder->bytes.data), (uint32_t)size};
-    }
-    for (size_t i = 0; i < decoder->hidden; i++) {
-        if (!silt_wire_bit(nulls, width + i)) silt_wire_bytes(&wire, 8);
-    }
-    if (wire.failed) return false;
-    decoder->cells.count += width;
+static silt_cell *reserve_cells(silt_decoder *decoder, size_t rows) {
+    SILT_RESERVE(&decoder->cells, decoder->cells.count + rows * decoder->width);
+    return decoder->cells.items + decoder->cells.count;
+}
+
+/* Moves `at` past a row, unless that is cut short. */
+static bool split_row(const silt_decoder *decoder, size_t *at, silt_cell *out) {
+    silt_slice held = {decoder->bytes.data, decoder->bytes.size};
+    *at = silt_layout_split(&decoder->layout, held, *at, out);
+    return *at <= held.size;
+}
+
+static void end_row(silt_decoder *decoder, silt_change change) {
+    decoder->cells.count += decoder->width;
     SILT_PUSH(&decoder->changes, (int8_t)change);
-    *held = wire;
-    return true;
 }
 
 silt_status silt_decoder_add_selected(silt_decoder *decoder, silt_slice row, silt_error *err) {
-    silt_wire held = hold(decoder, row);
-    if (!split_row(decoder, &held, RESULT_NULL_BITS_SKIPPED, SILT_INSERT) || held.at != held.end)
+    size_t at = hold(decoder, row);
+    silt_cell *cells = reserve_cells(decoder, 1);
+    if (!split_row(decoder, &at, cells) || at != decoder->bytes.size)
         return silt_fail(err, SILT_ECORRUPT, "MySQL sent a row that does not match its columns");
+    end_row(decoder, SILT_INSERT);
     /* A copy can be ahead of the reader, which has yet to meet the ALTER TABLE. */
-    const silt_cell *cells = decoder->cells.items + decoder->cells.count - decoder->width;
     SILT_EACH(part, &decoder->options.table->key) {
         if (cells[*part].size == SILT_NULL_CELL)
             return silt_fail(err, SILT_ECONFLICT, "its key changed while it was being read");
@@ -178,22 +168,35 @@ static silt_slice value_of(const silt_decoder *decoder, silt_cell cell) {
     return (silt_slice){decoder->bytes.data + cell.offset, size};
 }
 
-/* Of the two images of an update that were split last, drops the first if the second replaces it.
- * Keys are compared as bytes, as the lake does, whatever their collation. */
-static void drop_needless_before_image(silt_decoder *decoder) {
-    silt_cell *after = decoder->cells.items + decoder->cells.count - decoder->width;
-    silt_cell *before = after - decoder->width;
-    const silt_mysql_table *table = decoder->options.table;
-    SILT_EACH(part, &table->key) {
-        if (!silt_slice_equal(value_of(decoder, before[*part]), value_of(decoder, after[*part]))) {
-            decoder->key_changes++;
-            return;
-        }
+/* Keys are compared as bytes, as the lake does, whatever their collation. */
+static bool has_same_key(const silt_decoder *decoder, const silt_cell *a, const silt_cell *b) {
+    SILT_EACH(part, &decoder->options.table->key) {
+        if (!silt_slice_equal(value_of(decoder, a[*part]), value_of(decoder, b[*part])))
+            return false;
     }
-    if (decoder->options.before_images || !table->key.count) return;
-    memcpy(before, after, decoder->width * sizeof *after);
-    decoder->cells.count -= decoder->width;
-    decoder->changes.items[--decoder->changes.count - 1] = SILT_UPDATE_AFTER;
+    return true;
+}
+
+/* The image before is seldom needed, since the one after replaces it. So the cells of that go where
+ * they then stay. */
+static bool add_update(silt_decoder *decoder, size_t *at) {
+    silt_cell *after = reserve_cells(decoder, 2), *before = after + decoder->width;
+    if (!split_row(decoder, at, before) || !split_row(decoder, at, after)) return false;
+    bool keeps_key = has_same_key(decoder, before, after);
+    decoder->key_changes += !keeps_key;
+    if (!keeps_key || decoder->options.before_images || !decoder->options.table->key.count) {
+        for (size_t i = 0; i < decoder->width; i++) SILT_SWAP(before[i], after[i]);
+        end_row(decoder, SILT_UPDATE_BEFORE);
+    }
+    end_row(decoder, SILT_UPDATE_AFTER);
+    return true;
+}
+
+static bool add_change(silt_decoder *decoder, silt_change change, size_t *at) {
+    if (change == SILT_UPDATE_AFTER) return add_update(decoder, at);
+    if (!split_row(decoder, at, reserve_cells(decoder, 1))) return false;
+    end_row(decoder, change);
+    return true;
 }
 
 static bool has_every_column(silt_wire *wire, size_t width) {
@@ -209,7 +212,7 @@ silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_change change, s
                                     silt_error *err) {
     bool is_update = change == SILT_UPDATE_AFTER;
     silt_wire wire = silt_wire_of(rows);
-    size_t logged = decoder->width + decoder->hidden;
+    size_t logged = decoder->width + decoder->layout.hidden;
     bool is_sound = silt_wire_packed(&wire) == logged;
     if (is_sound &&
         (!has_every_column(&wire, logged) || (is_update && !has_every_column(&wire, logged)))) {
@@ -218,11 +221,8 @@ silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_change change, s
     }
     is_sound &= !wire.failed;
     decoder->has_other_than_inserts |= change != SILT_INSERT;
-    for (silt_wire held = hold(decoder, silt_wire_rest(&wire)); is_sound && held.at < held.end;) {
-        is_sound = (!is_update || split_row(decoder, &held, 0, SILT_UPDATE_BEFORE)) &&
-                   split_row(decoder, &held, 0, change);
-        if (is_sound && is_update) drop_needless_before_image(decoder);
-    }
+    for (size_t at = hold(decoder, silt_wire_rest(&wire)); is_sound && at < decoder->bytes.size;)
+        is_sound = add_change(decoder, change, &at);
     if (is_sound) return SILT_OK;
     return silt_fail(err, SILT_ECORRUPT, "a rows event does not match its table map");
 }
@@ -238,27 +238,17 @@ silt_column *silt_decoder_take_times(silt_decoder *decoder) {
     return SILT_TAKE(decoder->times);
 }
 
-size_t silt_decoder_held_bytes(const silt_decoder *decoder) {
-    return decoder->bytes.size + decoder->cells.count * sizeof(silt_cell);
+size_t silt_decoder_memory(const silt_decoder *decoder) {
+    return decoder->bytes.capacity + decoder->cells.capacity * sizeof(silt_cell);
 }
 
 bool silt_decoder_is_full(const silt_decoder *decoder) {
     return decoder->changes.count >= SILT_BATCH_ROWS ||
-           silt_decoder_held_bytes(decoder) >= FULL_BYTES;
+           decoder->bytes.size + decoder->cells.count * sizeof(silt_cell) >= FULL_BYTES;
 }
 
 uint64_t silt_decoder_key_changes(const silt_decoder *decoder) {
     return decoder->key_changes;
-}
-
-/* So that a column's bytes are allocated once, and no larger than they need be. */
-static void reserve_bytes(silt_cells cells, silt_column *column) {
-    size_t total = 0;
-    for (size_t row = 0; row < cells.count; row++) {
-        uint32_t size = cells.first[row * cells.stride].size;
-        total += size == SILT_NULL_CELL ? 0 : size;
-    }
-    silt_buf_reserve(&column->bytes, total);
 }
 
 static void warn_of_twins(silt_codec *codec, silt_cells cells) {
@@ -287,7 +277,6 @@ static silt_status decode_column(silt_codec *codec, silt_cells cells, silt_colum
     }
     if (codec->is_key && codec->charset && !silt_charset_is_verbatim(codec->charset))
         warn_of_twins(codec, cells);
-    if (out->type->storage == SILT_BYTES) reserve_bytes(cells, out);
     SILT_TRY(codec->decode(codec, cells, out, err));
     return silt_type_is_text(out->type) ? silt_codec_mend_text(codec, out, err) : SILT_OK;
 }
@@ -314,7 +303,8 @@ silt_status silt_decoder_take(silt_decoder *decoder, silt_batch **out, silt_erro
     if (!decoder->changes.count) return SILT_OK;
     SILT_AUTO(silt_batch) batch = silt_batch_new(decoder->row, decoder->changes.count);
     silt_status status = decode_columns(decoder, batch, err);
-    drop_rows(decoder);
+    decoder->bytes.size = decoder->cells.count = decoder->changes.count = 0;
+    decoder->has_other_than_inserts = false;
     if (status == SILT_OK) *out = SILT_TAKE(batch);
     return status;
 }

@@ -49,7 +49,6 @@ SILT_CHECKED silt_status silt_decoder_add_logged(silt_decoder *decoder, silt_cha
 void silt_decoder_stamp(silt_decoder *decoder, uint32_t seconds);
 silt_column *silt_decoder_take_times(silt_decoder *decoder);
 
-size_t silt_decoder_held_bytes(const silt_decoder *decoder);
 bool silt_decoder_is_full(const silt_decoder *decoder);
 
 /* How many of all its updates have changed the key. */
@@ -58,3 +57,7 @@ uint64_t silt_decoder_key_changes(const silt_decoder *decoder);
 /* Gives the rows that were added, or NULL if there are none. They are gone even if it fails. */
 SILT_CHECKED silt_status silt_decoder_take(silt_decoder *decoder, silt_batch **out,
                                            silt_error *err);
+
+/* It keeps the memory of those for the next rows, until it is trimmed. */
+size_t silt_decoder_memory(const silt_decoder *decoder);
+void silt_decoder_trim(silt_decoder *decoder); /* once they are taken */

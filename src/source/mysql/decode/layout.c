@@ -3,7 +3,10 @@
 #include "source/mysql/decode/decimal.h"
 #include "source/mysql/decode/temporal.h"
 
-enum { FIRST_STRING_TYPE = 249 }; /* from here on, the codes are BLOBs and strings */
+enum {
+    FIRST_STRING_TYPE = 249, /* from here on, the codes are BLOBs and strings */
+    LONG_LENGTH = 252,       /* a length that starts with this or more follows in 2, 3 or 8 bytes */
+};
 
 /* What a table map must say of a column. */
 typedef struct {
@@ -160,4 +163,38 @@ silt_status silt_layout_of_result(const silt_codec *codecs, size_t count, silt_s
         out[i] = (silt_layout){.width = widths[type]};
     }
     return SILT_OK;
+}
+
+/* Only where a length is read need `at` be within the rows. NULLs come at random, so they are
+ * dealt with by masks and not by branches. */
+size_t silt_layout_split(const silt_row_layout *layout, silt_slice rows, size_t at,
+                         silt_cell *out) {
+    const silt_layout *columns = layout->columns;
+    size_t count = layout->count, first_bit = layout->first_null_bit;
+    const char *bitmap = rows.data + at;
+    at += (first_bit + count + layout->hidden + 7) / 8;
+    if (at > rows.size) return SIZE_MAX;
+    uint64_t nulls = 0;
+    for (size_t i = 0; i < count; i++, nulls >>= 1) {
+        if (i % 32 == 0) nulls = silt_cell_word(bitmap + i / 8) >> first_bit;
+        uint64_t present = (nulls & 1) - 1, size = columns[i].width;
+        if (!size) {
+            if (at > rows.size) return SIZE_MAX;
+            size_t prefix = columns[i].prefix;
+            size = (uint8_t)rows.data[at];
+            if (prefix > 1) {
+                size = silt_cell_unsigned(rows.data + at, prefix);
+            } else if (!prefix && (size & present) >= LONG_LENGTH) {
+                prefix = size == LONG_LENGTH ? 3 : size == LONG_LENGTH + 1 ? 4 : 9;
+                size = SILT_MIN(silt_cell_unsigned(rows.data + at + 1, prefix - 1), UINT32_MAX);
+            } else {
+                prefix = 1;
+            }
+            at += prefix & present;
+        }
+        out[i] = (silt_cell){(uint32_t)at, (uint32_t)(size | ~present)};
+        at += size & present;
+    }
+    for (size_t i = 0; i < layout->hidden; i++) at += silt_wire_bit(bitmap, count + i) ? 0 : 8;
+    return at;
 }

@@ -18,3 +18,14 @@ SILT_CHECKED silt_status silt_layout_of_table_map(silt_codec *codecs, size_t cou
 /* `types` has a code for each column of a result, which gives ENUM and SET as unsigned numbers. */
 SILT_CHECKED silt_status silt_layout_of_result(const silt_codec *codecs, size_t count,
                                                silt_slice types, silt_layout *out, silt_error *err);
+
+/* What all rows of a table map or a result have in common. */
+typedef struct {
+    silt_layout *columns;
+    size_t count, hidden;
+    size_t first_null_bit;
+} silt_row_layout;
+
+/* Finds the cells of the row that starts `at` bytes into `rows`, and gives where it ends. That is
+ * past their end if it is cut short. They are followed by SILT_CELL_SLACK. */
+size_t silt_layout_split(const silt_row_layout *layout, silt_slice rows, size_t at, silt_cell *out);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/calendar.h"
+#include "source/mysql/decode/cells.h"
 #include "source/mysql/wire.h"
 
 /* The date need not be on the calendar. */
@@ -9,6 +10,21 @@ typedef struct {
     silt_date date;
     int64_t micros; /* of the day */
 } silt_mysql_datetime;
+
+/* The calendar's functions, for years from 0 on, with no branch that depends on the month. */
+
+static inline bool silt_mysql_date_is_valid(silt_date date) {
+    static const uint8_t days[] = {0, 31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    return ((unsigned)date.month <= 12 && (unsigned)date.day - 1 < days[date.month]) ||
+           silt_date_is_valid(date);
+}
+
+static inline int64_t silt_mysql_date_to_days(silt_date date) {
+    static const uint16_t from_march[] = {0, 306, 337, 0, 31, 61, 92, 122, 153, 184, 214, 245, 275};
+    uint32_t year = (uint32_t)date.year + 400 - (date.month <= 2), centuries = year / 100;
+    return year * 365LL + year / 4 - centuries + centuries / 4 + from_march[date.month] + date.day -
+           (719469 + 146097);
+}
 
 /* The server's form in memory, which JSON holds too: bit fields above 24 bits of microseconds. A
  * negative time is the negation of the whole. */
@@ -26,7 +42,8 @@ static inline silt_mysql_datetime silt_mysql_unpack_datetime(int64_t packed) {
                                  silt_mysql_unpack_time(packed & ((1LL << 41) - 1))};
 }
 
-/* In the binlog a big-endian whole part is followed by a byte for every two digits of fraction. */
+/* In the binlog a big-endian whole part is followed by a byte for every two digits of fraction.
+ * These values are cells. */
 
 static inline size_t silt_mysql_fraction_size(int32_t scale) {
     return (size_t)(scale + 1) / 2;
@@ -40,7 +57,8 @@ static inline int64_t silt_mysql_fraction_unit(size_t size) {
 static inline int64_t silt_mysql_logged_packed(silt_slice value, size_t whole_size) {
     SILT_ASSERT(value.size >= whole_size && value.size <= whole_size + 3);
     size_t fraction_size = value.size - whole_size;
-    uint64_t stored = silt_big_endian(value.data, value.size), zero = 1ULL << (8 * value.size - 1);
+    uint64_t stored = silt_cell_big_endian(value.data, value.size),
+             zero = 1ULL << (8 * value.size - 1);
     uint64_t bits = stored < zero ? zero - stored : stored - zero;
     uint64_t fraction = bits & ((1ULL << (8 * fraction_size)) - 1);
     uint64_t packed = (bits >> (8 * fraction_size) << 24) +
@@ -57,40 +75,41 @@ static inline silt_mysql_datetime silt_mysql_logged_datetime(silt_slice value) {
 }
 
 static inline silt_date silt_mysql_logged_date(silt_slice value) {
-    int bits = (int)silt_little_endian(value.data, 3);
+    int bits = (int)silt_cell_unsigned(value.data, 3);
     return (silt_date){bits >> 9, bits >> 5 & 15, bits & 31};
 }
 
 /* Microseconds since the epoch; 0 is the zero date. */
 static inline int64_t silt_mysql_logged_timestamp(silt_slice value) {
-    size_t fraction_size = value.size - 4;
-    return (int64_t)silt_big_endian(value.data, 4) * SILT_SECOND_MICROS +
-           (int64_t)silt_big_endian(value.data + 4, fraction_size) *
+    size_t fraction_size = value.size - 4, fraction_bits = 8 * fraction_size;
+    uint64_t stored = silt_cell_big_endian(value.data, value.size);
+    return (int64_t)(stored >> fraction_bits) * SILT_SECOND_MICROS +
+           (int64_t)(stored & ((1ULL << fraction_bits) - 1)) *
                silt_mysql_fraction_unit(fraction_size);
 }
 
 /* A result set has plain fields, and leaves out the last ones when they are zero. */
 
-static inline int64_t silt_mysql_selected_clock(silt_wire *fields) {
-    uint64_t seconds = 0;
-    for (int i = 0; i < 3; i++) seconds = seconds * 60 + silt_wire_int(fields, 1);
-    return (int64_t)(seconds * SILT_SECOND_MICROS + silt_wire_int(fields, 4));
+/* `clock` has a byte each for hours, minutes and seconds. */
+static inline int64_t silt_mysql_selected_clock(uint64_t clock, uint64_t micros) {
+    uint64_t seconds = (clock & 0xff) * 3600 + (clock >> 8 & 0xff) * 60 + (clock >> 16 & 0xff);
+    return (int64_t)(seconds * SILT_SECOND_MICROS + micros);
 }
 
 static inline silt_mysql_datetime silt_mysql_selected_datetime(silt_slice value) {
-    silt_wire fields = silt_wire_of(value);
-    silt_mysql_datetime result = {.date.year = (int64_t)silt_wire_int(&fields, 2)};
-    result.date.month = (int)silt_wire_int(&fields, 1);
-    result.date.day = (int)silt_wire_int(&fields, 1);
-    if (value.size > 4) result.micros = silt_mysql_selected_clock(&fields);
-    return result;
+    uint64_t fields = silt_cell_word(value.data), micros = silt_cell_unsigned(value.data + 7, 4);
+    uint32_t date = value.size >= 4 ? (uint32_t)fields : 0;
+    return (silt_mysql_datetime){{date & 0xffff, date >> 16 & 0xff, (int)(date >> 24)},
+                                 silt_mysql_selected_clock(value.size >= 7 ? fields >> 32 : 0,
+                                                           value.size >= 11 ? micros : 0)};
 }
 
 static inline int64_t silt_mysql_selected_time(silt_slice value) {
     silt_wire fields = silt_wire_of(value);
     bool is_negative = silt_wire_int(&fields, 1);
     int64_t micros = (uint16_t)silt_wire_int(&fields, 4) * SILT_DAY_SECONDS * SILT_SECOND_MICROS;
-    micros += silt_mysql_selected_clock(&fields);
+    uint64_t clock = silt_wire_int(&fields, 3);
+    micros += silt_mysql_selected_clock(clock, silt_wire_int(&fields, 4));
     return is_negative ? -micros : micros;
 }
 

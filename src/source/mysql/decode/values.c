@@ -4,17 +4,30 @@
 #include "source/mysql/decode/decimal.h"
 #include "source/mysql/decode/geometry.h"
 #include "source/mysql/decode/mariadb.h"
+#include "source/mysql/decode/numbers.h"
 #include "source/mysql/decode/temporal.h"
 
-#define DAY_MICROS (SILT_DAY_SECONDS * SILT_SECOND_MICROS)
+/* So that a column's bytes are allocated once, and hardly larger than they need be. Gives the size
+ * of the longest value. */
+static size_t reserve_bytes(silt_cells cells, silt_column *out) {
+    size_t total = 0, longest = 0;
+    for (size_t row = 0; row < cells.count; row++) {
+        uint32_t size = cells.first[row * cells.stride].size;
+        if (size == SILT_NULL_CELL) size = 0;
+        total += size;
+        longest = SILT_MAX(longest, size);
+    }
+    silt_buf_reserve(&out->bytes, total + SILT_CELL_SLACK);
+    return longest;
+}
 
 /* Defines decode_NAME, a loop over a column's cells, around the body that follows, which appends
- * one `value` that is not NULL to `out`. There is room for it. */
+ * one `value` that is not NULL to `out`. */
 #define DECODER(name)                                                                              \
     static inline silt_status add_##name(silt_codec *, silt_slice, silt_column *, silt_error *);   \
     static silt_status decode_##name(silt_codec *codec, silt_cells cells, silt_column *out,        \
                                      silt_error *err) {                                            \
-        silt_column_reserve(out, cells.count);                                                     \
+        if (out->type->storage == SILT_BYTES) reserve_bytes(cells, out);                           \
         for (size_t row = 0; row < cells.count; row++) {                                           \
             silt_cell cell = cells.first[row * cells.stride];                                      \
             if (cell.size == SILT_NULL_CELL) {                                                     \
@@ -30,18 +43,6 @@
                                          silt_slice value, silt_column *out,                       \
                                          silt_error *err __attribute__((unused)))
 
-static inline silt_status put_int(silt_column *out, silt_i128 value) {
-    size_t row = out->length++;
-    switch (out->type->storage) {
-    case SILT_I8: SILT_VALUES(int8_t, out)[row] = (int8_t)value; break;
-    case SILT_I16: SILT_VALUES(int16_t, out)[row] = (int16_t)value; break;
-    case SILT_I32: SILT_VALUES(int32_t, out)[row] = (int32_t)value; break;
-    case SILT_I64: SILT_VALUES(int64_t, out)[row] = (int64_t)value; break;
-    default: SILT_VALUES(silt_i128, out)[row] = value;
-    }
-    return SILT_OK;
-}
-
 static inline silt_status end_value(silt_column *out) {
     silt_column_end_value(out);
     return SILT_OK;
@@ -54,82 +55,16 @@ void silt_codec_warn_once(silt_codec *codec, const char *what) {
              what);
 }
 
-/* Numbers. Integers are little-endian, of 1 to 8 bytes. */
-
-static inline uint64_t at_top(silt_slice value) {
-    uint64_t bits = 0;
-    memcpy(&bits, value.data, sizeof bits);
-    return bits << (64 - 8 * value.size);
+int64_t silt_codec_time(const silt_codec *codec, silt_slice value) {
+    if (codec->is_old_format) return silt_mysql_old_time(value, codec->column->scale);
+    return codec->from_binlog ? silt_mysql_logged_time(value) : silt_mysql_selected_time(value);
 }
 
-static inline uint64_t unsigned_of(silt_slice value) {
-    return at_top(value) >> (64 - 8 * value.size);
-}
-
-DECODER(signed) {
-    return put_int(out, (int64_t)at_top(value) >> (64 - 8 * value.size));
-}
-
-DECODER(unsigned) {
-    return put_int(out, unsigned_of(value));
-}
-
-DECODER(unsigned_as_bigint) {
-    if (unsigned_of(value) <= INT64_MAX) return put_int(out, unsigned_of(value));
-    return silt_fail_cure(err, SILT_EINVALID,
-                          "sync into a new table, without the mapping bigint-unsigned-to-bigint",
-                          "a value is too large for BIGINT");
-}
-
-DECODER(boolean) {
-    if ((uint8_t)value.data[0] > 1) {
-        if (codec->is_key) {
-            return silt_fail_cure(err, SILT_EINVALID,
-                                  "sync into a new table with --type_mapping tinyint1-not-bool",
-                                  "it is in the key and holds numbers other than 0 and 1, so as a "
-                                  "BOOLEAN it would merge rows");
-        }
-        silt_codec_warn_once(codec, "numbers other than 0 and 1, which are stored as TRUE; "
-                                    "--type_mapping tinyint1-not-bool keeps them");
-    }
-    return put_int(out, value.data[0] != 0);
-}
-
-DECODER(bits) {
-    return put_int(out, silt_big_endian(value.data, value.size));
-}
-
-DECODER(logged_year) {
-    return put_int(out, value.data[0] ? 1900 + (uint8_t)value.data[0] : 0);
-}
-
-DECODER(float) {
-    memcpy(SILT_VALUES(float, out) + out->length++, value.data, sizeof(float));
-    return SILT_OK;
-}
-
-DECODER(double) {
-    memcpy(SILT_VALUES(double, out) + out->length++, value.data, sizeof(double));
-    return SILT_OK;
-}
-
-DECODER(logged_decimal) {
-    return put_int(out,
-                   silt_mysql_decimal_value(value.data, codec->column->size, codec->column->scale));
-}
+/* Numbers and times that become text */
 
 DECODER(logged_decimal_text) {
     silt_mysql_decimal_print(value.data, codec->column->size, codec->column->scale, &out->bytes);
     return end_value(out);
-}
-
-/* The server prints every digit of the scale. */
-DECODER(selected_decimal) {
-    silt_u128 unscaled = 0;
-    for (size_t i = 0; i < value.size; i++) {
-        if (value.data[i] >= '0') unscaled = unscaled * 10 + (unsigned)(value.data[i] - '0');
-    }
-    return put_int(out, (silt_i128)(value.data[0] == '-' ? -unscaled : unscaled));
 }
 
 DECODER(selected_decimal_text) {
@@ -137,88 +72,47 @@ DECODER(selected_decimal_text) {
     return end_value(out);
 }
 
-/* Dates and times */
-
-static silt_status put_bad_date(silt_codec *codec, silt_column *out) {
-    silt_codec_warn_once(
-        codec, "dates that are not on the calendar, such as 0000-00-00, which are stored as "
-               "NULL");
-    silt_column_add_null(out);
-    return SILT_OK;
-}
-
-static inline silt_mysql_datetime datetime_of(const silt_codec *codec, silt_slice value) {
-    if (codec->is_old_format) return silt_mysql_old_datetime(value, codec->column->scale);
-    return codec->from_binlog ? silt_mysql_logged_datetime(value)
-                              : silt_mysql_selected_datetime(value);
-}
-
-static inline int64_t micros_of(silt_mysql_datetime value) {
-    return silt_date_to_days(value.date) * DAY_MICROS + value.micros;
-}
-
-DECODER(date) {
-    silt_date date = codec->from_binlog ? silt_mysql_logged_date(value)
-                                        : silt_mysql_selected_datetime(value).date;
-    if (!silt_date_is_valid(date)) return put_bad_date(codec, out);
-    return put_int(out, silt_date_to_days(date));
-}
-
-DECODER(datetime) {
-    silt_mysql_datetime datetime = datetime_of(codec, value);
-    if (!silt_date_is_valid(datetime.date)) return put_bad_date(codec, out);
-    return put_int(out, micros_of(datetime));
-}
-
-DECODER(timestamp) {
-    int64_t micros = 0;
-    if (codec->is_old_format) {
-        micros = silt_mysql_old_timestamp(value, codec->column->scale);
-    } else if (codec->from_binlog) {
-        micros = silt_mysql_logged_timestamp(value);
-    } else {
-        silt_mysql_datetime in_utc = silt_mysql_selected_datetime(value);
-        if (silt_date_is_valid(in_utc.date)) micros = micros_of(in_utc);
-    }
-    if (micros < SILT_SECOND_MICROS) return put_bad_date(codec, out);
-    if (!codec->zone) return put_int(out, micros);
-    int64_t seconds = micros / SILT_SECOND_MICROS, offset = silt_zone_offset(codec->zone, seconds);
-    if (codec->is_key && silt_zone_instant(codec->zone, seconds + offset) != seconds) {
-        silt_codec_warn_once(
-            codec,
-            "times in an hour that the clocks repeat, so two rows may share a key in the lake; "
-            "--mysql_conf server-time-zone=UTC keeps them apart");
-    }
-    return put_int(out, micros + offset * SILT_SECOND_MICROS);
-}
-
-static inline int64_t time_of(const silt_codec *codec, silt_slice value) {
-    if (codec->is_old_format) return silt_mysql_old_time(value, codec->column->scale);
-    return codec->from_binlog ? silt_mysql_logged_time(value) : silt_mysql_selected_time(value);
-}
-
 DECODER(time_text) {
-    silt_mysql_print_time(time_of(codec, value), codec->column->scale, &out->bytes);
+    silt_mysql_print_time(silt_codec_time(codec, value), codec->column->scale, &out->bytes);
     return end_value(out);
-}
-
-DECODER(time_of_day) {
-    int64_t micros = time_of(codec, value);
-    if (micros >= 0 && micros < DAY_MICROS && micros % 1000 == 0)
-        return put_int(out, micros / 1000);
-    SILT_LOCAL(silt_buf) text = {0};
-    silt_mysql_print_time(micros, codec->column->scale, &text);
-    return silt_fail_cure(err, SILT_EINVALID,
-                          "sync into a new table with --type_mapping time-to-string, or use "
-                          "'silt sync', which keeps every value",
-                          "%s does not fit Paimon's TIME, a time of day in milliseconds",
-                          silt_buf_text(&text));
 }
 
 /* Strings */
 
-DECODER(verbatim) {
-    silt_column_add_bytes(out, value);
+/* With a `step`, each value is copied as that many bytes, and the next overwrites the excess. */
+__attribute__((always_inline)) static inline void copy_values(silt_cells cells, size_t step,
+                                                              silt_column *out) {
+    char *bytes = out->bytes.data;
+    int64_t *ends = out->offsets + 1;
+    size_t end = 0;
+    for (size_t row = 0; row < cells.count; row++) {
+        silt_cell cell = cells.first[row * cells.stride];
+        if (cell.size == SILT_NULL_CELL) {
+            silt_column_set_null(out, row);
+        } else {
+            memcpy(bytes + end, cells.bytes + cell.offset, step ? step : cell.size);
+            end += cell.size;
+        }
+        ends[row] = (int64_t)end;
+    }
+    out->bytes.size = end;
+    out->length = cells.count;
+}
+
+static silt_status decode_verbatim(silt_codec *codec __attribute__((unused)), silt_cells cells,
+                                   silt_column *out, silt_error *err __attribute__((unused))) {
+    size_t longest = reserve_bytes(cells, out);
+    if (longest <= 16) {
+        copy_values(cells, 16, out);
+    } else if (longest <= 48) {
+        copy_values(cells, 48, out);
+    } else if (longest <= 80) {
+        copy_values(cells, 80, out);
+    } else if (longest <= SILT_CELL_SLACK) {
+        copy_values(cells, SILT_CELL_SLACK, out);
+    } else {
+        copy_values(cells, 0, out);
+    }
     return SILT_OK;
 }
 
@@ -308,14 +202,15 @@ static inline silt_status add_label(const silt_codec *codec, uint64_t index, sil
 
 /* 0 is the empty value that stands for a label which was not in the list. */
 DECODER(enum) {
-    uint64_t number = unsigned_of(value);
+    uint64_t number = silt_cell_unsigned(value.data, value.size);
     if (number) SILT_TRY(add_label(codec, number - 1, &out->bytes, err));
     return end_value(out);
 }
 
 DECODER(set_text) {
     size_t start = out->bytes.size;
-    for (uint64_t members = unsigned_of(value); members; members &= members - 1) {
+    for (uint64_t members = silt_cell_unsigned(value.data, value.size); members;
+         members &= members - 1) {
         if (out->bytes.size > start) silt_buf_add_char(&out->bytes, ',');
         SILT_TRY(add_label(codec, (uint64_t)__builtin_ctzll(members), &out->bytes, err));
     }
@@ -324,36 +219,23 @@ DECODER(set_text) {
 
 DECODER(set_array) {
     silt_column *elements = out->children[0];
-    for (uint64_t members = unsigned_of(value); members; members &= members - 1) {
+    for (uint64_t members = silt_cell_unsigned(value.data, value.size); members;
+         members &= members - 1) {
         SILT_TRY(add_label(codec, (uint64_t)__builtin_ctzll(members), &elements->bytes, err));
         silt_column_end_value(elements);
     }
     return end_value(out);
 }
 
-static silt_decode_fn *choose_integer(const silt_mysql_column *column, const silt_type *type) {
-    if (type->kind == SILT_BOOLEAN) return decode_boolean;
-    if (!column->is_unsigned) return decode_signed;
-    return column->size == 8 && type->kind == SILT_BIGINT ? decode_unsigned_as_bigint
-                                                          : decode_unsigned;
-}
-
 silt_decode_fn *silt_codec_choose(const silt_codec *codec, const silt_type *type) {
     const silt_mysql_column *column = codec->column;
     bool as_bytes = type->storage == SILT_BYTES, logged = codec->from_binlog;
+    if (!as_bytes && type->storage != SILT_LIST) return silt_codec_choose_number(codec, type);
     switch (column->kind) {
-    case SILT_MYSQL_INTEGER: return choose_integer(column, type);
-    case SILT_MYSQL_FLOAT: return decode_float;
-    case SILT_MYSQL_DOUBLE: return decode_double;
     case SILT_MYSQL_DECIMAL:
-        if (logged) return as_bytes ? decode_logged_decimal_text : decode_logged_decimal;
-        return as_bytes ? decode_selected_decimal_text : decode_selected_decimal;
-    case SILT_MYSQL_BIT: return as_bytes ? decode_verbatim : decode_bits;
-    case SILT_MYSQL_YEAR: return logged ? decode_logged_year : decode_unsigned;
-    case SILT_MYSQL_DATE: return decode_date;
-    case SILT_MYSQL_TIME: return as_bytes ? decode_time_text : decode_time_of_day;
-    case SILT_MYSQL_DATETIME: return decode_datetime;
-    case SILT_MYSQL_TIMESTAMP: return decode_timestamp;
+        return logged ? decode_logged_decimal_text : decode_selected_decimal_text;
+    case SILT_MYSQL_BIT: return decode_verbatim;
+    case SILT_MYSQL_TIME: return decode_time_text;
     case SILT_MYSQL_ENUM: return decode_enum;
     case SILT_MYSQL_SET: return as_bytes ? decode_set_text : decode_set_array;
     case SILT_MYSQL_JSON: return logged ? decode_logged_json : decode_verbatim;

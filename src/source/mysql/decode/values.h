@@ -3,26 +3,16 @@
 #pragma once
 
 #include "column/column.h"
+#include "source/mysql/decode/cells.h"
 #include "source/mysql/decode/charset.h"
+#include "source/mysql/decode/decimal.h"
 #include "source/mysql/decode/json.h"
 #include "source/mysql/schema/table.h"
 
-/* Where a value lies among the bytes of a batch's rows. */
-typedef struct {
-    uint32_t offset, size;
-} silt_cell;
-
-#define SILT_NULL_CELL UINT32_MAX /* as a size */
-
-typedef struct {
-    const char *bytes; /* readable for 8 bytes past the last value */
-    const silt_cell *first;
-    size_t stride, count;
-} silt_cells;
-
 typedef struct silt_codec silt_codec;
 
-/* SILT_ECONFLICT: a value does not fit the column as it is known, so that must be read again. */
+/* `out` is empty, and has room for a value of each cell. SILT_ECONFLICT: a value does not fit the
+ * column as it is known, so that must be read again. */
 typedef silt_status silt_decode_fn(silt_codec *codec, silt_cells cells, silt_column *out,
                                    silt_error *err);
 
@@ -37,12 +27,15 @@ struct silt_codec {
     const silt_charset *charset;   /* for a string */
     const silt_zone *zone;         /* for a TIMESTAMP that becomes a wall-clock reading */
     silt_mysql_json_style json_style;
-    bool has_twin_labels; /* in a key */
+    silt_mysql_decimal_plan decimal; /* for a DECIMAL that becomes a number */
+    bool has_twin_labels;            /* in a key */
     bool has_warned;
 };
 
 /* `what` completes "the column holds ". */
 void silt_codec_warn_once(silt_codec *codec, const char *what);
+
+int64_t silt_codec_time(const silt_codec *codec, silt_slice value); /* a TIME, in microseconds */
 
 /* For a codec whose other members are set. */
 silt_decode_fn *silt_codec_choose(const silt_codec *codec, const silt_type *type);
