@@ -11,7 +11,9 @@ from functools import partial
 from pathlib import Path
 
 from tools.bench import (
+    chart,
     following,
+    growth,
     library,
     memory,
     queries,
@@ -28,13 +30,17 @@ from tools.bench.shapes import ORDERS, UUID, WIDE
 from tools.environment import ROOT
 
 PARTS: dict[str, Callable[[Bench], None]] = {
-    "sync": syncs.run,
+    "sync": partial(syncs.run, shape=ORDERS),
+    "sync-wide": partial(syncs.run, shape=WIDE),
+    "sync-uuid": partial(syncs.run, shape=UUID),
     "library": partial(library.run, shape=ORDERS),
     "library-wide": partial(library.run, shape=WIDE),
     "library-uuid": partial(library.run, shape=UUID),
     "tiny": queries.tiny,
     "tpch": tpch.run,
     "following": following.run,
+    "growth": growth.of_library,
+    "growth-sync": growth.of_sync,
     "streaming": streaming.run,
     "tables": memory.many_tables,
     "transaction": memory.large_transaction,
@@ -91,6 +97,7 @@ def report(directory: Path) -> None:
     parts = [Part.load(path) for path in paths if path.exists()]
     directory.mkdir(parents=True, exist_ok=True)
     (directory / "results.md").write_text(tables.markdown(parts))
+    (directory / "ratios.svg").write_text(chart.svg(chart.bars(parts)))
     print(f"The results are in {directory}.")
 
 

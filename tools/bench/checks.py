@@ -2,6 +2,7 @@
 
 import hashlib
 import subprocess
+from collections.abc import Iterator
 from pathlib import Path
 
 from tools.bench.measure import BenchError, Command
@@ -14,15 +15,25 @@ def expect(subject: str, actual: object, expected: object) -> None:
         raise BenchError(f"{subject} is {actual!r:.200}, and should be {expected!r:.200}")
 
 
-def digest(command: Command, separator: bytes) -> str:
-    """Of a program's delimited output. No value of the table holds a comma or a tab."""
-    checksum = hashlib.sha256()
+def _output(command: Command) -> Iterator[bytes]:
+    """In pieces of whole lines."""
     with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
         assert process.stdout
         while chunk := process.stdout.read(1 << 20):
-            checksum.update(chunk.replace(separator, b"\t").replace(b"\r", b""))
+            yield chunk + process.stdout.readline()
     if process.returncode:
         raise BenchError(f"{command[0]} failed")
+
+
+def count_lines(command: Command, *marks: bytes) -> int:
+    return sum(chunk.count(mark) for chunk in _output(command) for mark in marks)
+
+
+def digest(command: Command, separator: bytes) -> str:
+    """Of delimited output. No value of the tables is empty, or holds a comma, a tab or NULL."""
+    checksum = hashlib.sha256()
+    for chunk in _output(command):
+        checksum.update(chunk.replace(separator, b"\t").replace(b"\r", b"").replace(b"NULL", b""))
     return checksum.hexdigest()
 
 

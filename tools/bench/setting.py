@@ -38,9 +38,9 @@ class Bench:
     def peer_runs(self, usual: int) -> range:
         return self.runs(usual) if self.has_peers else range(0)
 
-    def mysql(self, *options: str) -> MySQLServer:
+    def mysql(self, *options: str, version: str = "8.4") -> MySQLServer:
         sizes = ["--innodb-buffer-pool-size=2G", "--innodb-redo-log-capacity=2G"]
-        return MySQLServer("8.4", [*sizes, *options])
+        return MySQLServer(version, [*sizes, *options])
 
     @contextlib.contextmanager
     def work(self, title: str, note: str = "") -> Iterator[Work]:

@@ -33,7 +33,7 @@ class Column:
 
     @property
     def definition(self) -> str:
-        return f"{self.name} {self.type}{'' if self.percent_null else ' NOT NULL'}"
+        return f"`{self.name}` {self.type}{'' if self.percent_null else ' NOT NULL'}"
 
     @property
     def argument(self) -> str:

@@ -1,84 +1,110 @@
-"""Silt beside MySQL's own tools, in turns."""
+"""`silt sync` beside MySQL's own tools and Flink CDC."""
 
-import random
+import os
 import shutil
-from collections.abc import Callable
+from pathlib import Path
 
-from tools import orders
-from tools.bench.checks import check_lake, mysql_digest
-from tools.bench.measure import Command, measure
+from tools.bench import flink_cdc
+from tools.bench.backlog import TRANSACTION_ROWS, Backlog, make_backlog
+from tools.bench.checks import ask, check_lake, count_lines, expect, mysql_digest
+from tools.bench.measure import Command, Cost, measure
 from tools.bench.results import Work
 from tools.bench.setting import Bench
+from tools.bench.shapes import BUCKETS, ORDERS, Shape
 from tools.environment import SILT
 from tools.mysql_server import MySQLServer
 
-ROWS, TRANSACTION_ROWS = 2_000_000, 100
+ROWS, LIMIT_MIB = 2_000_000, 400
+SYNC, MYSQL, MYSQLBINLOG = "silt sync", "mysql --quick", "mysqlbinlog -v"
 
 
 class Syncs:
-    def __init__(self, bench: Bench, server: MySQLServer) -> None:
-        self.bench, self.server, self.rows = bench, server, bench.scaled(ROWS)
-        directory = bench.directory
-        self.warehouse, self.after_copy = directory / "warehouse", directory / "after-copy"
-        self.select = [*server.client(), "--quick", "--batch", "-e"]
+    """A table in MySQL. Each run starts from an empty lake, or from the lake `copied`."""
 
-    def compare(self, work: Work, name: str, peer: Command, reset: Callable[[], object]) -> None:
-        query = "SELECT * FROM shop.orders ORDER BY orderkey"
-        expected = mysql_digest(self.server, query)
+    def __init__(self, server: MySQLServer, shape: Shape, rows: int, directory: Path) -> None:
+        self.server, self.shape, self.rows, self.directory = server, shape, rows, directory
+        self.warehouse, self.copied = directory / "warehouse", directory / "copied"
+        self.query = f"SELECT * FROM shop.{shape.name} ORDER BY {shape.key}"
+        shape.create_in_mysql(server, "shop", rows)
+        self.expected = mysql_digest(server, self.query)
+
+    def reset(self) -> None:
+        shutil.rmtree(self.warehouse, ignore_errors=True)
+        if self.copied.exists():
+            shutil.copytree(self.copied, self.warehouse)
+            os.sync()
+
+    def sync(self) -> Cost:
+        self.reset()
         sync: Command = [SILT, "sync", self.server.url("shop"), self.warehouse, "--once"]
-        for _ in self.bench.runs(5):
-            shutil.rmtree(self.warehouse, ignore_errors=True)
-            reset()
-            work.add("silt sync", measure([*sync, "--table-conf", "bucket=2"]))
-            check_lake(self.warehouse, query, expected)
-            work.add(name, measure(peer))
+        cost = measure([*sync, "--table-conf", f"bucket={BUCKETS}"])
+        check_lake(self.warehouse, self.query, self.expected)
+        return cost
 
-    def first_copy(self) -> None:
-        with self.bench.work(f"First copy of {self.rows:,} rows") as work:
-            orders.create(self.server, "shop", self.rows)
-            self.compare(work, "mysql --quick", [*self.select, "SELECT * FROM shop.orders"], list)
-            work.within("mysql --quick", "wall_seconds", 1)
+    def fall_behind(self) -> Backlog:
+        self.warehouse.rename(self.copied)
+        backlog = make_backlog(self.server, self.shape, self.rows, self.directory / "rows")
+        self.expected = mysql_digest(self.server, self.query)
+        return backlog
 
-    def make_backlog(self) -> None:
-        """Half inserts, half updates of random rows, in small transactions."""
-        generator, half = random.Random(1), self.rows // 2
-        with self.server.connect("shop") as connection, connection.cursor() as cursor:
-            for first in range(1, half + 1, TRANSACTION_ROWS):
-                last = min(first + TRANSACTION_ROWS - 1, half)
-                keys = generator.sample(range(1, self.rows + 1), last - first + 1)
-                cursor.execute(
-                    f"INSERT INTO orders SELECT orderkey + {self.rows}, custkey, order_status, "
-                    "total_price, order_date, order_priority, clerk, ship_priority, comment "
-                    f"FROM orders WHERE orderkey BETWEEN {first} AND {last}"
-                )
-                cursor.execute(
-                    "UPDATE orders SET order_status = 'F', total_price = total_price + 1 "
-                    f"WHERE orderkey IN ({','.join(map(str, keys))})"
-                )
-
-    def catch_up(self) -> None:
-        older = {name for name, *_ in self.server.execute("SHOW BINARY LOGS")}
-        shutil.copytree(self.warehouse, self.after_copy)
-        self.server.execute("FLUSH BINARY LOGS")
-        self.make_backlog()
-        names = [name for name, *_ in self.server.execute("SHOW BINARY LOGS") if name not in older]
-        decode: Command = [
-            *self.server.program("mysqlbinlog"),
-            *("--no-defaults", "-v", "--base64-output=decode-rows"),
-            *(self.server.data_directory / name for name in names),
-        ]
-        with self.bench.work(f"Catching up {self.rows:,} changes, half of them updates") as work:
-            self.compare(
-                work,
-                "mysqlbinlog -v",
-                decode,
-                lambda: shutil.copytree(self.after_copy, self.warehouse),
-            )
-            work.beats("mysqlbinlog -v", "wall_seconds", 5)
+    def run_flink(self, start: flink_cdc.Position, last_key: str) -> Cost:
+        self.reset()
+        name, key = self.shape.name, self.shape.key
+        lookup = f"SELECT {key} FROM shop.{name} WHERE {key} = {last_key}"
+        return flink_cdc.measure_job(
+            flink_cdc.job(self.server, self.shape, self.warehouse, start),
+            self.warehouse / "shop.db" / name,
+            lambda: bool(ask(self.warehouse, lookup)),
+        )
 
 
-def run(bench: Bench) -> None:
-    with bench.mysql() as server:
-        syncs = Syncs(bench, server)
-        syncs.first_copy()
-        syncs.catch_up()
+def first_copy(bench: Bench, syncs: Syncs, work: Work) -> None:
+    """What `mysql` prints here is what Silt's table is checked against."""
+    select: Command = [*syncs.server.client(), "--quick", "--batch", "-e", syncs.query]
+    for _ in bench.runs(5 if syncs.shape is ORDERS else 3):
+        work.add(SYNC, syncs.sync())
+        if bench.has_peers:
+            work.add(MYSQL, measure(select))
+    work.within(MYSQL, "wall_seconds", 1)
+
+
+def catch_up(bench: Bench, syncs: Syncs, backlog: Backlog, work: Work) -> None:
+    for _ in bench.runs(5 if syncs.shape is ORDERS else 3):
+        work.add(SYNC, syncs.sync())
+    work.figure("Silt's memory", work.median(SYNC, "peak_mib"), "MiB", at_most=LIMIT_MIB)
+    if not bench.has_peers:
+        return
+    decode: Command = [
+        *syncs.server.program("mysqlbinlog"),
+        *("--no-defaults", "-v", "--base64-output=decode-rows"),
+        *(syncs.server.data_directory / name for name in backlog.files),
+    ]
+    decoded = count_lines(decode, b"### INSERT ", b"### UPDATE ")
+    expect("the count of what mysqlbinlog decodes", decoded, syncs.rows // 2 * 2)
+    for _ in bench.runs(3):
+        work.add(MYSQLBINLOG, measure(decode))
+    work.beats(MYSQLBINLOG, "wall_seconds", 5)
+
+    runs, start_up = bench.runs(3 if syncs.shape is ORDERS else 1), f"{flink_cdc.NAME}'s start-up"
+    for _ in runs:
+        work.add(start_up, syncs.run_flink(backlog.before_last, backlog.last_key))
+    for _ in runs:
+        cost = syncs.run_flink(backlog.start, backlog.last_key)
+        check_lake(syncs.warehouse, syncs.query, syncs.expected)
+        work.add(flink_cdc.NAME, cost.without(work.typical(start_up)))
+    work.beats(flink_cdc.NAME, "wall_seconds", 10)
+    work.beats(flink_cdc.NAME, "peak_mib", 5)
+
+
+def run(bench: Bench, shape: Shape) -> None:
+    rows, of = max(bench.scaled(round(ROWS * shape.share)), 2), f"({shape.description})"
+    with bench.mysql("--default-time-zone=+00:00", version=flink_cdc.MYSQL) as server:
+        syncs = Syncs(server, shape, rows, bench.directory)
+        with bench.work(f"First copy of {rows:,} rows {of}") as work:
+            first_copy(bench, syncs, work)
+        note = (
+            f"Half are updates, in transactions of {TRANSACTION_ROWS} rows. Flink CDC's start-up, "
+            "until it has committed one transaction, is taken off its times."
+        )
+        with bench.work(f"Catching up {rows:,} changes {of}", note) as work:
+            catch_up(bench, syncs, syncs.fall_behind(), work)

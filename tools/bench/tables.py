@@ -1,6 +1,6 @@
 """Spells results as tables, for the terminal and in Markdown."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
 from tools.bench.results import METRICS, Figure, Part, Work
 
@@ -40,11 +40,13 @@ def costs(work: Work) -> Table:
     return table
 
 
+def judged(figure: Figure) -> list[str]:
+    verdict = {None: "", True: "met", False: "missed"}[figure.is_met]
+    return [figure.name, amount(figure.value, figure.unit), target(figure), verdict]
+
+
 def figures(work: Work) -> Table:
-    table = [["Figure", "Reached", "Target", ""]]
-    for figure in work.figures:
-        verdict = {None: "", True: "met", False: "missed"}[figure.is_met]
-        table.append([figure.name, amount(figure.value, figure.unit), target(figure), verdict])
+    table = [["Figure", "Reached", "Target", ""], *map(judged, work.figures)]
     return table if any(row[2] for row in table[1:]) else [row[:2] for row in table]
 
 
@@ -60,16 +62,26 @@ def text(work: Work) -> str:
     return "\n".join(lines) + "\n"
 
 
-def markdown(parts: Iterable[Part]) -> str:
-    blocks = []
+def targets(parts: Sequence[Part]) -> Table:
+    table = [["Work", "Figure", "Reached", "Target", ""]]
+    for work in (work for part in parts for work in part.works):
+        aimed = (figure for figure in work.figures if figure.is_met is not None)
+        table += [["" if n else work.title, *judged(figure)] for n, figure in enumerate(aimed)]
+    return table
+
+
+def piped(table: Table) -> str:
+    head, *rows = (f"| {' | '.join(row)} |" for row in table)
+    return "\n".join([head, "|---" * len(table[0]) + "|", *rows])
+
+
+def markdown(parts: Sequence[Part]) -> str:
+    blocks = ["## Targets", piped(targets(parts))]
     for part in parts:
         blocks.append(f"## {part.name}")
         blocks.append(f"{part.machine}, scale {part.scale:g}. It took {part.seconds:.0f} s.")
         if part.error:
             blocks.append(f"**It ended early:** {part.error.splitlines()[0]}")
         for work in part.works:
-            blocks += [f"### {work.title}", work.note]
-            for head, *rows in tables(work):
-                lines = [f"| {' | '.join(row)} |" for row in (head, *rows)]
-                blocks.append("\n".join([lines[0], "|---" * len(head) + "|", *lines[1:]]))
+            blocks += [f"### {work.title}", work.note, *map(piped, tables(work))]
     return "\n\n".join(filter(None, blocks)) + "\n"

@@ -22,7 +22,7 @@ def maven_jars(pom: Path, version: str | None = None) -> list[Path]:
         goal = ["dependency:build-classpath", f"-Dmdep.outputFile={listing.name}"]
         goal += [f"-Dpaimon.version={version}"] if version else []
         subprocess.run(
-            [maven, "--batch-mode", "--quiet", "-Djansi.noreset=true", "-f", pom, *goal],
+            [maven, "--batch-mode", "--quiet", "-f", pom, *goal],
             env={**os.environ, "PATH": f"{os.environ['PATH']}:{programs}"},
             check=True,
         )
