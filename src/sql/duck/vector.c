@@ -146,19 +146,20 @@ static void export_repaired(const silt_column *column, size_t start, size_t coun
 }
 
 /* With 12 bytes to read at `bytes`. */
-static inline duck_string short_string(const char *bytes, size_t size) {
+static inline void set_short_string(duck_string *string, const char *bytes, size_t size) {
     static const uint8_t masks[2 * DUCK_INLINE_BYTES] = {255, 255, 255, 255, 255, 255,
                                                          255, 255, 255, 255, 255, 255};
-    const uint8_t *mask = masks + DUCK_INLINE_BYTES - size;
-    duck_string string = {.small.size = (uint32_t)size};
-    for (size_t at = 0; at < DUCK_INLINE_BYTES; at += 4) {
-        uint32_t word, kept;
-        memcpy(&word, bytes + at, 4);
-        memcpy(&kept, mask + at, 4);
-        word &= kept;
-        memcpy(string.small.bytes + at, &word, 4);
-    }
-    return string;
+    uint64_t head, head_mask;
+    uint32_t tail, tail_mask;
+    memcpy(&head, bytes, 8);
+    memcpy(&tail, bytes + 8, 4);
+    memcpy(&head_mask, masks + DUCK_INLINE_BYTES - size, 8);
+    memcpy(&tail_mask, masks + DUCK_INLINE_BYTES - size + 8, 4);
+    head &= head_mask;
+    tail &= tail_mask;
+    string->small.size = (uint32_t)size;
+    memcpy(string->small.bytes, &head, 8);
+    memcpy(string->small.bytes + 8, &tail, 4);
 }
 
 /* The vector must own long values. It is given all of them as one, and they point into that. */
@@ -185,7 +186,7 @@ static void export_bytes(const silt_column *column, size_t start, size_t count, 
             memcpy(strings[i].large.prefix, all.data + at, sizeof strings[i].large.prefix);
             strings[i].large.bytes = owned + (at - owned_from);
         } else if (all.size - at >= DUCK_INLINE_BYTES) {
-            strings[i] = short_string(all.data + at, size);
+            set_short_string(&strings[i], all.data + at, size);
         } else {
             strings[i] = (duck_string){.small.size = (uint32_t)size};
             memcpy(strings[i].small.bytes, all.data + at, size);

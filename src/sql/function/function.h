@@ -51,6 +51,8 @@ struct silt_function {
     const char *sql;
     const char *sql_for_floats; /* if that differs */
     silt_kernel *kernel;        /* in place of `sql` */
+    /* May fill `out`, which has room, with what the kernel would give for all rows. */
+    void (*shortcut)(const silt_call *call, silt_column *out);
     double (*math)(double);     /* for silt_kernel_math */
     int variant;                /* tells apart the functions that share a kernel */
     bool takes_nulls;           /* its kernel is given the rows with a NULL argument too */

@@ -13,6 +13,7 @@
 silt_kernel silt_kernel_add, silt_kernel_subtract, silt_kernel_multiply, silt_kernel_divide,
     silt_kernel_modulo, silt_kernel_round, silt_kernel_math, silt_kernel_log, silt_kernel_sign,
     silt_kernel_exact_deviation;
+void silt_multiply_narrow(const silt_call *call, silt_column *out);
 
 /* random.c */
 silt_kernel silt_kernel_rand, silt_kernel_rand_integer;

@@ -59,6 +59,38 @@ SILT_KERNEL(multiply) {
                      a->type->scale + b->type->scale, err);
 }
 
+/* The values in 64 bits, in `spare` unless the column has them so; NULL if one does not fit. */
+static const int64_t *narrow_values(const silt_column *column, size_t rows, int64_t *spare) {
+    if (column->type->storage == SILT_I64) return column->values;
+    bool is_wide = column->type->storage == SILT_I128, fits = true;
+    for (size_t row = 0; row < rows; row++) {
+        silt_i128 value = is_wide ? SILT_VALUES(silt_i128, column)[row] : silt_column_int(column, row);
+        spare[row] = (int64_t)value;
+        fits &= spare[row] == value;
+    }
+    return fits ? spare : NULL;
+}
+
+/* Most decimals are far narrower than their types, and most products need no rounding. */
+void silt_multiply_narrow(const silt_call *call, silt_column *out) {
+    const silt_column *a = call->args[0], *b = call->args[1];
+    const silt_type *type = out->type;
+    if (type->storage != SILT_I128 || type->scale != a->type->scale + b->type->scale) return;
+    size_t rows = call->rows;
+    SILT_AUTO_FREE int64_t *spare = silt_realloc(NULL, 2 * rows, sizeof *spare);
+    const int64_t *x = narrow_values(a, rows, spare), *y = narrow_values(b, rows, spare + rows);
+    if (!x || !y) return;
+    silt_i128 *products = out->values, limit = silt_pow10(type->precision);
+    for (size_t row = 0; row < rows; row++) {
+        products[row] = (silt_i128)x[row] * y[row];
+        if (products[row] >= limit || products[row] <= -limit) return;
+    }
+    out->length = rows;
+    for (size_t row = 0; (a->validity || b->validity) && row < rows; row++) {
+        if (silt_column_is_null(a, row) || silt_column_is_null(b, row)) silt_column_set_null(out, row);
+    }
+}
+
 static silt_status check_divisor(const silt_call *call, size_t row, silt_error *err) {
     if (silt_column_int(call->args[1], row) != 0) return SILT_OK;
     return silt_fail_cure(err, SILT_EINVALID, "divide by NULLIF(divisor, 0) to get NULL instead",

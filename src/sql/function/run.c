@@ -42,7 +42,8 @@ silt_status silt_function_run(const silt_call *call, const silt_type *type, silt
     silt_call own = *call;
     own.memo = &memo;
     size_t strict_args = call->function->takes_nulls ? 0 : call->arg_count;
-    for (size_t row = 0; row < call->rows; row++) {
+    if (call->function->shortcut) call->function->shortcut(call, result);
+    for (size_t row = result->length; row < call->rows; row++) {
         bool is_null = false;
         for (size_t i = 0; i < strict_args; i++) is_null |= silt_column_is_null(call->args[i], row);
         if (is_null) {

@@ -70,7 +70,7 @@ const silt_function silt_functions[] = {
     SQL("modulo", NULL, 0, "$1 % $2"),
     KERNEL("exact add", NULL, 0, add),
     KERNEL("exact subtract", NULL, 0, subtract),
-    KERNEL("exact multiply", NULL, 0, multiply),
+    KERNEL("exact multiply", NULL, 0, multiply, .shortcut = silt_multiply_narrow),
     KERNEL("exact divide", NULL, 0, divide, .divides = true),
     KERNEL("exact modulo", NULL, 0, modulo, .divides = true),
     KERNEL("exact variance", NULL, 0, exact_deviation, OF_NULLS, OR_NULL),

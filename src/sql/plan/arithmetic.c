@@ -26,14 +26,13 @@ static const char *operator_name(char symbol, bool exact) {
 }
 
 /* DuckDB's operator will do when no digit can be lost, once the operands are as wide as the result.
- */
+ * Beyond 18 digits it multiplies several times slower than the kernel. */
 static silt_expr *bind_decimal(silt_binder *b, char symbol, size_t at, silt_expr *x, silt_expr *y) {
     const silt_type *left = silt_type_as_decimal(x->type), *right = silt_type_as_decimal(y->type);
     const silt_type *type = decimal_result(symbol, left, right);
     bool native = false;
     int32_t whole = SILT_MAX(left->precision - left->scale, right->precision - right->scale);
-    if (symbol == '*' && left->precision + right->precision <= 38 &&
-        type->scale == left->scale + right->scale && type->scale < 38) {
+    if (symbol == '*' && type->precision <= 18) {
         native = true;
         x = silt_expr_coerce(b, x, silt_type_decimal(type->precision, left->scale));
         y = silt_expr_coerce(b, y, silt_type_decimal(type->precision, right->scale));
