@@ -5,7 +5,7 @@
 
 struct silt_flat_reader {
     silt_flat_layout layout;
-    silt_pages pages;
+    silt_page_reader pages;
     silt_column *dictionary;
     /* What is left of the page. */
     size_t rows;
@@ -22,7 +22,7 @@ silt_flat_reader *silt_flat_reader_new(silt_flat_layout layout) {
 
 void silt_flat_reader_free(silt_flat_reader *reader) {
     if (!reader) return;
-    silt_pages_clear(&reader->pages);
+    silt_page_reader_clear(&reader->pages);
     silt_column_free(reader->dictionary);
     free(reader);
 }
@@ -31,7 +31,7 @@ silt_status silt_flat_start(silt_flat_reader *reader, silt_page_source *source,
                             silt_chunk_place place, silt_error *err) {
     silt_column_free(SILT_TAKE(reader->dictionary));
     reader->rows = 0;
-    return silt_pages_start(&reader->pages, source, place, err);
+    return silt_page_reader_start(&reader->pages, source, place, err);
 }
 
 /* These append to a column that has room, and are false if the page is damaged. */
@@ -171,14 +171,14 @@ static bool add_rows(silt_flat_reader *reader, size_t rows, silt_column *column)
     return true;
 }
 
-static bool take_dictionary(silt_flat_reader *reader, silt_page page) {
+static bool take_dictionary(silt_flat_reader *reader, silt_stored_page page) {
     bool is_plain = page.encoding == SILT_PAGE_PLAIN || page.encoding == SILT_PAGE_PLAIN_DICTIONARY;
     if (reader->dictionary || !is_plain || page.count > page.bytes.size) return false;
     reader->dictionary = silt_column_new(reader->layout.type, page.count);
     return add_plain(&reader->layout, &page.bytes, page.count, reader->dictionary);
 }
 
-static bool take_page(silt_flat_reader *reader, silt_page page) {
+static bool take_page(silt_flat_reader *reader, silt_stored_page page) {
     if (page.is_dictionary) return take_dictionary(reader, page);
     silt_slice in = page.bytes;
     if (reader->layout.is_optional) {
@@ -206,8 +206,8 @@ silt_status silt_flat_read(silt_flat_reader *reader, size_t rows, silt_column **
     while (column->length < rows) {
         size_t count = SILT_MIN(rows - column->length, reader->rows);
         reader->rows -= count;
-        silt_page page = {0};
-        if (count == 0) SILT_TRY(silt_pages_next(&reader->pages, &page, err));
+        silt_stored_page page = {0};
+        if (count == 0) SILT_TRY(silt_page_reader_next(&reader->pages, &page, err));
         if (count ? !add_rows(reader, count, column) : !take_page(reader, page)) {
             return silt_fail(err, SILT_EUNSUPPORTED, "a page has unusual contents");
         }

@@ -3,7 +3,7 @@
  * with SILT_EUNSUPPORTED, and the library reads on or says what is wrong. */
 #pragma once
 
-#include "format/parquet/pages.h"
+#include "format/parquet/page_reader.h"
 
 typedef enum {
     SILT_FLAT_SAME,    /* as the storage has them, or BYTE_ARRAY */

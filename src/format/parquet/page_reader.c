@@ -1,4 +1,4 @@
-#include "format/parquet/pages.h"
+#include "format/parquet/page_reader.h"
 
 #include <snappy-c.h>
 #include <zstd.h>
@@ -63,13 +63,13 @@ void silt_page_source_clear(silt_page_source *source) {
     ZSTD_freeDCtx(SILT_TAKE(source->zstd));
 }
 
-void silt_pages_clear(silt_pages *pages) {
+void silt_page_reader_clear(silt_page_reader *pages) {
     silt_buf_clear(&pages->fetched);
     silt_buf_clear(&pages->page);
 }
 
-silt_status silt_pages_start(silt_pages *pages, silt_page_source *source, silt_chunk_place place,
-                             silt_error *err) {
+silt_status silt_page_reader_start(silt_page_reader *pages, silt_page_source *source,
+                                   silt_chunk_place place, silt_error *err) {
     pages->source = source;
     pages->place = place;
     pages->fetched.size = pages->used = 0;
@@ -78,12 +78,12 @@ silt_status silt_pages_start(silt_pages *pages, silt_page_source *source, silt_c
     return fits ? SILT_OK : silt_fail(err, SILT_EUNSUPPORTED, "a column lies outside the file");
 }
 
-static size_t held(const silt_pages *pages) {
+static size_t held(const silt_page_reader *pages) {
     return pages->fetched.size - pages->used;
 }
 
 /* Holds that many bytes afterwards, unless the chunk ends first. */
-static silt_status fetch(silt_pages *pages, size_t size, silt_error *err) {
+static silt_status fetch(silt_page_reader *pages, size_t size, silt_error *err) {
     if (held(pages) >= size || pages->place.size == 0) return SILT_OK;
     silt_input *input = pages->source->input;
     silt_buf *fetched = &pages->fetched;
@@ -100,7 +100,7 @@ static silt_status fetch(silt_pages *pages, size_t size, silt_error *err) {
     return SILT_OK;
 }
 
-static bool decompress(silt_pages *pages, silt_slice stored, char *to, size_t size) {
+static bool decompress(silt_page_reader *pages, silt_slice stored, char *to, size_t size) {
     silt_page_source *source = pages->source;
     if (pages->place.codec == SILT_ZSTD) {
         if (!source->zstd) source->zstd = ZSTD_createDCtx();
@@ -123,7 +123,7 @@ static bool is_usual(const numbers *header, const numbers *inner, int64_t most_b
            inner->has[LEVEL_ENCODING] == (kind == DATA_PAGE);
 }
 
-silt_status silt_pages_next(silt_pages *pages, silt_page *out, silt_error *err) {
+silt_status silt_page_reader_next(silt_page_reader *pages, silt_stored_page *out, silt_error *err) {
     SILT_TRY(fetch(pages, HEADER_BYTES, err));
     const uint8_t *start = (const uint8_t *)silt_buf_slice(&pages->fetched).data + pages->used;
     cursor in = {start, start + held(pages)};
@@ -146,10 +146,10 @@ silt_status silt_pages_next(silt_pages *pages, silt_page *out, silt_error *err) 
     if (!decompress(pages, stored, bytes, size)) {
         return silt_fail(err, SILT_EUNSUPPORTED, "a page cannot be decompressed");
     }
-    *out = (silt_page){header.values[KIND] == DICTIONARY_PAGE,
-                       (size_t)inner.values[COUNT],
-                       inner.values[ENCODING],
-                       inner.values[LEVEL_ENCODING],
-                       {bytes, size}};
+    *out = (silt_stored_page){header.values[KIND] == DICTIONARY_PAGE,
+                              (size_t)inner.values[COUNT],
+                              inner.values[ENCODING],
+                              inner.values[LEVEL_ENCODING],
+                              {bytes, size}};
     return SILT_OK;
 }

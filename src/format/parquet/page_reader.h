@@ -31,16 +31,17 @@ typedef struct {
     size_t count; /* of values, with the NULLs */
     int64_t encoding, level_encoding;
     silt_slice bytes; /* lent until the next page, with SILT_SLACK more that may be read */
-} silt_page;
+} silt_stored_page;
 
 typedef struct {
     silt_page_source *source;
     silt_chunk_place place; /* of what has not been fetched */
     silt_buf fetched, page;
     size_t used; /* of `fetched` */
-} silt_pages;
+} silt_page_reader;
 
-SILT_CHECKED silt_status silt_pages_start(silt_pages *pages, silt_page_source *source,
-                                          silt_chunk_place place, silt_error *err);
-SILT_CHECKED silt_status silt_pages_next(silt_pages *pages, silt_page *out, silt_error *err);
-void silt_pages_clear(silt_pages *pages);
+SILT_CHECKED silt_status silt_page_reader_start(silt_page_reader *pages, silt_page_source *source,
+                                                silt_chunk_place place, silt_error *err);
+SILT_CHECKED silt_status silt_page_reader_next(silt_page_reader *pages, silt_stored_page *out,
+                                               silt_error *err);
+void silt_page_reader_clear(silt_page_reader *pages);
