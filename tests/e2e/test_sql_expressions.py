@@ -47,6 +47,29 @@ def test_arithmetic(lake):
     )
 
 
+@pytest.mark.parametrize("largest", [2**63 - 1, 2**63, 10**30])
+def test_products_of_decimals_are_exact_on_both_sides_of_64_bits(lake, largest):
+    factors = [largest, -largest - 1, 7, 0, None]
+    literals = ["NULL" if x is None else f"'{x}'" for x in factors]
+    rows = ", ".join(f"({i}, CAST({x} AS DECIMAL(31, 0)))" for i, x in enumerate(literals))
+    products = lake.values(f"""
+        WITH t(i, x) AS (VALUES {rows})
+        SELECT a.x * b.x, a.x * -3 FROM t a, t b ORDER BY a.i, b.i""")
+
+    def product(x, y):
+        return None if x is None or y is None or abs(x * y) >= 10**38 else str(x * y)
+
+    assert products == [(product(x, y), product(x, -3)) for x in factors for y in factors]
+
+
+def test_texts_of_every_length_reach_duckdb_as_they_are(lake):
+    texts = [("abcdefghijklm" * 2)[:size] + end for size in range(20) for end in ("", "é")]
+    texts += texts[::-1]
+    rows = ", ".join(f"({i}, CAST('{text}' AS STRING))" for i, text in enumerate(texts))
+    query = f"WITH t(i, s) AS (VALUES {rows}) SELECT s, COUNT(*) FROM t GROUP BY s ORDER BY s"
+    assert lake.values(query) == [(text, 2) for text in sorted(set(texts))]
+
+
 def test_result_types(lake):
     types = {
         "1": "INT",
