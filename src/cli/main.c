@@ -5,6 +5,7 @@
 #include "cli/cli.h"
 #include "cli/sql.h"
 #include "cli/sync.h"
+#include "sql/duck/api.h"
 
 static silt_status print_version(int argc, char **argv, silt_error *err) {
     silt_usage usage = {.usage = "version", .about = "Prints Silt's version."};
@@ -69,6 +70,7 @@ int main(int argc, char **argv) {
     }
     signal(SIGXFSZ, SIG_IGN); /* so that a limit on file size is an error like a full disk */
     silt_cli_start_log();
+    silt_duck_bind_to_itself();
     silt_error err = {0};
     silt_status status = run(argc - 1, argv + 1, &err);
     if (status == SILT_OK && (fflush(stdout) != 0 || ferror(stdout))) {

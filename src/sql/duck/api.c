@@ -1,6 +1,7 @@
 #include "sql/duck/api.h"
 
 #include <dlfcn.h>
+#include <gnu/lib-names.h>
 #include <pthread.h>
 
 #include "base/mem.h"
@@ -9,6 +10,16 @@
 silt_duck_api silt_duck;
 
 static silt_error load_error;
+
+static int binding_flags;
+
+/* DuckDB must free with the same allocator as the libraries around it. */
+void silt_duck_bind_to_itself(void) {
+    void *libc = dlopen(LIBC_SO, RTLD_LAZY | RTLD_NOLOAD);
+    if (!libc) return;
+    if (dlsym(libc, "malloc") == dlsym(RTLD_DEFAULT, "malloc")) binding_flags = RTLD_DEEPBIND;
+    dlclose(libc);
+}
 
 static void load(void) {
     static const struct {
@@ -20,7 +31,7 @@ static void load(void) {
 #undef DUCK_SYMBOL
     };
     SILT_AUTO_FREE char *path = silt_private_path("libduckdb.so");
-    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
+    void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL | binding_flags);
     for (size_t i = 0; i < SILT_COUNT(symbols); i++) {
         void *address = library ? dlsym(library, symbols[i].name) : NULL;
         if (!address) {

@@ -158,3 +158,8 @@ typedef struct {
 extern silt_duck_api silt_duck; /* filled in once silt_duck_load has succeeded */
 
 SILT_CHECKED silt_status silt_duck_load(silt_error *err);
+
+/* Makes loading several times faster: DuckDB looks for its 40,000 symbols in itself before all
+ * other libraries. Only for Silt's own program, since one that embeds it may replace some of them.
+ */
+void silt_duck_bind_to_itself(void);
