@@ -14,6 +14,7 @@
 #include "source/mysql/client/tls.h"
 
 enum { ER_TRANSPORT_NOT_SECURE = 3159, ER_SESSION_WAS_KILLED = 3169 }; /* MySQL's own */
+enum { STREAMING_BYTES = 8192, GATHERED_BYTES = 256 * 1024, GATHERING_MS = 1 };
 
 /* Undoes every server default that would change what a read returns or cut it short. The timeouts
  * are a year: the server must wait while the lake is slow. */
@@ -34,6 +35,7 @@ struct silt_mysql_connection {
     MYSQL *handle;     /* NULL while closed */
     silt_tls_check tls;
     bool is_logged_in, is_mariadb, fell_silent;
+    size_t burst_bytes; /* received since the last wait */
 
     pthread_mutex_t lock;
     int socket; /* a duplicate, or -1: the client library closes its own whenever it fails */
@@ -200,12 +202,21 @@ static int poll_socket(int socket, bool reads, int64_t timeout_ms) {
     return ready;
 }
 
+/* Spares a server that streams from waking the reader for every 16 KiB that it writes. */
+static void gather(int socket) {
+    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &(int){GATHERED_BYTES}, sizeof(int));
+    poll_socket(socket, true, GATHERING_MS);
+    setsockopt(socket, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
+}
+
 static int await_socket(my_socket socket, my_bool reads, int timeout __attribute__((unused))) {
     silt_mysql_connection *connection = in_use;
     const silt_mysql_login *login = connection->login;
     if (!connection->is_logged_in) watch_socket(connection, socket);
     int64_t timeout_ms =
         connection->is_logged_in ? login->read_timeout_ms : login->connect_timeout_ms;
+    if (reads && connection->burst_bytes >= STREAMING_BYTES) gather(socket);
+    connection->burst_bytes = 0;
     int ready = poll_socket(socket, reads, timeout_ms);
     for (bool may_ask = connection->is_logged_in && !connection->has_heartbeats;
          !ready && may_ask;) {
@@ -220,7 +231,7 @@ static int await_socket(my_socket socket, my_bool reads, int timeout __attribute
 
 static void set_options(silt_mysql_connection *connection) {
     MYSQL *handle = connection->handle;
-    /* With TLS the library blocks in a read for this long before it calls await_socket. */
+    /* While it logs in with TLS, the library blocks in a read for this long before it calls await_socket. */
     unsigned blocking_s = 1, tcp = MYSQL_PROTOCOL_TCP, off = 0;
     mysql_options(handle, MYSQL_OPT_PROTOCOL, &tcp);
     mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &blocking_s);
@@ -267,7 +278,9 @@ static silt_status log_in(silt_mysql_connection *connection, silt_error *err) {
         return login_failed(connection, err);
     }
     connection->is_mariadb = strstr(silt_mysql_version(connection), "MariaDB") != NULL;
-    watch_socket(connection, mysql_get_socket(connection->handle));
+    int socket = mysql_get_socket(connection->handle);
+    watch_socket(connection, socket);
+    fcntl(socket, F_SETFL, fcntl(socket, F_GETFL) | O_NONBLOCK); /* only await_socket waits */
     for (size_t i = 0; i < SILT_COUNT(session_setup); i++) {
         SILT_TRY(silt_mysql_query(connection, session_setup[i], NULL, err));
     }
@@ -321,6 +334,7 @@ silt_status silt_mysql_query(silt_mysql_connection *connection, const char *sql,
 silt_status silt_mysql_send(silt_mysql_connection *connection, uint8_t command, silt_slice argument,
                             silt_error *err) {
     MYSQL *handle = use(connection);
+    connection->burst_bytes = 0;
     int failed = handle->methods->db_command(handle, command, argument.data, argument.size,
                                              /* skip_check */ 1, NULL);
     return failed ? call_failed(connection, err) : SILT_OK;
@@ -330,6 +344,7 @@ silt_status silt_mysql_receive(silt_mysql_connection *connection, silt_slice *ou
                                silt_error *err) {
     unsigned long size = mysql_net_read_packet(use(connection));
     if (size == packet_error || size == 0) return call_failed(connection, err);
+    connection->burst_bytes += size;
     *out = (silt_slice){(const char *)connection->handle->net.read_pos, size};
     return SILT_OK;
 }

@@ -47,6 +47,7 @@ static int verify(const library_session *session, unsigned flags __attribute__((
     silt_tls_check *check = NULL;
     mysql_get_optionv(handle, MARIADB_OPT_USERDATA, CHECK_KEY, &check);
     SILT_ASSERT(check);
+    SSL_set_read_ahead(session->ssl, 1); /* or a record's header takes a call of its own */
     bool fails = check_certificate(session->ssl, check->login, &check->refusal) != SILT_OK;
     handle->net.tls_verify_status = fails ? MARIADB_TLS_VERIFY_ERROR : MARIADB_TLS_VERIFY_OK;
     return fails;
