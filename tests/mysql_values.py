@@ -90,6 +90,9 @@ COLUMNS = {
 KEYS = {
     "signed": ("k MEDIUMINT", "k", "n - 50"),
     "unsigned": ("k BIGINT UNSIGNED", "k", "~0 - n"),
+    "sparse": ("k MEDIUMINT", "k", "(n - 50) * 160000"),
+    "sparse unsigned": ("k BIGINT UNSIGNED", "k", "CAST(n AS UNSIGNED) * 180000000000000000"),
+    "descending": ("a TINYINT, k INT UNSIGNED", "a DESC, k", "n % 3 - 1, n * 40000000"),
     "decimal": ("k DECIMAL(30,20)", "k", "n * 0.00000000000000000001 - 1"),
     "text": (
         "k VARCHAR(40) COLLATE utf8mb4_unicode_ci",

@@ -42,7 +42,8 @@ def test_a_killed_copy_resumes_at_its_chunk(source84, kind):
     columns, key, values = KEYS[kind]
     source84.execute(f"CREATE TABLE t ({columns}, n INT, PRIMARY KEY ({key}))")
     source84.fill("t", ROWS, f"{values}, n")
-    running = source84.launch(source84.sync_command(*SLOWLY))
+    threads = "1" if kind in ("sparse", "descending") else "3"  # one reads in pages
+    running = source84.launch(source84.sync_command(*SLOWLY, "--copy-threads", threads))
     running.until(lambda: saved_bound(source84), "a chunk to be saved")
     running.kill()
     assert source84.lake_values() == []

@@ -2,6 +2,7 @@
 
 import json
 import random
+import shutil
 
 import pytest
 
@@ -119,9 +120,13 @@ def test_chunks_cover_each_row_once_whatever_the_key(source, kind):
     columns, key, values = KEYS[kind]
     source.execute(f"CREATE TABLE t ({columns}, PRIMARY KEY ({key}))")
     source.fill("t", 100, values)
+    source.execute("ANALYZE TABLE t")
     conf = {"scan.incremental.snapshot.chunk.size": 7, "server-time-zone": "UTC"}
-    assert ": 100 rows in" in source.action("--type_mapping", "time-to-string", **conf)
-    source.assert_equal()
+    for threads in ("1", "3"):  # one thread reads in pages, if the key allows that
+        shutil.rmtree(source.lake.table_path("t", source.name), ignore_errors=True)
+        log = source.action("--type_mapping", "time-to-string", "--copy-threads", threads, **conf)
+        assert ": 100 rows in" in log
+        source.assert_equal()
 
 
 def test_spatial_values_are_geojson_by_both_paths(source):

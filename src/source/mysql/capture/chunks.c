@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "column/text.h"
+#include "source/mysql/wire.h"
 
 enum { MAX_KEYS_PER_ROW = 4 };
 
@@ -44,6 +45,34 @@ static void add_value(silt_bound *bound, silt_slice text) {
     silt_buf hex = {0};
     silt_buf_add_hex(&hex, text);
     SILT_PUSH(bound, silt_buf_take(&hex));
+}
+
+static silt_i128 integer_of(const char *text) {
+    return *text == '-' ? (silt_i128)strtoll(text, NULL, 10) : (silt_i128)strtoull(text, NULL, 10);
+}
+
+/* Of a bound whose first part is an integer. */
+static silt_i128 number_of(const silt_bound *bound) {
+    SILT_LOCAL(silt_buf) text = {0};
+    decode(bound->items[0], &text);
+    return integer_of(silt_buf_text(&text));
+}
+
+static void add_number(silt_bound *bound, silt_i128 number) {
+    SILT_LOCAL(silt_buf) text = {0};
+    silt_print_decimal(number, 0, &text);
+    add_value(bound, silt_buf_slice(&text));
+}
+
+void silt_chunks_add_part(const silt_chunks *chunks, silt_slice value, silt_bound *bound) {
+    const silt_mysql_column *column = key_part(chunks, bound->count);
+    if (column->kind != SILT_MYSQL_INTEGER) {
+        add_value(bound, value);
+        return;
+    }
+    silt_i128 number = silt_little_endian(value.data, value.size);
+    bool is_negative = !column->is_unsigned && (uint8_t)value.data[value.size - 1] >> 7;
+    add_number(bound, number - ((silt_i128)is_negative << 8 * value.size));
 }
 
 static bool is_temporal(const silt_mysql_column *column) {
@@ -98,6 +127,18 @@ static void add_condition(const silt_chunks *chunks, const silt_bound *bound, bo
     if (bound->count) silt_buf_add_char(sql, ')');
 }
 
+/* The server tests each row once more against the condition, and this one is its cheapest. It is
+ * kept to numbers that mean the same with a sign and without. */
+static bool add_between(const silt_chunks *chunks, const silt_bound *after, const silt_bound *last,
+                        silt_buf *sql) {
+    if (!chunks->is_dense || !after->count || !last->count) return false;
+    silt_i128 low = number_of(after) + 1, high = number_of(last);
+    if (low < 0 || high < low || high > INT64_MAX) return false;
+    add_name_within(sql, " AND ", key_part(chunks, 0)->name, " BETWEEN ");
+    silt_buf_printf(sql, "%" PRId64 " AND %" PRId64, (int64_t)low, (int64_t)high);
+    return true;
+}
+
 void silt_chunks_write_range(const silt_chunks *chunks, const silt_bound *after,
                              const silt_bound *last, silt_buf *sql) {
     const silt_mysql_table *definition = chunks->definition;
@@ -105,8 +146,10 @@ void silt_chunks_write_range(const silt_chunks *chunks, const silt_bound *after,
     silt_mysql_add_table(sql, chunks->database, chunks->table);
     if (!definition->key.count) return;
     add_name_within(sql, " FORCE INDEX (", definition->key_name, ") WHERE TRUE");
-    add_condition(chunks, after, true, sql);
-    add_condition(chunks, last, false, sql);
+    if (!add_between(chunks, after, last, sql)) {
+        add_condition(chunks, after, true, sql);
+        add_condition(chunks, last, false, sql);
+    }
     /* An index of prefixes cannot sort, and is read in nearly that order anyway. */
     for (size_t i = 0; !chunks->key_has_prefix && i < definition->key.count; i++) {
         add_name_within(sql, i ? ", " : " ORDER BY ", key_part(chunks, i)->name,
@@ -125,13 +168,9 @@ void silt_chunks_write_select(const silt_chunks *chunks, const silt_bound *after
     silt_chunks_write_range(chunks, after, last, sql);
 }
 
-static silt_i128 integer_of(const char *text) {
-    return *text == '-' ? (silt_i128)strtoll(text, NULL, 10) : (silt_i128)strtoull(text, NULL, 10);
-}
-
-static silt_status survey(silt_chunks *chunks, silt_mysql_connection *connection, silt_error *err) {
+static silt_status measure_density(silt_chunks *chunks, silt_mysql_connection *connection,
+                                   silt_error *err) {
     const silt_mysql_column *column = key_part(chunks, 0);
-    chunks->is_surveyed = true;
     if (chunks->definition->key.count > 1 || column->kind != SILT_MYSQL_INTEGER ||
         descends(chunks, 0) || chunks->row_estimate < chunks->rows) {
         return SILT_OK;
@@ -149,22 +188,38 @@ static silt_status survey(silt_chunks *chunks, silt_mysql_connection *connection
     return SILT_OK;
 }
 
+silt_status silt_chunks_survey(silt_chunks *chunks, silt_mysql_connection *connection,
+                               silt_error *err) {
+    if (chunks->is_surveyed) return SILT_OK;
+    chunks->is_surveyed = true;
+    SILT_TRY(measure_density(chunks, connection, err));
+    chunks->is_paged = chunks->prefers_pages && !chunks->is_dense && !chunks->key_has_prefix;
+    for (size_t i = 0; i < chunks->definition->key.count; i++) {
+        const silt_mysql_column *column = key_part(chunks, i);
+        chunks->is_paged &= column->kind == SILT_MYSQL_INTEGER || silt_mysql_is_string(column);
+    }
+    return SILT_OK;
+}
+
 static bool calculate_next(const silt_chunks *chunks, const silt_bound *after, silt_bound *out) {
-    SILT_LOCAL(silt_buf) text = {0};
-    if (after->count) decode(after->items[0], &text);
-    silt_i128 start = after->count ? integer_of(silt_buf_text(&text)) : chunks->least - 1;
+    silt_i128 start = after->count ? number_of(after) : chunks->least - 1;
     silt_i128 next = SILT_MAX(start, chunks->least - 1) + chunks->rows;
     if (next > chunks->greatest) return false;
-    text.size = 0;
-    silt_print_decimal(next, 0, &text);
-    add_value(out, silt_buf_slice(&text));
+    add_number(out, next);
     return true;
+}
+
+bool silt_chunks_move_on(const silt_bound *after, const silt_bound *last) {
+    for (size_t i = 0; i < after->count && i < last->count; i++) {
+        if (strcmp(last->items[i], after->items[i]) != 0) return true;
+    }
+    return !after->count || !last->count;
 }
 
 silt_status silt_chunks_next(silt_chunks *chunks, silt_mysql_connection *connection,
                              const silt_bound *after, silt_bound *out, silt_error *err) {
     size_t parts = chunks->definition->key.count;
-    if (!chunks->is_surveyed) SILT_TRY(survey(chunks, connection, err));
+    SILT_TRY(silt_chunks_survey(chunks, connection, err));
     if (chunks->is_dense && calculate_next(chunks, after, out)) return SILT_OK;
     SILT_LOCAL(silt_buf) sql = {0};
     for (size_t i = 0; i < parts; i++) {
@@ -175,11 +230,8 @@ silt_status silt_chunks_next(silt_chunks *chunks, silt_mysql_connection *connect
     silt_buf_printf(&sql, " LIMIT 1 OFFSET %" PRId64, chunks->rows - 1);
     SILT_LOCAL(silt_mysql_result) found = {0};
     SILT_TRY(silt_mysql_query(connection, silt_buf_text(&sql), &found, err));
-    bool moves_on = after->count == 0;
-    for (size_t i = 0; found.rows && i < parts; i++) {
-        add_value(out, silt_mysql_cell(&found, 0, i));
-        moves_on = moves_on || strcmp(out->items[i], after->items[i]) != 0;
-    }
-    if (!moves_on || !silt_chunks_accept(chunks, out)) silt_strings_clear(out);
+    for (size_t i = 0; found.rows && i < parts; i++) add_value(out, silt_mysql_cell(&found, 0, i));
+    if (!silt_chunks_move_on(after, out) || !silt_chunks_accept(chunks, out))
+        silt_strings_clear(out);
     return SILT_OK;
 }

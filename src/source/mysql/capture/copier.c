@@ -1,5 +1,6 @@
 #include "source/mysql/capture/copier.h"
 
+#include <inttypes.h>
 #include <mysqld_error.h>
 #include <stdatomic.h>
 
@@ -96,22 +97,54 @@ static silt_status deliver(reader *self, bool ends_chunk, silt_error *err) {
     return keep_to_rate(copier, count, err);
 }
 
+/* With `out_bound` it reads a page, and gives its bound unless the table ends in it. */
 static silt_status read_chunk(reader *self, const silt_bound *after, const silt_bound *last,
-                              silt_error *err) {
+                              silt_bound *out_bound, silt_error *err) {
+    const silt_chunks *chunks = &self->copier->task.chunks;
     SILT_LOCAL(silt_buf) sql = {0};
-    silt_chunks_write_select(&self->copier->task.chunks, after, last, &sql);
+    silt_chunks_write_select(chunks, after, last, &sql);
+    if (out_bound) silt_buf_printf(&sql, " LIMIT %" PRId64, chunks->rows);
     SILT_LOCAL(silt_mysql_select) select = {0};
     SILT_TRY(silt_mysql_select_start(self->connection, silt_buf_slice(&sql), &select, err));
     SILT_TRY(silt_decoder_expect(self->decoder, silt_buf_slice(&select.types), err));
-    for (;;) {
+    for (int64_t count = 1;; count++) {
         silt_slice row = {0};
         SILT_TRY(silt_mysql_select_next(&select, &row, err));
         if (!row.size) return deliver(self, true, err);
         SILT_TRY(silt_decoder_add_selected(self->decoder, row, err));
+        if (out_bound && count == chunks->rows) {
+            SILT_EACH(part, &chunks->definition->key)
+                silt_chunks_add_part(chunks, silt_decoder_last_value(self->decoder, *part),
+                                     out_bound);
+        }
         if (silt_decoder_is_full(self->decoder)) SILT_TRY(deliver(self, false, err));
     }
 }
 
+static void end_turn(silt_copier *copier, const silt_bound *last) {
+    SILT_LOCK(&copier->lock);
+    if (last->count) {
+        silt_strings_clear(&copier->delivered);
+        silt_strings_add_all(&copier->delivered, last);
+    }
+    copier->turn++;
+    pthread_cond_broadcast(&copier->changed);
+}
+
+static silt_status read_pages(reader *self, silt_bound *after, silt_error *err) {
+    static const silt_bound end = {0};
+    for (;; self->turn++) {
+        SILT_LOCAL(silt_strings) last = {0};
+        SILT_TRY(read_chunk(self, after, &end, &last, err));
+        if (!last.count) return SILT_OK;
+        if (!silt_chunks_move_on(after, &last)) return read_chunk(self, after, &end, NULL, err);
+        end_turn(self->copier, &last);
+        SILT_SWAP(*after, last);
+        SILT_TRY(silt_mysql_connect(self->connection, err));
+    }
+}
+
+/* Whoever takes the first page reads them all. */
 static silt_status take_chunk(reader *self, silt_bound *after, silt_bound *last, bool *out_found,
                               silt_error *err) {
     silt_copier *copier = self->copier;
@@ -120,7 +153,10 @@ static silt_status take_chunk(reader *self, silt_bound *after, silt_bound *last,
     if (copier->is_planned) return SILT_OK;
     SILT_TRY(go_on(copier, err));
     SILT_TRY(silt_mysql_connect(self->connection, err));
-    SILT_TRY(silt_chunks_next(&copier->task.chunks, self->connection, &copier->planned, last, err));
+    silt_chunks *chunks = &copier->task.chunks;
+    SILT_TRY(silt_chunks_survey(chunks, self->connection, err));
+    if (!chunks->is_paged)
+        SILT_TRY(silt_chunks_next(chunks, self->connection, &copier->planned, last, err));
     SILT_SWAP(*after, copier->planned);
     silt_strings_add_all(&copier->planned, last);
     copier->is_planned = last->count == 0;
@@ -136,11 +172,9 @@ static silt_status read_chunks(reader *self, silt_error *err) {
         bool found = false;
         SILT_TRY(take_chunk(self, &after, &last, &found, err));
         if (!found) return SILT_OK;
-        SILT_TRY(read_chunk(self, &after, &last, err));
-        SILT_LOCK(&copier->lock);
-        if (last.count) SILT_SWAP(copier->delivered, last);
-        copier->turn++;
-        pthread_cond_broadcast(&copier->changed);
+        if (copier->task.chunks.is_paged) return read_pages(self, &after, err);
+        SILT_TRY(read_chunk(self, &after, &last, NULL, err));
+        end_turn(copier, &last);
     }
 }
 
@@ -177,7 +211,7 @@ static silt_status read_exactly(reader *self, silt_error *err) {
     const silt_chunks *chunks = &copier->task.chunks;
     SILT_TRY(silt_mysql_connect(self->connection, err));
     SILT_TRY(open_snapshot(self, err));
-    SILT_TRY(read_chunk(self, &(silt_bound){0}, &(silt_bound){0}, err));
+    SILT_TRY(read_chunk(self, &(silt_bound){0}, &(silt_bound){0}, NULL, err));
     bool is_exact = copier->task.has_snapshots;
     if (!is_exact) {
         SILT_TRY(silt_mysql_is_unchanged_since(self->connection, &copier->exact_at,

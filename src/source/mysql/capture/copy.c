@@ -22,6 +22,14 @@ static int64_t chunk_rows(const silt_mysql_config *config, const silt_stream *st
     return SILT_MAX(rows, 1);
 }
 
+/* Pages cost the server a third less, and chunks can keep more of its cores busy. If it shares two
+ * with Silt, there are no more. */
+static bool prefers_pages(const silt_capture *capture) {
+    int64_t threads = capture->config->copy_threads;
+    return threads == 1 ||
+           (threads == 2 && silt_cpu_count() <= 2 && silt_mysql_is_local(capture->connection));
+}
+
 static silt_status tell(silt_capture *capture, const silt_tracked *table, silt_event *event,
                         silt_stream *stream, silt_error *err) {
     event->reason = table->is_announced ? silt_strdup(table->stale_because) : NULL;
@@ -49,23 +57,24 @@ static silt_status start_copier(silt_capture *capture, silt_tracked *table,
     size_t slot = 0;
     while (slot + 1 < SILT_MAX_COPIES && capture->copies[slot]) slot++;
     SILT_LOCAL(silt_strings) after = {0};
-    silt_copy_task task = {.feed = capture->feed,
-                           .stream = table->stream,
-                           .chunks = {.database = table->database,
-                                      .table = table->table,
-                                      .definition = description->table,
-                                      .key_has_prefix = description->key_has_prefix,
-                                      .descending_key = description->descending_key,
-                                      .rows = chunk_rows(config, stream),
-                                      .row_estimate = stream->row_estimate},
-                           .after = &after,
-                           .is_exact = silt_feed_settings(capture->feed)->exact_copies ||
-                                       !description->table->key.count,
-                           .has_snapshots = description->has_snapshots,
-                           .connections = capture->copy_connections.items +
-                                          slot * (size_t)config->copy_threads,
-                           .threads = (size_t)config->copy_threads,
-                           .throttle = &capture->throttle};
+    silt_copy_task task = {
+        .feed = capture->feed,
+        .stream = table->stream,
+        .chunks = {.database = table->database,
+                   .table = table->table,
+                   .definition = description->table,
+                   .key_has_prefix = description->key_has_prefix,
+                   .descending_key = description->descending_key,
+                   .rows = chunk_rows(config, stream),
+                   .row_estimate = stream->row_estimate,
+                   .prefers_pages = description->has_snapshots && prefers_pages(capture)},
+        .after = &after,
+        .is_exact =
+            silt_feed_settings(capture->feed)->exact_copies || !description->table->key.count,
+        .has_snapshots = description->has_snapshots,
+        .connections = capture->copy_connections.items + slot * (size_t)config->copy_threads,
+        .threads = (size_t)config->copy_threads,
+        .throttle = &capture->throttle};
     bool resumes = table->phase == SILT_COPYING;
     if (resumes && !can_resume(table, &task.chunks, &after)) {
         silt_capture_invalidate(capture, table, "it was altered while it was being read");

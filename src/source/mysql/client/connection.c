@@ -109,6 +109,11 @@ bool silt_mysql_is_mariadb(const silt_mysql_connection *connection) {
     return connection->is_mariadb;
 }
 
+bool silt_mysql_is_local(const silt_mysql_connection *connection) {
+    const char *host = connection->login->host;
+    return silt_starts_with(host, "127.") || !strcmp(host, "::1") || !strcmp(host, "localhost");
+}
+
 const char *silt_mysql_server_name(const silt_mysql_connection *connection) {
     return connection->server_name;
 }
@@ -231,7 +236,8 @@ static int await_socket(my_socket socket, my_bool reads, int timeout __attribute
 
 static void set_options(silt_mysql_connection *connection) {
     MYSQL *handle = connection->handle;
-    /* While it logs in with TLS, the library blocks in a read for this long before it calls await_socket. */
+    /* While it logs in with TLS, the library blocks in a read for this long before it calls
+     * await_socket. */
     unsigned blocking_s = 1, tcp = MYSQL_PROTOCOL_TCP, off = 0;
     mysql_options(handle, MYSQL_OPT_PROTOCOL, &tcp);
     mysql_options(handle, MYSQL_OPT_CONNECT_TIMEOUT, &blocking_s);

@@ -27,6 +27,7 @@ void silt_mysql_interrupt(silt_mysql_connection *connection);
 const char *silt_mysql_address(const silt_mysql_connection *connection); /* HOST:PORT */
 const char *silt_mysql_version(const silt_mysql_connection *connection);
 bool silt_mysql_is_mariadb(const silt_mysql_connection *connection);
+bool silt_mysql_is_local(const silt_mysql_connection *connection); /* by its host's name */
 /* MySQL's server_uuid. For MariaDB, SERVER_ID/SERVER_UID. */
 const char *silt_mysql_server_name(const silt_mysql_connection *connection);
 unsigned silt_mysql_error_code(const silt_mysql_connection *connection); /* of the last call */

@@ -168,6 +168,10 @@ static silt_slice value_of(const silt_decoder *decoder, silt_cell cell) {
     return (silt_slice){decoder->bytes.data + cell.offset, size};
 }
 
+silt_slice silt_decoder_last_value(const silt_decoder *decoder, size_t column) {
+    return value_of(decoder, decoder->cells.items[decoder->cells.count - decoder->width + column]);
+}
+
 /* Keys are compared as bytes, as the lake does, whatever their collation. */
 static bool has_same_key(const silt_decoder *decoder, const silt_cell *a, const silt_cell *b) {
     SILT_EACH(part, &decoder->options.table->key) {

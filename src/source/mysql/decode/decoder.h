@@ -38,6 +38,9 @@ bool silt_decoder_holds_other_rows(const silt_decoder *decoder, silt_slice colum
 SILT_CHECKED silt_status silt_decoder_add_selected(silt_decoder *decoder, silt_slice row,
                                                    silt_error *err);
 
+/* Lends a value of the row that was just added, as it came. */
+silt_slice silt_decoder_last_value(const silt_decoder *decoder, size_t column);
+
 /* For a decoder of results: one row, value by value. One without data is NULL. */
 void silt_decoder_add_values(silt_decoder *decoder, const silt_slice *values);
 
