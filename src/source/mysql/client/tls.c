@@ -64,6 +64,10 @@ void silt_tls_configure(MYSQL *handle, silt_tls_check *check) {
     mysql_options(handle, MYSQL_OPT_SSL_VERIFY_SERVER_CERT, &insists);
     silt_authorities trusted = {.file = login->tls_ca};
     if (!trusted.file && login->tls >= SILT_TLS_VERIFY_CA) trusted = silt_system_authorities();
+    /* Told of none, the library parses the system's for each connection, though nothing needs them.
+     */
+    if (offers && login->tls < SILT_TLS_VERIFY_CA && !trusted.file && !login->tls_cert)
+        trusted.directory = "/dev/null";
     if (trusted.file) mysql_options(handle, MYSQL_OPT_SSL_CA, trusted.file);
     if (trusted.directory) mysql_options(handle, MYSQL_OPT_SSL_CAPATH, trusted.directory);
     if (login->tls_cert) mysql_options(handle, MYSQL_OPT_SSL_CERT, login->tls_cert);
