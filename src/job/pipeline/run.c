@@ -4,7 +4,9 @@
 #include "job/pipeline/internal.h"
 
 enum {
-    MAX_PAUSE_MS = 20,
+    /* The pause of an idle job grows to a tenth of its interval, within these. */
+    SHORT_PAUSE_MS = 20,
+    LONG_PAUSE_MS = 100,
     LOOK_UP_EVERY_MS = 1000, /* and before every batch */
     MAX_CATCH_UP_MS = 50,    /* with a table that is looked up, and changes without end */
     /* How long a checkpoint waits for a supply's first mark, and a stop for a mark at all. */
@@ -210,6 +212,13 @@ static void give_up(const silt_pipeline *pipeline) {
     }
 }
 
+static void rest(silt_pipeline *pipeline, bool stops) {
+    int64_t most_ms = stops ? 0 : SILT_MIN(pipeline->options.interval_ms / 10, LONG_PAUSE_MS);
+    int64_t next_ms = pipeline->pause_ms + 1 + pipeline->pause_ms / 8;
+    pipeline->pause_ms = SILT_MIN(next_ms, SILT_MAX(most_ms, SHORT_PAUSE_MS));
+    silt_sleep_ms(pipeline->pause_ms);
+}
+
 silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_ended,
                                silt_error *err) {
     int64_t now_ms = silt_steady_ms();
@@ -232,7 +241,7 @@ silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_en
     }
     *has_ended = stops && now_ms - pipeline->stopping_since_ms >= STOP_PATIENCE_MS;
     if (*has_ended) give_up(pipeline);
-    pipeline->pause_ms = has_worked ? 0 : SILT_MIN(pipeline->pause_ms + 1, MAX_PAUSE_MS);
-    if (pipeline->pause_ms) silt_sleep_ms(pipeline->pause_ms);
+    if (has_worked) pipeline->pause_ms = 0;
+    if (!has_worked) rest(pipeline, stops);
     return SILT_OK;
 }
