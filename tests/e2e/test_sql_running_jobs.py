@@ -46,7 +46,7 @@ def test_the_copy_of_a_database_keeps_its_tables_and_no_others(source84, lake):
     with Piped("--warehouse", lake.path) as shell:
         shell.send(STREAMING + mysql_catalog(source84))
         shell.send(f"CREATE DATABASE {name} AS DATABASE my.{name} INCLUDING ALL TABLES;\n")
-        shell.until(lambda: "copied" in shell.err and lake.snapshots("t", name))
+        shell.until(lambda: any(each["totalRecordCount"] for each in lake.snapshots("t", name)))
         shell.send(f"USE {name}; CREATE TABLE own (a INT); DROP TABLE own; DROP TABLE t;\n")
         shell.wait(1)
         assert "a running job writes `t` with the rest of its database" in shell.err
