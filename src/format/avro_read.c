@@ -1,4 +1,5 @@
 #include <snappy-c.h>
+#include <stdatomic.h>
 #include <zlib.h>
 #include <zstd.h>
 
@@ -6,6 +7,8 @@
 #include "format/avro.h"
 
 #define MAX_BLOCK_SIZE (256 * SILT_MIB)
+#define MAX_KEPT_SCHEMA_SIZE (16 * SILT_KIB)
+#define MAX_SPARE_SIZE (4 * SILT_MIB)
 enum { MAX_DEPTH = 32, MARKER_SIZE = 16, MAX_RECORD_VALUES = 4 << 20 };
 
 typedef struct node {
@@ -186,8 +189,12 @@ static bool unpack_null(silt_slice packed, silt_buf *out) {
     return true;
 }
 
+/* Making a context takes longer than reading a small manifest. */
+static ZSTD_DCtx *_Atomic spare_zstd;
+
 static bool unpack_zstd(silt_slice packed, silt_buf *out) {
-    ZSTD_DCtx *zstd = ZSTD_createDCtx();
+    ZSTD_DCtx *zstd = atomic_exchange(&spare_zstd, NULL);
+    if (!zstd) zstd = ZSTD_createDCtx();
     SILT_ASSERT(zstd);
     ZSTD_inBuffer input = {packed.data, packed.size, 0};
     size_t hint = 1;
@@ -199,7 +206,9 @@ static bool unpack_zstd(silt_slice packed, silt_buf *out) {
         stuck = ZSTD_isError(hint) || out->size > MAX_BLOCK_SIZE ||
                 (input.pos == input.size && output.pos < room);
     }
-    ZSTD_freeDCtx(zstd);
+    /* After a whole frame it is ready for the next. */
+    bool is_reusable = hint == 0 && ZSTD_sizeof_DCtx(zstd) <= MAX_SPARE_SIZE;
+    ZSTD_freeDCtx(is_reusable ? atomic_exchange(&spare_zstd, zstd) : zstd);
     return hint == 0 && input.pos == input.size;
 }
 
@@ -274,10 +283,47 @@ static silt_status read_records(silt_slice block, int64_t records, const node *t
     return SILT_OK;
 }
 
-struct silt_avro_reader {
-    json_t *schema; /* holds the names in `type` */
+typedef struct {
+    silt_slice text;
+    json_t *json; /* holds the names in `type` */
     silt_arena arena;
     node type;
+} compiled_schema;
+
+static void compiled_schema_free(compiled_schema *schema) {
+    if (!schema) return;
+    json_decref(schema->json);
+    silt_arena_clear(&schema->arena);
+    free(schema);
+}
+SILT_DEFINE_AUTO(compiled_schema);
+
+/* Metadata is many small files with a few schemas, which take longer to parse than the records. So
+ * the first schemas that a process meets stay for good. */
+static compiled_schema *_Atomic kept_schemas[16];
+
+/* NULL if it is damaged. `own` is set unless the schema is kept. */
+static const node *find_type(silt_slice text, compiled_schema **own) {
+    size_t slot = 0;
+    for (; slot < SILT_COUNT(kept_schemas); slot++) {
+        const compiled_schema *kept = atomic_load(&kept_schemas[slot]);
+        if (!kept) break;
+        if (silt_slice_equal(kept->text, text)) return &kept->type;
+    }
+    SILT_AUTO(compiled_schema) schema = SILT_NEW(compiled_schema);
+    schema->text = (silt_slice){silt_arena_copy(&schema->arena, text.data, text.size), text.size};
+    schema->json = json_loadb(text.data, text.size, 0, NULL);
+    if (!compile(schema->json, 0, &schema->arena, &schema->type)) return NULL;
+    compiled_schema *made = SILT_TAKE(schema), *none = NULL;
+    bool is_kept = slot < SILT_COUNT(kept_schemas) && text.size <= MAX_KEPT_SCHEMA_SIZE &&
+                   atomic_compare_exchange_strong(&kept_schemas[slot], &none, made);
+    if (!is_kept) *own = made;
+    return &made->type;
+}
+
+struct silt_avro_reader {
+    const node *type;
+    compiled_schema *own_schema; /* or NULL */
     unpacker *unpack;
     char marker[MARKER_SIZE];
     silt_buf block;
@@ -285,8 +331,7 @@ struct silt_avro_reader {
 
 void silt_avro_reader_free(silt_avro_reader *reader) {
     if (!reader) return;
-    json_decref(reader->schema);
-    silt_arena_clear(&reader->arena);
+    compiled_schema_free(reader->own_schema);
     silt_buf_clear(&reader->block);
     free(reader);
 }
@@ -298,8 +343,8 @@ silt_status silt_avro_open(silt_slice *file, silt_avro_reader **out, silt_error 
     }
     SILT_AUTO(silt_avro_reader) reader = SILT_NEW(silt_avro_reader);
     memcpy(reader->marker, head.marker.data, MARKER_SIZE);
-    reader->schema = json_loadb(head.schema.data, head.schema.size, 0, NULL);
-    if (!compile(reader->schema, 0, &reader->arena, &reader->type)) {
+    reader->type = find_type(head.schema, &reader->own_schema);
+    if (!reader->type) {
         return silt_fail(err, SILT_ECORRUPT, "the Avro schema is damaged, or is not Paimon's");
     }
     reader->unpack = find_unpacker(head.codec);
@@ -314,7 +359,7 @@ silt_status silt_avro_open(silt_slice *file, silt_avro_reader **out, silt_error 
 
 ssize_t silt_avro_find_field(const silt_avro_reader *reader, const char *name) {
     /* Old releases make the record itself nullable. */
-    const node *record = &reader->type;
+    const node *record = reader->type;
     if (record->kind == NODE_UNION) record = &record->parts[record->count - 1];
     for (size_t i = 0; record->kind == NODE_RECORD && i < record->count; i++) {
         if (strcmp(record->parts[i].name, name) == 0) return (ssize_t)i;
@@ -341,8 +386,7 @@ silt_status silt_avro_read_block(silt_avro_reader *reader, silt_slice *file,
         !reader->unpack(packed, &reader->block)) {
         return silt_fail(err, SILT_ECORRUPT, "an Avro block is damaged or cut short");
     }
-    return read_records(silt_buf_slice(&reader->block), records, &reader->type, visit, context,
-                        err);
+    return read_records(silt_buf_slice(&reader->block), records, reader->type, visit, context, err);
 }
 
 static bool fails_checksum(silt_slice file) {

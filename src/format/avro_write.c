@@ -1,4 +1,5 @@
 #include <snappy-c.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <zlib.h>
 #include <zstd.h>
@@ -19,15 +20,19 @@ void silt_avro_add_bytes(silt_buf *out, silt_slice value) {
     silt_buf_add_slice(out, value);
 }
 
+/* Making a context takes longer than compressing a small manifest. */
+static ZSTD_CCtx *_Atomic spare_zstd;
+
 static void pack_zstd(silt_slice block, silt_buf *out) {
     size_t bound = ZSTD_compressBound(block.size);
-    ZSTD_CCtx *zstd = ZSTD_createCCtx();
+    ZSTD_CCtx *zstd = atomic_exchange(&spare_zstd, NULL);
+    if (!zstd) zstd = ZSTD_createCCtx();
     SILT_ASSERT(zstd);
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_compressionLevel, 1);
     /* Other readers verify only the checksum of the frame. */
     ZSTD_CCtx_setParameter(zstd, ZSTD_c_checksumFlag, 1);
     size_t size = ZSTD_compress2(zstd, silt_buf_reserve(out, bound), bound, block.data, block.size);
-    ZSTD_freeCCtx(zstd);
+    ZSTD_freeCCtx(atomic_exchange(&spare_zstd, zstd));
     SILT_ASSERT(!ZSTD_isError(size));
     out->size = size;
 }
