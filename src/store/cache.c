@@ -205,7 +205,7 @@ static silt_status cached_create(silt_store *store, const char *path, silt_outpu
     SILT_TRY(self->inner->ops->create(self->inner, path, out, err));
     if (!silt_never_changes(path)) return SILT_OK;
     cached_output *output = SILT_NEW(cached_output);
-    *output = (cached_output){.output = {output_write, output_finish, output_destroy, 0},
+    *output = (cached_output){.output = {output_write, output_finish, output_destroy, 0, NULL},
                               .inner = *out,
                               .store = self,
                               .path = silt_strdup(path),

@@ -130,6 +130,13 @@ static silt_status output_write(silt_output *output, const void *bytes, size_t s
     return SILT_OK;
 }
 
+static silt_status output_start_finish(silt_output *output, silt_error *err) {
+    local_output *self = (local_output *)output;
+    SILT_TRY(write_pending(self, err));
+    sync_file_range(self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+    return SILT_OK;
+}
+
 static silt_status output_finish(silt_output *output, silt_error *err) {
     local_output *self = (local_output *)output;
     SILT_TRY(write_pending(self, err));
@@ -158,9 +165,10 @@ static silt_status create_file(const char *path, silt_output **out, silt_error *
     }
     if (fd < 0) return silt_fail_errno(err, errno, "cannot create %s", path);
     local_output *self = SILT_NEW(local_output);
-    *self = (local_output){.output = {output_write, output_finish, output_destroy, 0},
-                           .path = silt_strdup(path),
-                           .fd = fd};
+    *self = (local_output){
+        .output = {output_write, output_finish, output_destroy, 0, output_start_finish},
+        .path = silt_strdup(path),
+        .fd = fd};
     *out = &self->output;
     return SILT_OK;
 }

@@ -43,6 +43,8 @@ struct silt_output {
     silt_status (*finish)(silt_output *self, silt_error *err); /* makes the contents durable */
     void (*destroy)(silt_output *self);                        /* unfinished, the file is removed */
     int64_t size;
+    /* Or NULL. Starts what `finish` waits for, so that several files can share the wait. */
+    silt_status (*start_finish)(silt_output *self, silt_error *err);
 };
 
 /* Tells other processes that files in a directory may be about to be committed. It ends when it is

@@ -194,7 +194,7 @@ const silt_option_spec silt_option_specs[] = {
     {"snapshot.time-retained", DURATION(snapshot_retention_ms), "1 h",
      .doc = "How long a snapshot is kept once there is a newer one."},
     {"snapshot.expire.limit", INT(expire_limit), "50", .least = 1,
-     .doc = "The most snapshots that one commit expires."},
+     .doc = "The most snapshots that expire at a time."},
     {"snapshot.clean-empty-directories", BOOL(cleans_directories), "false",
      .doc = "Expiry also removes the directories of buckets and partitions that it empties."},
     {"changelog.num-retained.min", INT(min_changelogs), NULL, .least = 1,

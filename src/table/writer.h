@@ -64,8 +64,8 @@ SILT_CHECKED silt_status silt_writer_request_compaction(silt_writer *writer,
                                                         const silt_batch *partitions, bool fully,
                                                         silt_error *err);
 
-/* Whether a commit would store anything: rows, an overwrite, a finished compaction, or the
- * snapshot for a job's automatic tag. */
+/* Whether a commit would do anything: store rows, an overwrite, a finished compaction or the
+ * snapshot for a job's automatic tag, or begin an expiry that was put off. */
 bool silt_writer_has_changes(silt_writer *writer);
 
 typedef struct {
@@ -132,5 +132,6 @@ typedef struct {
  * if claims, commits and checks have come across one since the last call. */
 silt_loss silt_writer_take_loss(silt_writer *writer);
 
-/* At a clean stop: saves the committed state outside the snapshots and lets them expire. */
+/* At a job's clean stop: ends its expiry, saves the committed state outside the snapshots, and lets
+ * them expire. */
 SILT_CHECKED silt_status silt_writer_release(silt_writer *writer, silt_error *err);

@@ -223,7 +223,7 @@ silt_status silt_hdfs_create(silt_store *store, const char *path, silt_output **
                              silt_error *err) {
     (void)err;
     hdfs_output *self = SILT_NEW(hdfs_output);
-    *self = (hdfs_output){.output = {output_write, output_finish, output_destroy, 0},
+    *self = (hdfs_output){.output = {output_write, output_finish, output_destroy, 0, NULL},
                           .store = (silt_hdfs *)store,
                           .path = silt_strdup(path)};
     *out = &self->output;

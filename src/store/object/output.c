@@ -143,7 +143,7 @@ static void output_destroy(silt_output *output) {
 
 silt_output *silt_object_create(silt_bucket_client *bucket, const char *key) {
     object_output *self = SILT_NEW(object_output);
-    self->output = (silt_output){output_write, output_finish, output_destroy, 0};
+    self->output = (silt_output){output_write, output_finish, output_destroy, 0, NULL};
     self->upload = (upload){.bucket = bucket, .key = silt_strdup(key)};
     return &self->output;
 }

@@ -145,12 +145,3 @@ char *silt_unique_name(const char *prefix, const char *suffix) {
     silt_uuid(uuid);
     return silt_sprintf("%s%s-0%s", prefix, uuid, suffix);
 }
-
-silt_status silt_manifest_file_write(const silt_layout *layout, const char *prefix,
-                                     silt_slice contents, silt_strings *written, const char **name,
-                                     silt_error *err) {
-    SILT_PUSH(written, silt_unique_name(prefix, ""));
-    *name = written->items[written->count - 1];
-    SILT_AUTO_FREE char *path = silt_layout_path(layout, "manifest/%s", *name);
-    return silt_store_write(layout->store, path, contents, err);
-}

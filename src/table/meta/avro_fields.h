@@ -60,10 +60,5 @@ SILT_CHECKED silt_status silt_manifest_file_read(const silt_layout *layout, cons
                                                  int64_t size, silt_avro_visitor *visit,
                                                  void *context, silt_error *err);
 
-/* Writes a file with a new name into manifest/, and adds that name to `written`. */
-SILT_CHECKED silt_status silt_manifest_file_write(const silt_layout *layout, const char *prefix,
-                                                  silt_slice contents, silt_strings *written,
-                                                  const char **name, silt_error *err);
-
 /* PREFIX, a UUID, "-0" and SUFFIX: the form of Paimon's names. */
 SILT_FRESH char *silt_unique_name(const char *prefix, const char *suffix);

@@ -119,15 +119,15 @@ static void encode_file(const silt_index_file *file, silt_buf *out) {
 }
 
 silt_status silt_index_write(const silt_layout *layout, const silt_index *index,
-                             silt_strings *written, const char **name, silt_error *err) {
+                             silt_staging *written, const char **name, silt_error *err) {
     SILT_LOCAL(silt_avro_writer) writer = {0};
     silt_avro_begin(&writer, index_schema, (silt_avro_codec)layout->config.manifest_codec);
     SILT_EACH(file, index) {
         encode_file(file, &writer.block);
         silt_avro_end_record(&writer);
     }
-    return silt_manifest_file_write(layout, "index-manifest-", silt_avro_finish(&writer), written,
-                                    name, err);
+    return silt_staging_add(written, layout, "index-manifest-", silt_avro_finish(&writer), name,
+                            err);
 }
 
 silt_status silt_index_file_path(const silt_layout *layout, const silt_index_file *file, char **out,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "table/meta/file.h"
+#include "table/meta/staging.h"
 
 #define SILT_HASH_INDEX "HASH"
 #define SILT_DELETION_INDEX "DELETION_VECTORS"
@@ -36,7 +37,7 @@ void silt_index_clear(silt_index *index);
 SILT_CHECKED silt_status silt_index_read(const silt_layout *layout, const char *name,
                                          silt_index *out, silt_error *err);
 SILT_CHECKED silt_status silt_index_write(const silt_layout *layout, const silt_index *index,
-                                          silt_strings *written, const char **name,
+                                          silt_staging *written, const char **name,
                                           silt_error *err);
 
 SILT_CHECKED silt_status silt_index_file_path(const silt_layout *layout,

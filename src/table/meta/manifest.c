@@ -142,7 +142,7 @@ silt_status silt_manifest_list_read(const silt_layout *layout, silt_list_ref lis
 }
 
 silt_status silt_manifest_list_write(const silt_layout *layout, const silt_manifests *manifests,
-                                     silt_strings *written, silt_list_ref *out, silt_error *err) {
+                                     silt_staging *written, silt_list_ref *out, silt_error *err) {
     SILT_LOCAL(silt_avro_writer) writer = {0};
     silt_avro_begin(&writer, list_schema, (silt_avro_codec)layout->config.manifest_codec);
     SILT_EACH(manifest, manifests) {
@@ -161,7 +161,7 @@ silt_status silt_manifest_list_write(const silt_layout *layout, const silt_manif
     }
     silt_slice contents = silt_avro_finish(&writer);
     out->size = (int64_t)contents.size;
-    return silt_manifest_file_write(layout, "manifest-list-", contents, written, &out->name, err);
+    return silt_staging_add(written, layout, "manifest-list-", contents, &out->name, err);
 }
 
 static void decode_file(silt_field_reader *in, silt_file *file) {
@@ -282,7 +282,7 @@ static void summarise(const silt_entry *entry, silt_manifest *manifest) {
 
 /* Writes one manifest of the entries from *next on, and moves *next past them. */
 static silt_status write_one(const silt_layout *layout, const silt_entries *entries, size_t *next,
-                             silt_strings *written, silt_manifests *out, silt_error *err) {
+                             silt_staging *written, silt_manifests *out, silt_error *err) {
     silt_manifest manifest = {.min_bucket = INT32_MAX,
                               .max_bucket = INT32_MIN,
                               .min_level = INT32_MAX,
@@ -307,13 +307,13 @@ static silt_status write_one(const silt_layout *layout, const silt_entries *entr
     silt_stats_finish(stats, &arena, &manifest.partition_stats);
     silt_slice contents = silt_avro_finish(&writer);
     manifest.size = (int64_t)contents.size;
-    SILT_TRY(silt_manifest_file_write(layout, "manifest-", contents, written, &manifest.name, err));
+    SILT_TRY(silt_staging_add(written, layout, "manifest-", contents, &manifest.name, err));
     silt_manifests_add(out, &manifest);
     return SILT_OK;
 }
 
 silt_status silt_manifests_write(const silt_layout *layout, const silt_entries *entries,
-                                 silt_strings *written, silt_manifests *out, silt_error *err) {
+                                 silt_staging *written, silt_manifests *out, silt_error *err) {
     for (size_t next = 0; next < entries->count;) {
         SILT_TRY(write_one(layout, entries, &next, written, out, err));
     }

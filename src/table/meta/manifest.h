@@ -1,12 +1,10 @@
 /* Manifests record files being added and removed; a manifest list names manifests. Replaying a
- * snapshot's base list and then its delta list gives its live files.
- *
- * Functions that write add the names of their files to `written`, so that a commit that loses its
- * race can take them away again. */
+ * snapshot's base list and then its delta list gives its live files. */
 #pragma once
 
 #include "table/meta/file.h"
 #include "table/meta/snapshot.h"
+#include "table/meta/staging.h"
 
 typedef struct {
     bool is_removal;
@@ -51,9 +49,9 @@ SILT_CHECKED silt_status silt_list_entries_read(const silt_layout *layout, silt_
 
 /* Writes as many manifests as the target size asks for, and adds them to `out`. */
 SILT_CHECKED silt_status silt_manifests_write(const silt_layout *layout,
-                                              const silt_entries *entries, silt_strings *written,
+                                              const silt_entries *entries, silt_staging *written,
                                               silt_manifests *out, silt_error *err);
 SILT_CHECKED silt_status silt_manifest_list_write(const silt_layout *layout,
                                                   const silt_manifests *manifests,
-                                                  silt_strings *written, silt_list_ref *out,
+                                                  silt_staging *written, silt_list_ref *out,
                                                   silt_error *err);

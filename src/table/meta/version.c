@@ -13,6 +13,17 @@ void silt_version_clear(silt_version *version) {
     silt_index_clear(&version->index);
 }
 
+void silt_version_copy(silt_version *to, const silt_version *from) {
+    silt_snapshot_copy(&to->snapshot, &from->snapshot);
+    SILT_EACH(manifest, &from->manifests) silt_manifests_add(&to->manifests, manifest);
+    SILT_EACH(bucket, &from->buckets.entries) {
+        silt_files *files = SILT_NEW(silt_files);
+        silt_files_add_all(files, bucket->value);
+        silt_map_put(&to->buckets, bucket->key, files);
+    }
+    SILT_EACH(file, &from->index) silt_index_add(&to->index, file);
+}
+
 void silt_version_apply(silt_version *version, const silt_entries *entries) {
     SILT_LOCAL(silt_buf) id = {0};
     SILT_EACH(entry, entries) {

@@ -13,6 +13,7 @@ typedef struct {
 } silt_version;
 
 void silt_version_clear(silt_version *version);
+void silt_version_copy(silt_version *to, const silt_version *from); /* `to` is empty */
 
 /* These replace what `out` holds. */
 SILT_CHECKED silt_status silt_version_load(const silt_layout *layout, const silt_snapshot *snapshot,

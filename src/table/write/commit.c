@@ -11,20 +11,35 @@ void silt_commit_clear(silt_commit *commit) {
 /* The next snapshot while it is being written. */
 typedef struct {
     const silt_layout *layout;
-    silt_strings written; /* in manifest/ */
+    silt_staging written;
     silt_manifests manifests;
     silt_index index;
     silt_snapshot snapshot;
 } next_snapshot;
 
 static void next_snapshot_clear(next_snapshot *self) {
-    silt_strings_clear(&self->written);
+    silt_staging_clear(&self->written);
     silt_manifests_clear(&self->manifests);
     silt_index_clear(&self->index);
     silt_snapshot_clear(&self->snapshot);
 }
 
-/* The first manifest to merge, with all after it. Usually that is the tail of small ones; once
+static int64_t count_entries(const silt_manifest *manifest) {
+    return manifest->additions + manifest->removals;
+}
+
+/* Of the small manifests, the older ones stay while each has more entries than all after it. So an
+ * entry is written again only when its manifest doubles, however many files the table has. */
+static size_t first_outweighed(const silt_manifests *manifests, size_t first, size_t most_kept) {
+    int64_t entries = 0;
+    for (size_t i = first; i < manifests->count; i++)
+        entries += count_entries(&manifests->items[i]);
+    for (; most_kept && 2 * count_entries(&manifests->items[first]) > entries; most_kept--)
+        entries -= count_entries(&manifests->items[first++]);
+    return first;
+}
+
+/* The first manifest to merge, with all after it. Usually that is in the tail of small ones; once
  * removals have piled up it is everything, so that they cancel against the large ones. */
 static size_t first_to_merge(const silt_config *config, const silt_manifests *manifests) {
     int64_t untidy_bytes = 0;
@@ -36,8 +51,9 @@ static size_t first_to_merge(const silt_config *config, const silt_manifests *ma
         if (is_small || manifest->removals) untidy_bytes += manifest->size;
     }
     if (untidy_bytes > config->manifest_full_merge_bytes) return 0;
-    bool enough = (int64_t)(manifests->count - small_from) >= config->manifest_merge_count;
-    return enough ? small_from : manifests->count;
+    size_t enough = (size_t)config->manifest_merge_count;
+    if (manifests->count - small_from < enough) return manifests->count;
+    return first_outweighed(manifests, small_from, enough / 3);
 }
 
 static silt_status write_base(next_snapshot *self, const silt_version *version, silt_list_ref *out,
@@ -128,8 +144,7 @@ static silt_status write_next(next_snapshot *self, const silt_commit *commit,
     if (commit->index_updates.count) {
         SILT_TRY(write_index(self, &version->index, &commit->index_updates, &index, err));
     }
-    SILT_AUTO_FREE char *directory = silt_layout_path(self->layout, "manifest");
-    SILT_TRY(self->layout->store->ops->sync(self->layout->store, directory, err));
+    SILT_TRY(silt_staging_finish(&self->written, self->layout, err));
 
     json_int_t gained = rows_gained(&commit->entries);
     SILT_AUTO(json_t) json = json_pack(
@@ -185,7 +200,7 @@ static silt_status has_successor(const next_snapshot *self, bool *out, silt_erro
     silt_status status = silt_snapshot_read(self->layout, self->snapshot.id + 1, &next, err);
     if (status == SILT_OK) status = silt_manifest_list_read(self->layout, next.base, &base, err);
     if (status != SILT_OK) return status == SILT_ENOTFOUND ? SILT_OK : status;
-    SILT_EACH(manifest, &base) *out |= silt_strings_find(&self->written, manifest->name) >= 0;
+    SILT_EACH(manifest, &base) *out |= silt_strings_find(&self->written.names, manifest->name) >= 0;
     return SILT_OK;
 }
 
@@ -228,7 +243,7 @@ silt_status silt_commit_try(const silt_layout *layout, const silt_commit *commit
     silt_status status = write_next(&next, commit, version, err);
     if (status == SILT_OK) status = publish(&next, &version->snapshot, outcome, err);
     if (*outcome == SILT_NOT_COMMITTED) {
-        SILT_EACH(name, &next.written) {
+        SILT_EACH(name, &next.written.names) {
             SILT_AUTO_FREE char *path = silt_layout_path(layout, "manifest/%s", *name);
             silt_store_discard(layout->store, path);
         }

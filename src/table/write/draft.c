@@ -89,16 +89,15 @@ silt_status silt_draft_save(silt_draft *draft, json_t **out, silt_error *err) {
     SILT_EACH(bucket, &draft->writer->buckets) silt_files_add_all(&files, &(*bucket)->live);
     SILT_LOCAL(silt_entries) entries = {0};
     SILT_LOCAL(silt_manifests) manifests = {0};
-    SILT_LOCAL(silt_strings) written = {0};
+    SILT_LOCAL(silt_staging) written = {0};
     silt_list_ref list = {0};
     silt_entries_add(&entries, false, &files);
     SILT_TRY(silt_manifests_write(layout, &entries, &written, &manifests, err));
     SILT_TRY(silt_manifest_list_write(layout, &manifests, &written, &list, err));
-    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "manifest");
-    SILT_TRY(layout->store->ops->sync(layout->store, directory, err));
+    SILT_TRY(silt_staging_finish(&written, layout, err));
     *out = json_pack("{ss sI}", "list", list.name, "size", (json_int_t)list.size);
     SILT_EACH(bucket, &draft->writer->buckets) silt_bucket_disown(*bucket);
-    supersede(draft, &files, &written);
+    supersede(draft, &files, &written.names);
     return SILT_OK;
 }
 

@@ -4,7 +4,7 @@
  */
 #define STREAMING_BYTES (4 * SILT_MIB)
 
-enum { COMMITTERS = 16 };
+enum { COMMITTERS = 16, EXPIRERS = 4 };
 
 silt_write_group *silt_write_group_new(size_t memory_bytes) {
     silt_write_group *group = SILT_NEW(silt_write_group);
@@ -12,6 +12,7 @@ silt_write_group *silt_write_group_new(size_t memory_bytes) {
     group->memory = memory_bytes;
     group->flushes = silt_pool_new("silt-flush", SILT_MIN(cores, 8));
     group->compactions = silt_pool_new("silt-compact", SILT_MIN(cores, 4));
+    group->expiries = silt_pool_new("silt-expire", EXPIRERS);
     return group;
 }
 
@@ -20,6 +21,7 @@ void silt_write_group_free(silt_write_group *group) {
     SILT_ASSERT(group->writers.count == 0);
     silt_pool_free(group->flushes);
     silt_pool_free(group->compactions);
+    silt_pool_free(group->expiries);
     free(group->writers.items);
     free(group);
 }

@@ -1,6 +1,6 @@
 /* The writer's parts: writer.c takes rows in, group.c shares memory, schedule.c has buckets
  * compacted, overwrite.c takes rows away, rebase.c follows other writers, publish.c commits, and
- * upkeep.c tidies after that. */
+ * upkeep.c and retention.c tidy after that. */
 #pragma once
 
 #include "base/random.h"
@@ -13,6 +13,7 @@
 struct silt_write_group {
     size_t memory; /* half for rows that are arriving, half for those being flushed */
     silt_pool *flushes, *compactions; /* apart, so that a commit never queues behind a compaction */
+    silt_pool *expiries;
     SILT_VEC(silt_writer *) writers;
     bool is_committing; /* on several threads, so no writer may touch another */
 };
@@ -22,6 +23,7 @@ typedef struct {
     silt_map buckets;                /* from the number's bytes to silt_bucket */
     SILT_VEC(silt_bucket *) nearest; /* the same for low numbers, or NULL */
     silt_assigner *assigner;         /* loaded when needed */
+    int64_t used_at;                 /* by the writer's count of commits */
 } silt_partition;
 
 struct silt_writer {
@@ -53,6 +55,12 @@ struct silt_writer {
     int64_t inspected_snapshot; /* for a loss */
     int64_t tag_due_ms; /* when a period ends that a job must tag, rows or not; 0 is never */
     int64_t partitions_checked_ms; /* for expiry; by the wall clock, from the writer's start */
+    struct {
+        silt_task *task;  /* or NULL */
+        int64_t snapshot; /* the latest when it began */
+        int64_t next_ms;
+        bool is_owed; /* there has been a commit since */
+    } expiry;
 };
 
 /* Without a version. */
@@ -82,6 +90,9 @@ SILT_CHECKED silt_status silt_writer_end_flush(silt_writer *writer, silt_error *
 
 /* Forgets every bucket, with whatever of it is not committed. */
 void silt_writer_drop_buckets(silt_writer *writer);
+
+/* After a commit: forgets the buckets of partitions that have long been left alone. */
+void silt_writer_shed_partitions(silt_writer *writer);
 
 /* A bucket's files in the writer's version, with their deletion vectors. */
 SILT_CHECKED silt_status silt_writer_files(const silt_writer *writer, silt_slice partition,
@@ -126,7 +137,22 @@ SILT_CHECKED silt_status silt_writer_conflict(const silt_writer *writer, const c
 /* With `pin`, also keeps the snapshots from here on from expiring. */
 SILT_CHECKED silt_status silt_writer_save_claim(silt_writer *writer, bool pin, silt_error *err);
 
+/* Does so if the last time was long ago, or the pin would keep snapshots before `needed_from`. */
+SILT_CHECKED silt_status silt_writer_keep_up_claim(silt_writer *writer, int64_t needed_from,
+                                                   silt_error *err);
+
 bool silt_writer_owes_tag(const silt_writer *writer);
 
 /* After a commit, when nothing is buffered or uncommitted. */
 SILT_CHECKED silt_status silt_writer_keep_up(silt_writer *writer, bool input_ends, silt_error *err);
+
+/* Expires what the retention lets go. Unless `at_once`, a job does that in the background, and may
+ * put it off until silt_writer_expiry_is_due. */
+SILT_CHECKED silt_status silt_writer_expire(silt_writer *writer, const silt_version *latest,
+                                            bool at_once, silt_error *err);
+bool silt_writer_expiry_is_due(const silt_writer *writer);
+void silt_writer_await_expiry(silt_writer *writer);
+
+/* A failure of upkeep leaves the commit as it is, so it is only logged. */
+void silt_writer_warn_unless_done(const silt_writer *writer, const char *chore, silt_status status,
+                                  const silt_error *err);

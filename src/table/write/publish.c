@@ -1,7 +1,6 @@
 /* A writer's commits: the APPEND snapshot with the new rows, the
  * COMPACT snapshot after it, and the upkeep that follows. */
 #include "base/clock.h"
-#include "base/log.h"
 #include "table/write/internal.h"
 
 static silt_status check_present(const silt_layout *layout, const silt_entries *entries,
@@ -196,10 +195,13 @@ silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
         silt_error_wrap(err, "the rows are committed to %s, but their compaction is not", name);
     }
     SILT_TRY(status);
-    if (writer->version.snapshot.id != before &&
-        silt_writer_keep_up(writer, request.finish_compaction, err) != SILT_OK) {
-        silt_log(SILT_LOG_WARN, "cannot expire snapshots of %s: %s", name, err->message);
+    silt_writer_shed_partitions(writer);
+    if (writer->version.snapshot.id != before) {
+        status = silt_writer_keep_up(writer, request.finish_compaction, err);
+    } else if (silt_writer_expiry_is_due(writer)) {
+        status = silt_writer_expire(writer, &writer->version, request.finish_compaction, err);
     }
+    silt_writer_warn_unless_done(writer, "expire snapshots", status, err);
     return SILT_OK;
 }
 
@@ -269,7 +271,11 @@ silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err) {
 }
 
 silt_status silt_writer_release(silt_writer *writer, silt_error *err) {
-    if (!writer->claim.epoch) return SILT_OK;
-    SILT_TRY(silt_writer_check_claim(writer, err));
-    return silt_writer_save_claim(writer, false, err);
+    silt_writer_await_expiry(writer);
+    if (writer->claim.epoch) SILT_TRY(silt_writer_check_claim(writer, err));
+    if (writer->expiry.is_owed) {
+        silt_status status = silt_writer_expire(writer, &writer->version, true, err);
+        silt_writer_warn_unless_done(writer, "expire snapshots", status, err);
+    }
+    return writer->claim.epoch ? silt_writer_save_claim(writer, false, err) : SILT_OK;
 }

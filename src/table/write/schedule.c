@@ -1,6 +1,8 @@
 /* Decides when a writer's buckets are compacted, and for which compactions a commit waits. */
 #include "table/write/internal.h"
 
+enum { QUIET_COMMITS = 32 };
+
 /* As in Paimon, a batch leaves the small files of an unbucketed table to `sys.compact`. */
 static bool compacts_unasked(const silt_writer *writer) {
     const silt_layout *layout = writer->layout;
@@ -78,8 +80,44 @@ silt_status silt_writer_adopt_backlog(silt_writer *writer, silt_error *err) {
     return SILT_OK;
 }
 
+static bool is_at_rest(const silt_writer *writer, const silt_partition *partition) {
+    SILT_EACH(entry, &partition->buckets.entries) {
+        const silt_bucket *bucket = entry->value;
+        if (bucket->compaction || bucket->is_compacted || bucket->missing_file ||
+            (compacts_unasked(writer) &&
+             silt_files_await_compaction(&bucket->live, writer->layout)))
+            return false;
+    }
+    return true;
+}
+
+/* Each commit looks at every bucket that is loaded, and a job may write new partitions for years.
+ * A partition stays until it has had its periodic full compaction. */
+void silt_writer_shed_partitions(silt_writer *writer) {
+    if (!writer->layout->partition.count || writer->commits % QUIET_COMMITS) return;
+    int64_t quiet = SILT_MAX(QUIET_COMMITS, writer->layout->config.commits_per_full_compaction);
+    SILT_EACH(entry, &writer->partitions.entries) {
+        silt_partition *partition = entry->value;
+        if (writer->commits - partition->used_at <= quiet || !is_at_rest(writer, partition))
+            continue;
+        silt_map_clear(&partition->buckets);
+        SILT_VEC_CLEAR(&partition->nearest);
+    }
+    size_t kept = 0;
+    SILT_EACH(bucket, &writer->buckets) {
+        const silt_partition *partition = silt_map_get(&writer->partitions, (*bucket)->partition);
+        if (partition->buckets.entries.count) {
+            writer->buckets.items[kept++] = *bucket;
+        } else {
+            silt_bucket_free(*bucket, writer->layout);
+        }
+    }
+    writer->buckets.count = kept;
+}
+
 bool silt_writer_has_changes(silt_writer *writer) {
-    bool found = writer->has_rows || writer->mode != SILT_ADDING || silt_writer_owes_tag(writer);
+    bool found = writer->has_rows || writer->mode != SILT_ADDING || silt_writer_owes_tag(writer) ||
+                 silt_writer_expiry_is_due(writer);
     SILT_EACH(at, &writer->buckets) {
         const silt_bucket *bucket = *at;
         found =

@@ -13,9 +13,8 @@ silt_status silt_writer_save_claim(silt_writer *writer, bool pin, silt_error *er
     return SILT_OK;
 }
 
-/* One chore that fails does not hold up the others. */
-static void warn_unless_done(const silt_writer *writer, const char *chore, silt_status status,
-                             const silt_error *err) {
+void silt_writer_warn_unless_done(const silt_writer *writer, const char *chore, silt_status status,
+                                  const silt_error *err) {
     if (status == SILT_OK) return;
     silt_log(SILT_LOG_WARN, "cannot %s of %s: %s%s%s", chore, silt_table_name(writer->table),
              err->message, *err->cure ? "; " : "", err->cure);
@@ -29,11 +28,11 @@ static void keep_up_tags(silt_writer *writer, silt_error *err) {
     const silt_layout *layout = writer->layout;
     silt_status status = silt_tag_periods(layout, &writer->version.snapshot, writer->user,
                                           writer->commits, &writer->tag_due_ms, err);
-    warn_unless_done(writer, "create tags", status, err);
+    silt_writer_warn_unless_done(writer, "create tags", status, err);
     if (!layout->config.tags_expire) return;
     SILT_LOCAL(silt_strings) expired = {0};
     status = silt_history_expire_tags(writer->table, SILT_UNSET, &expired, err);
-    warn_unless_done(writer, "expire tags", status, err);
+    silt_writer_warn_unless_done(writer, "expire tags", status, err);
 }
 
 static silt_status verify_claim(const void *writer, const silt_snapshot *parent, silt_error *err) {
@@ -58,12 +57,11 @@ static silt_status expire_partitions(silt_writer *writer, bool input_ends, silt_
     return silt_partitions_expire(writer->layout, &committer, after, &expired, err);
 }
 
-static silt_status keep_up_claim(silt_writer *writer, silt_snapshot_range expiring,
-                                 silt_error *err) {
+silt_status silt_writer_keep_up_claim(silt_writer *writer, int64_t needed_from, silt_error *err) {
     int64_t interval_ms = CHECKPOINT_INTERVAL_MS;
     int64_t consumers_last_ms = writer->layout->config.consumer_retention_ms;
     if (consumers_last_ms != SILT_UNSET) interval_ms = SILT_MIN(interval_ms, consumers_last_ms / 2);
-    bool is_due = expiring.end > writer->saved_snapshot ||
+    bool is_due = needed_from > writer->saved_snapshot ||
                   silt_steady_ms() - writer->saved_at_ms >= interval_ms;
     return writer->claim.epoch && is_due ? silt_writer_save_claim(writer, true, err) : SILT_OK;
 }
@@ -72,22 +70,16 @@ silt_status silt_writer_keep_up(silt_writer *writer, bool input_ends, silt_error
     const silt_layout *layout = writer->layout;
     const silt_version *latest = &writer->version;
     if (input_ends && !writer->keeps_going) {
-        warn_unless_done(writer, "tag this batch", silt_tag_batch(layout, &latest->snapshot, err),
-                         err);
+        silt_writer_warn_unless_done(writer, "tag this batch",
+                                     silt_tag_batch(layout, &latest->snapshot, err), err);
     }
-    silt_snapshot_range range = {0};
     writer->tag_due_ms = 0;
-    if (layout->config.write_only) return keep_up_claim(writer, range, err);
+    if (layout->config.write_only) return silt_writer_keep_up_claim(writer, 0, err);
 
     keep_up_tags(writer, err);
     SILT_LOCAL(silt_version) after = {0};
     silt_status status = expire_partitions(writer, input_ends, &after, err);
-    warn_unless_done(writer, "expire partitions", status, err);
+    silt_writer_warn_unless_done(writer, "expire partitions", status, err);
     if (status == SILT_OK && after.snapshot.id) latest = &after;
-    SILT_TRY(silt_expiry_plan(layout, silt_retention_of(writer->table), latest->snapshot.id, &range,
-                              err));
-    SILT_TRY(keep_up_claim(writer, range, err));
-    warn_unless_done(writer, "expire consumers", silt_consumers_expire(layout, err), err);
-    SILT_TRY(silt_expiry_run(layout, latest, &range, err));
-    return silt_changelogs_expire(layout, latest, err);
+    return silt_writer_expire(writer, latest, input_ends, err);
 }

@@ -85,6 +85,7 @@ void silt_writer_drop_buckets(silt_writer *writer) {
 
 void silt_writer_free(silt_writer *writer) {
     if (!writer) return;
+    silt_writer_await_expiry(writer);
     silt_writer_drop_buckets(writer);
     silt_write_group *group = writer->group;
     SILT_EACH(member, &group->writers) {
@@ -146,10 +147,12 @@ static silt_status find_partition(silt_writer *writer, silt_slice bytes, silt_pa
                                   silt_error *err) {
     *out = silt_map_get(&writer->partitions, bytes);
     if (!*out || writer->mode != SILT_OVERWRITING) SILT_TRY(check_partition(writer, bytes, err));
-    if (*out) return SILT_OK;
-    silt_map_entry *entry = silt_map_entry_for(&writer->partitions, bytes);
-    *out = entry->value = SILT_NEW(silt_partition);
-    (*out)->bytes = entry->key;
+    if (!*out) {
+        silt_map_entry *entry = silt_map_entry_for(&writer->partitions, bytes);
+        *out = entry->value = SILT_NEW(silt_partition);
+        (*out)->bytes = entry->key;
+    }
+    (*out)->used_at = writer->commits;
     return SILT_OK;
 }
 
