@@ -127,6 +127,26 @@ silt_status open_reader(silt_input *input, const silt_file_request &request, sil
     return SILT_OK;
 }
 
+// What the writers of Parquet and ORC both have.
+class ColumnarWriter : public silt_file_writer {
+  public:
+    StoreError error;
+
+    ~ColumnarWriter() {
+        for (silt_extremes &column : extremes_) silt_extremes_clear(&column);
+    }
+
+  protected:
+    void start(const silt_type *schema) {
+        schema_ = schema;
+        extremes_.resize(schema->field_count);
+        extremes = extremes_.data();
+    }
+
+    const silt_type *schema_ = nullptr;
+    std::vector<silt_extremes> extremes_;
+};
+
 template <class Writer, class Body>
 silt_status guard_writer(silt_file_writer *self, silt_error *err, Body body) {
     Writer &writer = *static_cast<Writer *>(self);

@@ -25,13 +25,13 @@ silt_status silt_file_format_of(const char *file_name, silt_file_format *out, si
 }
 
 silt_status silt_file_writer_open(silt_output *output, const silt_encoding *encoding,
-                                  const silt_batch *sample, silt_file_writer **out,
+                                  const silt_type *schema, silt_file_writer **out,
                                   silt_error *err) {
     SILT_ASSERT(encoding->format != SILT_AVRO);
     if (encoding->format == SILT_ORC) {
-        return silt_orc_writer_open(output, encoding, sample->schema, out, err);
+        return silt_orc_writer_open(output, encoding, schema, out, err);
     }
-    return silt_parquet_writer_open(output, encoding, sample, out, err);
+    return silt_parquet_writer_open(output, encoding, schema, out, err);
 }
 
 void silt_file_writer_free(silt_file_writer *writer) {

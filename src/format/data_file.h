@@ -3,6 +3,7 @@
 
 #include "base/zone.h"
 #include "column/batch.h"
+#include "column/extremes.h"
 #include "store/store.h"
 
 typedef enum { SILT_PARQUET, SILT_ORC, SILT_AVRO /* only read */ } silt_file_format;
@@ -28,6 +29,9 @@ typedef struct {
     int64_t block_bytes; /* of a row group or stripe, which is held in memory, compressed */
     /* ORC's legacy form stores an instant's UTC time as if it were the time in this zone. */
     const silt_zone *instant_zone;
+    /* The first columns may repeat later ones, which are listed here and then encoded once. */
+    const size_t *repeated;
+    size_t repeated_count;
 } silt_encoding;
 
 typedef struct silt_file_writer silt_file_writer;
@@ -39,12 +43,12 @@ struct silt_file_writer {
     int64_t (*size)(silt_file_writer *self); /* estimated, were it finished now */
     silt_status (*finish)(silt_file_writer *self, silt_error *err);
     void (*destroy)(silt_file_writer *self);
+    silt_extremes *extremes; /* of each column of Parquet and ORC, once the file is finished */
 };
 
-/* `sample` gives the schema and guides the choice of encodings; it is not written. The output is
- * borrowed, and the caller's to finish. */
+/* The output is borrowed, and the caller's to finish. */
 SILT_CHECKED silt_status silt_file_writer_open(silt_output *output, const silt_encoding *encoding,
-                                               const silt_batch *sample, silt_file_writer **out,
+                                               const silt_type *schema, silt_file_writer **out,
                                                silt_error *err);
 void silt_file_writer_free(silt_file_writer *writer);
 SILT_DEFINE_AUTO(silt_file_writer);

@@ -56,9 +56,9 @@ silt_status silt_records_read(silt_input *input, const silt_record_format *forma
 }
 
 silt_status silt_records_write(silt_output *output, const silt_record_format *format,
-                               const silt_batch *sample, silt_file_writer **out, silt_error *err) {
+                               const silt_type *schema, silt_file_writer **out, silt_error *err) {
     if (is_columnar(format)) {
-        return silt_file_writer_open(output, &format->encoding, sample, out, err);
+        return silt_file_writer_open(output, &format->encoding, schema, out, err);
     }
     return silt_text_writer_open(output, format, out, err);
 }

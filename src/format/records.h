@@ -75,7 +75,7 @@ SILT_CHECKED silt_status silt_records_read(silt_input *input, const silt_record_
 
 /* As silt_file_writer_open. It borrows the format. */
 SILT_CHECKED silt_status silt_records_write(silt_output *output, const silt_record_format *format,
-                                            const silt_batch *sample, silt_file_writer **out,
+                                            const silt_type *schema, silt_file_writer **out,
                                             silt_error *err);
 
 typedef enum {

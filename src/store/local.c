@@ -93,9 +93,11 @@ typedef struct {
     int fd;
     bool keep;
     silt_buf pending;
+    int64_t started; /* the size when the disk was last set to work */
 } local_output;
 
 #define WRITE_SIZE (256 * SILT_KIB)
+#define WRITEBACK_SIZE (4 * SILT_MIB)
 
 static silt_status write_through(local_output *self, const char *bytes, size_t size,
                                  silt_error *err) {
@@ -122,10 +124,13 @@ static silt_status output_write(silt_output *output, const void *bytes, size_t s
     if (self->pending.size + size > WRITE_SIZE) SILT_TRY(write_pending(self, err));
     if (size > WRITE_SIZE) {
         SILT_TRY(write_through(self, bytes, size, err));
-        /* Starts the disk now, so that the final sync has little to wait for. */
-        sync_file_range(self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
     } else {
         silt_buf_add(&self->pending, bytes, size);
+    }
+    if (output->size - self->started >= (int64_t)WRITEBACK_SIZE) {
+        /* Starts the disk now, so that the final sync has little to wait for. */
+        sync_file_range(self->fd, 0, 0, SYNC_FILE_RANGE_WRITE);
+        self->started = output->size;
     }
     return SILT_OK;
 }

@@ -90,6 +90,36 @@ def test_statistics_hide_no_more_from_a_filter_than_javas_own(written_by_silt, c
     assert missed == []
 
 
+def test_java_reads_pages_of_every_layout_and_row_groups_that_were_copied(lake, java):
+    def numbers(name, first, last):
+        return f"""CREATE TEMPORARY TABLE {name} (n INT) WITH ('connector' = 'datagen',
+            'fields.n.kind' = 'sequence', 'fields.n.start' = '{first}', 'fields.n.end' = '{last}');
+            INSERT INTO t SELECT n, CAST(IF(n < 9000, n % 3, n) AS STRING),
+                IF(n BETWEEN 33000 AND 40000, n % 11, NULL), IF(n < 100, TRUE, NULL),
+                IF(n < 100, 'early', NULL), ARRAY[n % 300, NULL] FROM {name};"""
+
+    lake.sql(
+        f"""CREATE TABLE t (id INT PRIMARY KEY NOT ENFORCED, outgrows STRING, middle INT,
+            flag BOOLEAN, early STRING, list ARRAY<INT>) WITH ('bucket' = '1');
+        {numbers("a", 0, 9)} {numbers("b", 10, 79999)} {numbers("c", 80000, 80009)}
+        CALL sys.compact('default.t')"""
+    )
+    rows = [
+        {
+            "id": n,
+            "outgrows": str(n % 3 if n < 9000 else n),
+            "middle": n % 11 if 33000 <= n <= 40000 else None,
+            "flag": n < 100 or None,
+            "early": "early" if n < 100 else None,
+            "list": [n % 300, None],
+        }
+        for n in range(80010)
+    ]
+    assert lake.values("SELECT count(*) FROM t$files") == [(1,)]
+    assert by_id(java.read(lake, "default.t")) == rows
+    assert rows[79999] in java.read(lake, "default.t", filter=["outgrows", "=", "79999"])
+
+
 def test_manifests_in_every_codec(lake, current_java, oldest_java, pypaimon):
     stored_names = {"zstd": "zstandard", "snappy": "snappy", "deflate": "deflate", "null": "null"}
     for codec in stored_names:

@@ -182,14 +182,13 @@ void put(const silt_column *column, const JavaZone &instants, orc::ColumnVectorB
     }
 }
 
-class Writer final : public silt_file_writer {
+class Writer final : public ColumnarWriter {
   public:
     static constexpr const char *kFormat = "ORC";
-    StoreError error;
 
     void open(silt_output *output, const silt_encoding &encoding, const silt_type *schema) {
         output_ = output;
-        schema_ = schema;
+        start(schema);
         instants_ = JavaZone(encoding.instant_zone);
         stored_type_ = orc_schema(schema);
         sink_ = std::make_unique<Sink>(output, &error);
@@ -210,6 +209,7 @@ class Writer final : public silt_file_writer {
                 }
                 put(batch->columns[i], instants_, *root.fields[i]);
             });
+            silt_extremes_add(&extremes_[i], batch->columns[i]);
         }
         int64_t before = output_->size;
         file_->add(root);
@@ -230,7 +230,6 @@ class Writer final : public silt_file_writer {
 
   private:
     silt_output *output_ = nullptr;
-    const silt_type *schema_ = nullptr;
     JavaZone instants_;
     double held_bytes_ = 0, packing_ = 0.25;
     std::unique_ptr<orc::Type> stored_type_;

@@ -10,12 +10,6 @@ using parquet::schema::GroupNode;
 using parquet::schema::NodePtr;
 using parquet::schema::NodeVector;
 
-int decimal_bytes(int32_t precision) {
-    int bytes = 1;
-    while (bytes < 16 && (silt_i128{1} << (8 * bytes - 1)) < silt_pow10(precision)) bytes++;
-    return bytes;
-}
-
 NodePtr leaf(const std::string &name, const silt_type *type, Repetition::type repetition, int id) {
     auto make = [&](Type::type physical,
                     const std::shared_ptr<const LogicalType> &logical = LogicalType::None(),
@@ -35,7 +29,8 @@ NodePtr leaf(const std::string &name, const silt_type *type, Repetition::type re
         auto logical = LogicalType::Decimal(type->precision, type->scale);
         if (type->precision <= 18)
             return make(type->precision <= 9 ? Type::INT32 : Type::INT64, logical);
-        return make(Type::FIXED_LEN_BYTE_ARRAY, logical, decimal_bytes(type->precision));
+        return make(Type::FIXED_LEN_BYTE_ARRAY, logical,
+                    silt_parquet_decimal_bytes(type->precision));
     }
     case SILT_CHAR:
     case SILT_VARCHAR: return make(Type::BYTE_ARRAY, LogicalType::String());

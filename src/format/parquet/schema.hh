@@ -4,9 +4,13 @@
 
 #include "format/bridge.hh"
 
+extern "C" {
+#include "format/parquet/encodings.h"
+}
+
 namespace silt {
 
-constexpr int64_t kJulianEpochDay = 2440588;
+constexpr int64_t kJulianEpochDay = SILT_JULIAN_EPOCH_DAY;
 constexpr int64_t kDayNanos = SILT_DAY_SECONDS * SILT_SECOND_NANOS;
 
 // The schema that Paimon's ParquetSchemaConverter gives for a ROW.

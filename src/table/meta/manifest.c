@@ -301,10 +301,7 @@ static silt_status write_one(const silt_layout *layout, const silt_entries *entr
              (int64_t)writer.file.size < layout->config.manifest_target_bytes);
 
     SILT_LOCAL(silt_arena) arena = {0};
-    SILT_AUTO(silt_stats_builder) stats =
-        silt_stats_builder_new(layout->partition_type, NULL, SILT_STATS_FULL);
-    silt_stats_add(stats, partitions, NULL);
-    silt_stats_finish(stats, &arena, &manifest.partition_stats);
+    manifest.partition_stats = silt_stats_of_rows(partitions, &arena);
     silt_slice contents = silt_avro_finish(&writer);
     manifest.size = (int64_t)contents.size;
     SILT_TRY(silt_staging_add(written, layout, "manifest-", contents, &manifest.name, err));

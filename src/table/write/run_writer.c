@@ -17,7 +17,6 @@ struct silt_run_writer {
     silt_file *file;
     silt_output *output;
     silt_file_writer *encoder;
-    silt_stats_builder *key_stats, *value_stats;
     silt_buf last_key;
 };
 
@@ -30,8 +29,6 @@ silt_run_writer *silt_run_writer_new(silt_destination destination) {
 static void release_file(silt_run_writer *writer) {
     silt_file_writer_free(SILT_TAKE(writer->encoder));
     silt_output_free(SILT_TAKE(writer->output));
-    silt_stats_builder_free(SILT_TAKE(writer->key_stats));
-    silt_stats_builder_free(SILT_TAKE(writer->value_stats));
     silt_file_free(SILT_TAKE(writer->file));
 }
 
@@ -43,6 +40,10 @@ void silt_run_writer_free(silt_run_writer *writer) {
     silt_buf_clear(&writer->last_key);
     free(writer->directory);
     free(writer);
+}
+
+static size_t first_value_column(const silt_layout *layout) {
+    return layout->file_type->field_count - layout->schema->row->field_count;
 }
 
 /* The same columns in the order of the file. */
@@ -82,37 +83,45 @@ static silt_file *describe(const silt_destination *to, const char *name) {
     return file;
 }
 
-static silt_status open_file(silt_run_writer *writer, const silt_batch *batch,
-                             const silt_batch *stored, silt_error *err) {
+static silt_status open_file(silt_run_writer *writer, const silt_batch *batch, silt_error *err) {
     const silt_layout *layout = writer->to.layout;
     const silt_config *config = &layout->config;
     if (!writer->directory) {
         SILT_TRY(silt_layout_bucket_path(layout, writer->to.partition, writer->to.bucket,
                                          &writer->directory, err));
     }
-    silt_encoding encoding = {(silt_file_format)config->file_format, (silt_codec)config->codec,
-                              (int)config->zstd_level, config->block_bytes,
-                              config->legacy_instants ? silt_zone_local() : NULL};
+    SILT_AUTO_VEC silt_columns keys = {0};
+    SILT_EACH(key, &layout->key) SILT_PUSH(&keys, first_value_column(layout) + *key);
+    silt_encoding encoding = {.format = (silt_file_format)config->file_format,
+                              .codec = (silt_codec)config->codec,
+                              .zstd_level = (int)config->zstd_level,
+                              .block_bytes = config->block_bytes,
+                              .instant_zone = config->legacy_instants ? silt_zone_local() : NULL,
+                              .repeated = keys.items,
+                              .repeated_count = keys.count};
     SILT_AUTO_FREE char *extension = silt_sprintf(".%s", silt_file_format_name(encoding.format));
     SILT_AUTO_FREE char *name = silt_unique_name(
         writer->to.is_changelog ? config->changelog_prefix : config->data_prefix, extension);
     SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", writer->directory, name);
     writer->file = describe(&writer->to, name);
     writer->file->min_key = silt_file_keep(writer->file, serialize_key(writer, batch, 0));
-    writer->key_stats = silt_stats_builder_new(layout->key_type, NULL, KEY_STATS_LENGTH);
-    writer->value_stats = silt_stats_builder_new(layout->schema->row, layout->stats_lengths, 0);
     SILT_TRY(layout->store->ops->create(layout->store, path, &writer->output, err));
-    return silt_file_writer_open(writer->output, &encoding, stored, &writer->encoder, err);
+    return silt_file_writer_open(writer->output, &encoding, layout->file_type, &writer->encoder,
+                                 err);
 }
 
 static silt_status close_file(silt_run_writer *writer, silt_error *err) {
     silt_file *file = writer->file;
     if (!file) return SILT_OK;
     file->max_key = silt_file_keep(file, silt_buf_slice(&writer->last_key));
-    silt_stats_finish(writer->key_stats, &file->arena, &file->key_stats);
-    silt_stats_finish(writer->value_stats, &file->arena, &file->value_stats);
-    SILT_TRY(silt_file_normalise_keys(file, writer->to.layout, err));
+    const silt_layout *layout = writer->to.layout;
+    SILT_TRY(silt_file_normalise_keys(file, layout, err));
     SILT_TRY(writer->encoder->finish(writer->encoder, err));
+    const silt_extremes *extremes = writer->encoder->extremes;
+    file->key_stats =
+        silt_stats_of(layout->key_type, extremes, NULL, KEY_STATS_LENGTH, &file->arena);
+    file->value_stats = silt_stats_of(layout->schema->row, extremes + first_value_column(layout),
+                                      layout->stats_lengths, 0, &file->arena);
     SILT_TRY(writer->output->finish(writer->output, err));
     file->size = writer->output->size;
     silt_files_add(&writer->finished, file);
@@ -140,11 +149,9 @@ silt_status silt_run_writer_add(silt_run_writer *writer, const silt_batch *batch
     if (batch->rows == 0) return SILT_OK;
     const silt_layout *layout = writer->to.layout;
     SILT_AUTO(silt_batch) stored = as_stored(layout, batch);
-    if (!writer->file) SILT_TRY(open_file(writer, batch, stored, err));
+    if (!writer->file) SILT_TRY(open_file(writer, batch, err));
     SILT_TRY(writer->encoder->write(writer->encoder, stored, err));
     count_rows(writer->file, batch);
-    silt_stats_add(writer->key_stats, batch, layout->key.items);
-    silt_stats_add(writer->value_stats, batch, NULL);
     serialize_key(writer, batch, batch->rows - 1);
     bool is_full = writer->encoder->size(writer->encoder) >= layout->config.target_file_bytes;
     return is_full ? close_file(writer, err) : SILT_OK;

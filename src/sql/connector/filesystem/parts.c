@@ -55,7 +55,7 @@ static silt_status close_file(silt_part_files *parts, silt_part_file *part, silt
     return SILT_OK;
 }
 
-static silt_status open_file(silt_part_files *parts, silt_part_file *part, const silt_batch *sample,
+static silt_status open_file(silt_part_files *parts, silt_part_file *part, const silt_type *schema,
                              silt_error *err) {
     if (parts->open.count == MAX_OPEN_FILES) {
         silt_part_file *idlest = parts->open.items[0];
@@ -70,12 +70,12 @@ static silt_status open_file(silt_part_files *parts, silt_part_file *part, const
     part->path = silt_sprintf("%s%s.inprogress", parts->prefix ? parts->prefix : ".", part->name);
     SILT_TRY(layout->store->ops->create(layout->store, part->path, &part->output, err));
     SILT_PUSH(&parts->open, part);
-    return silt_records_write(part->output, &layout->format, sample, &part->writer, err);
+    return silt_records_write(part->output, &layout->format, schema, &part->writer, err);
 }
 
 static silt_status write_file(silt_part_files *parts, silt_part_file *part, const silt_batch *rows,
                               silt_error *err) {
-    if (!part->writer) SILT_TRY(open_file(parts, part, rows, err));
+    if (!part->writer) SILT_TRY(open_file(parts, part, rows->schema, err));
     part->used_at = parts->clock++;
     SILT_TRY(part->writer->write(part->writer, rows, err));
     if (part->writer->size(part->writer) < parts->writing->file_bytes) return SILT_OK;
