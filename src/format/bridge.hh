@@ -154,7 +154,8 @@ silt_status guard_writer(silt_file_writer *self, silt_error *err, Body body) {
                               [&] { body(writer); });
 }
 
-// Puts a class with open, add, estimated_size, close and perhaps end_group behind silt_file_writer.
+// Puts a class with open, add, estimated_size, close, and perhaps end_group and copy_groups, behind
+// silt_file_writer.
 template <class Writer, class... Arguments>
 silt_status open_writer(silt_file_writer **out, silt_error *err, const Arguments &...arguments) {
     auto writer = std::make_unique<Writer>();
@@ -164,6 +165,13 @@ silt_status open_writer(silt_file_writer **out, silt_error *err, const Arguments
     if constexpr (requires { writer->end_group(); }) {
         writer->end_block = [](silt_file_writer *self, silt_error *error) {
             return guard_writer<Writer>(self, error, [](Writer &w) { w.end_group(); });
+        };
+    }
+    if constexpr (requires { writer->copy_groups(nullptr, 0); }) {
+        writer->copy = [](silt_file_writer *self, silt_input *input, int64_t rows, bool *is_copied,
+                          silt_error *error) {
+            return guard_writer<Writer>(
+                self, error, [&](Writer &w) { *is_copied = w.copy_groups(input, rows); });
         };
     }
     writer->finish = [](silt_file_writer *self, silt_error *error) {

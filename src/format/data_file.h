@@ -44,7 +44,16 @@ struct silt_file_writer {
     silt_status (*finish)(silt_file_writer *self, silt_error *err);
     void (*destroy)(silt_file_writer *self);
     silt_extremes *extremes; /* of each column of Parquet and ORC, once the file is finished */
+    /* Adds the blocks of a file of so many rows as they are, if this writer could have written them
+     * and they are large. `extremes` leaves them out. NULL if the format cannot. */
+    silt_status (*copy)(silt_file_writer *self, silt_input *input, int64_t rows, bool *is_copied,
+                        silt_error *err);
 };
+
+/* Whether joining it to others would gain readers little. */
+static inline bool silt_block_is_large(int64_t rows, int64_t bytes) {
+    return rows >= 65536 || bytes >= (int64_t)(2 * SILT_MIB);
+}
 
 /* The output is borrowed, and the caller's to finish. */
 SILT_CHECKED silt_status silt_file_writer_open(silt_output *output, const silt_encoding *encoding,

@@ -5,6 +5,7 @@
 #include <parquet/file_writer.h>
 
 #include "format/parquet/chunk.hh"
+#include "format/parquet/copy.hh"
 #include "format/parquet/schema.hh"
 
 extern "C" {
@@ -85,10 +86,10 @@ class Writer final : public ColumnarWriter {
             &stored_, parquet::WriterProperties::Builder()
                           .version(parquet::ParquetVersion::PARQUET_1_0)
                           ->compression(compressor_->codec)
-                          ->created_by("silt version " SILT_VERSION)
+                          ->created_by(std::string(kCreator) + SILT_VERSION)
                           ->build());
         sink_ = std::make_shared<Sink>(output, &error);
-        PARQUET_THROW_NOT_OK(sink_->Write("PAR1", 4));
+        PARQUET_THROW_NOT_OK(sink_->Write(kMagic));
     }
 
     void add(const silt_batch *batch) {
@@ -117,6 +118,14 @@ class Writer final : public ColumnarWriter {
         for (const Field &field : fields_) {
             for (const auto &chunk : field.chunks) chunk->empty();
         }
+    }
+
+    bool copy_groups(silt_input *input, int64_t rows) {
+        RowGroups groups(input, &error);
+        if (!groups.suit(stored_, compressor_->codec, rows)) return false;
+        end_group();
+        groups.copy(sink_.get(), footer_.get());
+        return true;
     }
 
     int64_t estimated_size() const {

@@ -60,7 +60,8 @@ static void destroy(silt_file_writer *self) {
 silt_status silt_text_writer_open(silt_output *output, const silt_record_format *format,
                                   silt_file_writer **out, silt_error *err) {
     text_writer *w = SILT_NEW(text_writer);
-    *w = (text_writer){{write_rows, flush, size, flush, destroy, NULL}, output, {.format = format}};
+    *w = (text_writer){
+        {write_rows, flush, size, flush, destroy, NULL, NULL}, output, {.format = format}};
     SILT_AUTO(silt_file_writer) writer = &w->writer;
     if (format->kind == SILT_RECORDS_CSV && format->csv.has_header == SILT_STATED_TRUE) {
         SILT_TRY(silt_csv_print_header(&w->lines, err));

@@ -86,6 +86,26 @@ silt_status silt_file_path(const silt_layout *layout, const silt_file *file, cha
     return SILT_OK;
 }
 
+silt_status silt_file_open(const silt_layout *layout, const silt_file *file, silt_input **out,
+                           silt_error *err) {
+    SILT_AUTO_FREE char *path = NULL;
+    SILT_AUTO(silt_input) input = NULL;
+    SILT_TRY(silt_file_path(layout, file, &path, err));
+    silt_status status = layout->store->ops->open(layout->store, path, &input, err);
+    if (status == SILT_ENOTFOUND) {
+        silt_error_cure(err,
+                        "if its snapshot expired meanwhile, try again or keep snapshots longer "
+                        "('snapshot.time-retained'); otherwise restore the file");
+    }
+    SILT_TRY(status);
+    if (input->size != file->size) {
+        return silt_fail(err, SILT_ECORRUPT, "%s has %ld bytes and should have %ld",
+                         input->location, input->size, file->size);
+    }
+    *out = SILT_TAKE(input);
+    return SILT_OK;
+}
+
 void silt_file_discard(const silt_layout *layout, const silt_file *file) {
     SILT_AUTO_FREE char *path = NULL;
     silt_error err;

@@ -69,6 +69,10 @@ silt_slice silt_bucket_id(silt_slice partition, int32_t bucket, silt_buf *out);
 SILT_CHECKED silt_status silt_file_path(const silt_layout *layout, const silt_file *file,
                                         char **out, silt_error *err);
 
+/* Checks its size too. */
+SILT_CHECKED silt_status silt_file_open(const silt_layout *layout, const silt_file *file,
+                                        silt_input **out, silt_error *err);
+
 /* Removes the file and its sidecars; see silt_store_discard. */
 void silt_file_discard(const silt_layout *layout, const silt_file *file);
 

@@ -64,24 +64,12 @@ static silt_status open_file(rows_iter *self, const silt_file *file, silt_error 
     }
     const silt_schema *schema = NULL;
     silt_file_format format = SILT_PARQUET;
-    SILT_AUTO_FREE char *path = NULL;
     SILT_AUTO(silt_input) input = NULL;
     SILT_TRY(silt_table_schema_at(layout->table, file->schema_id, &schema, err));
     SILT_TRY(silt_file_format_of(file->name, &format, err));
-    SILT_TRY(silt_file_path(layout, file, &path, err));
-    silt_status status = layout->store->ops->open(layout->store, path, &input, err);
-    if (status == SILT_ENOTFOUND) {
-        silt_error_cure(err,
-                        "if its snapshot expired meanwhile, try again or keep snapshots longer "
-                        "('snapshot.time-retained'); otherwise restore the file");
-    }
-    SILT_TRY(status);
+    SILT_TRY(silt_file_open(layout, file, &input, err));
     free(self->location);
     self->location = silt_strdup(input->location);
-    if (input->size != file->size) {
-        return silt_fail(err, SILT_ECORRUPT, "%s has %ld bytes and should have %ld", self->location,
-                         input->size, file->size);
-    }
     silt_batch_free(self->partition);
     self->partition = silt_batch_new(layout->partition_type, 1);
     if (layout->partition.count) {

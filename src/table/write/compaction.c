@@ -22,42 +22,55 @@ static silt_status check_wanted(silt_compaction *compaction, silt_error *err) {
     return silt_fail(err, SILT_ECANCELLED, "the compaction was cancelled");
 }
 
-/* The rows keep their order, and take the sequence numbers of the files that they leave. */
-static silt_status concatenate(silt_compaction *compaction, silt_destination to, silt_error *err) {
-    const silt_files *files = &compaction->before;
-    size_t columns = to.layout->schema->row->field_count;
+static silt_status add_numbered(silt_compaction *compaction, const silt_layout *layout,
+                                silt_file *file, silt_run_writer *writer, int64_t *sequence,
+                                silt_error *err) {
+    size_t columns = layout->schema->row->field_count;
     SILT_LOCAL(silt_shape) stored;
     SILT_LOCAL(silt_shape) numbered;
-    silt_shape_of_columns(&stored, to.layout, NULL, columns, false);
-    silt_shape_of_table(&numbered, to.layout);
-    SILT_AUTO(silt_run_writer) writer = silt_run_writer_new(to);
-    SILT_AUTO(silt_iter) rows =
-        silt_rows_open(&stored, files->items, files->count, (silt_row_range){0});
-    for (int64_t sequence = files->items[0]->min_sequence;;) {
+    silt_shape_of_columns(&stored, layout, NULL, columns, false);
+    silt_shape_of_table(&numbered, layout);
+    SILT_AUTO(silt_iter) rows = silt_rows_open(&stored, &file, 1, (silt_row_range){0});
+    for (;;) {
         SILT_AUTO(silt_batch) read = NULL;
         SILT_TRY(check_wanted(compaction, err));
         SILT_TRY(silt_iter_next(rows, &read, err));
-        if (!read) return silt_run_writer_finish(writer, &compaction->after, err);
+        if (!read) return SILT_OK;
         SILT_AUTO(silt_batch) batch = silt_batch_shell(numbered.type, read->rows);
         for (size_t i = 0; i < columns; i++) batch->columns[i] = silt_column_ref(read->columns[i]);
         batch->columns[columns] = silt_column_new(numbered.type->fields[columns].type, read->rows);
         for (size_t i = 0; i < read->rows; i++)
-            SILT_APPEND(int64_t, batch->columns[columns], sequence++);
+            SILT_APPEND(int64_t, batch->columns[columns], (*sequence)++);
         SILT_TRY(silt_run_writer_add(writer, batch, err));
     }
 }
 
-/* A large file that overlaps nothing changes level and keeps its rows, unless older ones that are
- * looked up would alter them. */
-static bool can_move(const silt_compaction *compaction, const silt_files *section) {
-    if (compaction->only_moves) return true;
+/* The rows keep their order, and take the sequence numbers of the files that they leave. */
+static silt_status concatenate(silt_compaction *compaction, silt_destination to, silt_error *err) {
+    SILT_AUTO(silt_run_writer) writer = silt_run_writer_new(to);
+    int64_t sequence = compaction->before.items[0]->min_sequence;
+    SILT_EACH(file, &compaction->before) {
+        bool is_copied = false;
+        SILT_TRY(check_wanted(compaction, err));
+        SILT_TRY(silt_run_writer_copy(writer, *file, sequence, &is_copied, err));
+        if (is_copied) {
+            sequence += (*file)->rows;
+        } else {
+            SILT_TRY(add_numbered(compaction, to.layout, *file, writer, &sequence, err));
+        }
+    }
+    return silt_run_writer_finish(writer, &compaction->after, err);
+}
+
+/* A file that overlaps nothing keeps its rows, unless older ones that are looked up would alter
+ * them. */
+static bool keeps_its_rows(const silt_compaction *compaction, const silt_files *section) {
     const silt_layout *layout = compaction->to.layout;
     const silt_file *file = section->items[0];
     bool may_alter =
         file->level == 0 && silt_layout_has_lookups(layout) && !silt_layout_last_write_wins(layout);
-    return section->count == 1 && file->size >= layout->config.target_file_bytes / 10 * 7 &&
-           (file->retractions == 0 || !compaction->drops_retractions) && !file->deleted_rows &&
-           !may_alter;
+    return section->count == 1 && (file->retractions == 0 || !compaction->drops_retractions) &&
+           !file->deleted_rows && !may_alter;
 }
 
 static silt_status merge_section(silt_rewriter *rewriter, const silt_files *section,
@@ -82,13 +95,19 @@ static silt_status merge(silt_compaction *compaction, silt_destination to, silt_
     SILT_LOCAL(silt_file_groups) sections = {0};
     silt_split_into_sections(&compaction->before, &sections);
     SILT_EACH(section, &sections) {
-        bool moves = can_move(compaction, section);
-        if (!moves || silt_rewriter_must_see(&rewriter, section->items[0]->level)) {
-            SILT_TRY(merge_section(&rewriter, section, moves ? NULL : writer, err));
+        const silt_file *file = section->items[0];
+        bool is_kept = keeps_its_rows(compaction, section), is_copied = false;
+        bool is_large = file->size >= to.layout->config.target_file_bytes / 10 * 7;
+        bool moves = compaction->only_moves || (is_kept && is_large);
+        SILT_TRY(check_wanted(compaction, err));
+        if (is_kept && !moves) SILT_TRY(silt_run_writer_copy(writer, file, 0, &is_copied, err));
+        bool is_done = moves || is_copied;
+        if (!is_done || silt_rewriter_must_see(&rewriter, file->level)) {
+            SILT_TRY(merge_section(&rewriter, section, is_done ? NULL : writer, err));
         }
         if (!moves) continue;
         SILT_TRY(silt_run_writer_finish(writer, &compaction->after, err));
-        SILT_PUSH(&compaction->after, silt_file_at_level(section->items[0], to.level));
+        SILT_PUSH(&compaction->after, silt_file_at_level(file, to.level));
     }
     SILT_TRY(silt_rewriter_finish(&rewriter, err));
     return silt_run_writer_finish(writer, &compaction->after, err);

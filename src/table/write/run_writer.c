@@ -5,6 +5,7 @@
 #include "format/binary_row.h"
 #include "table/meta/avro_fields.h"
 #include "table/meta/stats.h"
+#include "table/read/bounds.h"
 #include "table/read/rows.h"
 
 enum { KEY_STATS_LENGTH = 128 };
@@ -17,6 +18,7 @@ struct silt_run_writer {
     silt_file *file;
     silt_output *output;
     silt_file_writer *encoder;
+    silt_extremes *extremes; /* for each stored column; until the end, of copied rows only */
     silt_buf last_key;
 };
 
@@ -30,6 +32,10 @@ static void release_file(silt_run_writer *writer) {
     silt_file_writer_free(SILT_TAKE(writer->encoder));
     silt_output_free(SILT_TAKE(writer->output));
     silt_file_free(SILT_TAKE(writer->file));
+    for (size_t i = 0; writer->extremes && i < writer->to.layout->file_type->field_count; i++) {
+        silt_extremes_clear(&writer->extremes[i]);
+    }
+    free(SILT_TAKE(writer->extremes));
 }
 
 void silt_run_writer_free(silt_run_writer *writer) {
@@ -83,7 +89,7 @@ static silt_file *describe(const silt_destination *to, const char *name) {
     return file;
 }
 
-static silt_status open_file(silt_run_writer *writer, const silt_batch *batch, silt_error *err) {
+static silt_status open_file(silt_run_writer *writer, silt_error *err) {
     const silt_layout *layout = writer->to.layout;
     const silt_config *config = &layout->config;
     if (!writer->directory) {
@@ -104,7 +110,7 @@ static silt_status open_file(silt_run_writer *writer, const silt_batch *batch, s
         writer->to.is_changelog ? config->changelog_prefix : config->data_prefix, extension);
     SILT_AUTO_FREE char *path = silt_sprintf("%s/%s", writer->directory, name);
     writer->file = describe(&writer->to, name);
-    writer->file->min_key = silt_file_keep(writer->file, serialize_key(writer, batch, 0));
+    writer->extremes = SILT_NEW_ARRAY(silt_extremes, layout->file_type->field_count);
     SILT_TRY(layout->store->ops->create(layout->store, path, &writer->output, err));
     return silt_file_writer_open(writer->output, &encoding, layout->file_type, &writer->encoder,
                                  err);
@@ -112,12 +118,18 @@ static silt_status open_file(silt_run_writer *writer, const silt_batch *batch, s
 
 static silt_status close_file(silt_run_writer *writer, silt_error *err) {
     silt_file *file = writer->file;
-    if (!file) return SILT_OK;
+    if (!file || file->rows == 0) {
+        release_file(writer);
+        return SILT_OK;
+    }
     file->max_key = silt_file_keep(file, silt_buf_slice(&writer->last_key));
     const silt_layout *layout = writer->to.layout;
     SILT_TRY(silt_file_normalise_keys(file, layout, err));
     SILT_TRY(writer->encoder->finish(writer->encoder, err));
-    const silt_extremes *extremes = writer->encoder->extremes;
+    silt_extremes *extremes = writer->extremes;
+    for (size_t i = 0; i < layout->file_type->field_count; i++) {
+        silt_extremes_merge(&extremes[i], &writer->encoder->extremes[i]);
+    }
     file->key_stats =
         silt_stats_of(layout->key_type, extremes, NULL, KEY_STATS_LENGTH, &file->arena);
     file->value_stats = silt_stats_of(layout->schema->row, extremes + first_value_column(layout),
@@ -149,12 +161,68 @@ silt_status silt_run_writer_add(silt_run_writer *writer, const silt_batch *batch
     if (batch->rows == 0) return SILT_OK;
     const silt_layout *layout = writer->to.layout;
     SILT_AUTO(silt_batch) stored = as_stored(layout, batch);
-    if (!writer->file) SILT_TRY(open_file(writer, batch, err));
+    if (!writer->file) SILT_TRY(open_file(writer, err));
+    if (writer->file->rows == 0) {
+        writer->file->min_key = silt_file_keep(writer->file, serialize_key(writer, batch, 0));
+    }
     SILT_TRY(writer->encoder->write(writer->encoder, stored, err));
     count_rows(writer->file, batch);
     serialize_key(writer, batch, batch->rows - 1);
     bool is_full = writer->encoder->size(writer->encoder) >= layout->config.target_file_bytes;
     return is_full ? close_file(writer, err) : SILT_OK;
+}
+
+static void add_stats(silt_extremes *columns, const silt_type *row, const silt_stats *stats,
+                      int64_t rows) {
+    size_t width = row->field_count;
+    for (size_t i = 0; i < width; i++) {
+        SILT_LOCAL(silt_bounds) bounds =
+            silt_bounds_of_stats(stats, width, i, row->fields[i].type, rows);
+        silt_extremes known = {stats->null_counts && stats->count == width ? stats->null_counts[i]
+                                                                           : -1,
+                               !bounds.ends && !bounds.lacks_values, bounds.ends};
+        silt_extremes_merge(&columns[i], &known);
+    }
+}
+
+static void count_copied(silt_run_writer *writer, const silt_file *from, int64_t first_sequence) {
+    const silt_layout *layout = writer->to.layout;
+    silt_file *file = writer->file;
+    if (file->rows == 0) file->min_key = silt_file_keep(file, from->min_key);
+    writer->last_key.size = 0;
+    silt_buf_add_slice(&writer->last_key, from->max_key);
+    int64_t least = layout->has_key ? from->min_sequence : first_sequence;
+    int64_t greatest = layout->has_key ? from->max_sequence : first_sequence + from->rows - 1;
+    file->min_sequence = SILT_MIN(file->min_sequence, least);
+    file->max_sequence = SILT_MAX(file->max_sequence, greatest);
+    file->retractions += from->retractions;
+    file->rows += from->rows;
+    add_stats(writer->extremes, layout->key_type, &from->key_stats, from->rows);
+    add_stats(writer->extremes + first_value_column(layout), layout->schema->row,
+              &from->value_stats, from->rows);
+}
+
+/* What the manifest tells of that. The file itself tells the rest. */
+static bool may_copy(const silt_run_writer *writer, const silt_file *file) {
+    const silt_layout *layout = writer->to.layout;
+    int64_t held = writer->encoder ? writer->encoder->size(writer->encoder) : 0;
+    return file->schema_id == layout->schema->id && silt_block_is_large(file->rows, file->size) &&
+           file->size <= layout->config.target_file_bytes - held && !file->deleted_rows &&
+           file->retractions != SILT_ABSENT && !file->stats_columns.items &&
+           !file->written_columns.items;
+}
+
+silt_status silt_run_writer_copy(silt_run_writer *writer, const silt_file *file,
+                                 int64_t first_sequence, bool *is_copied, silt_error *err) {
+    *is_copied = false;
+    if (!may_copy(writer, file)) return SILT_OK;
+    if (!writer->file) SILT_TRY(open_file(writer, err));
+    if (!writer->encoder->copy) return SILT_OK;
+    SILT_AUTO(silt_input) input = NULL;
+    SILT_TRY(silt_file_open(writer->to.layout, file, &input, err));
+    SILT_TRY(writer->encoder->copy(writer->encoder, input, file->rows, is_copied, err));
+    if (*is_copied) count_copied(writer, file, first_sequence);
+    return SILT_OK;
 }
 
 silt_status silt_run_writer_pause(silt_run_writer *writer, silt_error *err) {

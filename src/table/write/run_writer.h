@@ -23,6 +23,12 @@ SILT_DEFINE_AUTO(silt_run_writer);
 SILT_CHECKED silt_status silt_run_writer_add(silt_run_writer *writer, const silt_batch *batch,
                                              silt_error *err);
 
+/* Adds all rows of a file without decoding them, if it suits that and fits the target size. In a
+ * table without a key, they are numbered from `first_sequence`. */
+SILT_CHECKED silt_status silt_run_writer_copy(silt_run_writer *writer, const silt_file *file,
+                                              int64_t first_sequence, bool *is_copied,
+                                              silt_error *err);
+
 /* Frees the memory of the open block; more rows may follow. */
 SILT_CHECKED silt_status silt_run_writer_pause(silt_run_writer *writer, silt_error *err);
 
