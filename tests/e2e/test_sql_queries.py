@@ -202,6 +202,28 @@ def test_a_damaged_file_is_an_error_that_names_it(lake):
     assert result.stdout == ""
 
 
+def test_picking_columns_needs_no_duckdb_and_gives_the_same(lake, monkeypatch):
+    lake.sql("""
+        CREATE TABLE t (k INT PRIMARY KEY NOT ENFORCED, s STRING, d DECIMAL(4, 1), t TIME(3))
+            WITH ('bucket' = '3', 'write-only' = 'true');
+        CREATE TEMPORARY TABLE g (k INT) WITH ('connector' = 'datagen',
+            'fields.k.kind' = 'sequence', 'fields.k.start' = '1', 'fields.k.end' = '70000',
+            'rows-per-second' = '1000000000');
+        INSERT INTO t SELECT k, NULLIF(REPEAT('é', k % 9), ''), k % 999, TIME '01:02:03.004' FROM g;
+        DELETE FROM t WHERE k % 7 = 0
+    """)
+    monkeypatch.setenv("SILT_LOG", "debug")
+    query = "SELECT t, s AS text, k, d, s FROM (SELECT d, t, k, s FROM t)"
+    picked, filtered = (lake.sql(query + end, "--format", "csv") for end in ("", " WHERE k > 0"))
+    assert "DuckDB runs" in filtered.stderr
+    assert "DuckDB runs" not in picked.stderr
+    assert sorted(picked.stdout.splitlines()) == sorted(filtered.stdout.splitlines())
+    assert picked.stdout.count("\n") == 60001
+    file = max(lake.path.glob("default.db/t/bucket-1/*"), key=lambda path: path.stat().st_size)
+    file.unlink()
+    assert file.name in lake.error(query)
+
+
 def test_long_lists_are_not_deep(lake):
     union = " UNION ALL ".join(f"SELECT {i} AS a" for i in range(500))
     conditions = " OR ".join(f"a = {i}" for i in range(0, 1000, 2))

@@ -1,5 +1,6 @@
 /* The inner loops of reading, against what was written: Parquet's decoder, gathering and merging.
  */
+#include "column/repair.h"
 #include "format/parquet/parquet.h"
 #include "format/parquet/runs.h"
 #include "table/read/merge.h"
@@ -196,6 +197,14 @@ TEST(gathering_gives_the_chosen_rows_whether_they_lie_apart_or_together) {
     }
 }
 
+TEST(text_is_repaired_also_where_a_character_is_split_between_values) {
+    SILT_AUTO(silt_batch) text = batch_of(row_of("s STRING"), "+I \xc3\xa9; +I a\xc3; +I \xa9; +I NULL");
+    SILT_AUTO(silt_batch) expected = batch_of(text->schema, "+I a\uFFFD; +I \uFFFD; +I NULL");
+    assert_null(silt_column_repair(text->columns[0], 0, 1));
+    SILT_AUTO(silt_column) repaired = silt_column_repair(text->columns[0], 1, 3);
+    for (size_t row = 0; row < 3; row++) assert_same_value(repaired, row, expected->columns[0], row);
+}
+
 enum { KEYS = 9000 };
 
 /* Some runs have most keys and others few, and some only those of a range. */
@@ -283,6 +292,7 @@ int main(void) {
         cmocka_unit_test(the_library_reads_on_from_the_row_at_which_silts_decoder_gives_up),
         cmocka_unit_test(packed_runs_of_every_width_are_read_in_any_steps),
         cmocka_unit_test(gathering_gives_the_chosen_rows_whether_they_lie_apart_or_together),
+        cmocka_unit_test(text_is_repaired_also_where_a_character_is_split_between_values),
         cmocka_unit_test(any_number_of_runs_merges_to_the_last_version_of_each_key),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -9,6 +9,7 @@
 #include "base/scratch.h"
 #include "base/thread.h"
 #include "sql/duck/bridge.h"
+#include "sql/duck/bypass.h"
 
 void silt_interrupt(silt_interrupter *interrupter) {
     SILT_LOCK(&interrupter->lock);
@@ -280,6 +281,7 @@ static silt_iter *constant_rows(const silt_plan *plan) {
 
 silt_status silt_query_run(silt_plan *plan, silt_query_settings settings, silt_iter **out,
                            silt_error *err) {
+    if ((*out = silt_query_bypass(plan, settings))) return SILT_OK;
     SILT_AUTO(silt_plan) owned = plan;
     if ((*out = constant_rows(plan))) return SILT_OK;
     SILT_TRY(silt_duck_load(err));

@@ -1,4 +1,4 @@
-/* Runs a plan in batch mode, on DuckDB. */
+/* Runs a plan in batch mode, on DuckDB if it computes anything. */
 #pragma once
 
 #include <pthread.h>

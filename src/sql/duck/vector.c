@@ -1,6 +1,6 @@
 #include "sql/duck/vector.h"
 
-#include "base/utf8.h"
+#include "column/repair.h"
 
 duck_type_id silt_duck_type_id(const silt_type *type) {
     static const duck_type_id ids[] = {
@@ -118,33 +118,6 @@ static void export_fixed(const silt_column *column, size_t start, size_t count, 
     }
 }
 
-static silt_slice repair_text(silt_slice text, silt_buf *repaired) {
-    repaired->size = 0;
-    for (size_t at = 0; at < text.size;) {
-        int32_t c = silt_utf8_next(text, &at);
-        silt_utf8_add(repaired, c < 0 ? 0xFFFD : (uint32_t)c);
-    }
-    return silt_buf_slice(repaired);
-}
-
-static bool is_valid_text(const silt_column *column, size_t start, size_t count, silt_slice all) {
-    if (silt_is_ascii(all)) return true;
-    for (size_t i = 1; i < count; i++) {
-        /* The whole can be valid with a character split between two values. */
-        silt_slice value = silt_column_bytes(column, start + i);
-        if (value.size && (value.data[0] & 0xC0) == 0x80) return false;
-    }
-    return silt_utf8_is_valid(all);
-}
-
-static void export_repaired(const silt_column *column, size_t start, size_t count, duck_vector to) {
-    SILT_LOCAL(silt_buf) repaired = {0};
-    for (size_t i = 0; i < count; i++) {
-        silt_slice value = repair_text(silt_column_bytes(column, start + i), &repaired);
-        silt_duck.unsafe_vector_assign_string_element_len(to, i, value.data, value.size);
-    }
-}
-
 /* With 12 bytes to read at `bytes`. */
 static inline void set_short_string(duck_string *string, const char *bytes, size_t size) {
     static const uint8_t masks[2 * DUCK_INLINE_BYTES] = {255, 255, 255, 255, 255, 255,
@@ -166,10 +139,6 @@ static inline void set_short_string(duck_string *string, const char *bytes, size
 static void export_bytes(const silt_column *column, size_t start, size_t count, duck_vector to) {
     const int64_t *offsets = column->offsets + start;
     silt_slice all = {column->bytes.data + offsets[0], (size_t)(offsets[count] - offsets[0])};
-    if (silt_type_is_text(column->type) && !is_valid_text(column, start, count, all)) {
-        export_repaired(column, start, count, to);
-        return;
-    }
     duck_string *strings = silt_duck.vector_get_data(to);
     const char *owned = NULL;
     for (size_t i = 0, owned_from = 0, owned_end = 0; i < count; i++) {
@@ -192,6 +161,11 @@ static void export_bytes(const silt_column *column, size_t start, size_t count, 
             memcpy(strings[i].small.bytes, all.data + at, size);
         }
     }
+}
+
+static void export_text(const silt_column *column, size_t start, size_t count, duck_vector to) {
+    SILT_AUTO(silt_column) repaired = silt_column_repair(column, start, count);
+    export_bytes(repaired ? repaired : column, repaired ? 0 : start, count, to);
 }
 
 static void export_lists(const silt_column *column, size_t start, size_t count, duck_vector to) {
@@ -221,7 +195,7 @@ static void export_validity(const silt_column *column, size_t start, size_t coun
 void silt_duck_export(const silt_column *column, size_t start, size_t count, duck_vector to) {
     if (!count) return;
     switch (column->type->storage) {
-    case SILT_BYTES: export_bytes(column, start, count, to); break;
+    case SILT_BYTES: export_text(column, start, count, to); break;
     case SILT_LIST: export_lists(column, start, count, to); break;
     case SILT_STRUCT:
         for (size_t i = 0; i < column->type->field_count; i++) {
