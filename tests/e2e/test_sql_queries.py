@@ -212,7 +212,7 @@ def test_picking_columns_needs_no_duckdb_and_gives_the_same(lake, monkeypatch):
         INSERT INTO t SELECT k, NULLIF(REPEAT('é', k % 9), ''), k % 999, TIME '01:02:03.004' FROM g;
         DELETE FROM t WHERE k % 7 = 0
     """)
-    monkeypatch.setenv("SILT_LOG", "debug")
+    monkeypatch.setenv("SILT_DEBUG", "1")
     query = "SELECT t, s AS text, k, d, s FROM (SELECT d, t, k, s FROM t)"
     picked, filtered = (lake.sql(query + end, "--format", "csv") for end in ("", " WHERE k > 0"))
     assert "DuckDB runs" in filtered.stderr
@@ -222,6 +222,23 @@ def test_picking_columns_needs_no_duckdb_and_gives_the_same(lake, monkeypatch):
     file = max(lake.path.glob("default.db/t/bucket-1/*"), key=lambda path: path.stat().st_size)
     file.unlink()
     assert file.name in lake.error(query)
+
+
+@pytest.mark.parametrize(
+    "tables",
+    [
+        "a JOIN b ON a.id = b.id JOIN c ON c.n = 100 / a.id",
+        "a, b, c WHERE a.id = b.id AND c.n = 100 / a.id",
+    ],
+)
+def test_no_join_is_moved_ahead_of_one_that_spares_it_a_failure(lake, tables):
+    lake.sql(f"""
+        CREATE TABLE a (id INT); CREATE TABLE b (id INT); CREATE TABLE c (n INT);
+        INSERT INTO a {DIGITS} SELECT n FROM d;
+        INSERT INTO b {DIGITS} SELECT 1 + x.n % 9 FROM d x, d y, d z;
+        INSERT INTO c VALUES 50, 25
+    """)
+    assert lake.values(f"SELECT COUNT(*) FROM {tables}") == [(200,)]
 
 
 def test_long_lists_are_not_deep(lake):

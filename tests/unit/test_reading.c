@@ -198,11 +198,13 @@ TEST(gathering_gives_the_chosen_rows_whether_they_lie_apart_or_together) {
 }
 
 TEST(text_is_repaired_also_where_a_character_is_split_between_values) {
-    SILT_AUTO(silt_batch) text = batch_of(row_of("s STRING"), "+I \xc3\xa9; +I a\xc3; +I \xa9; +I NULL");
+    SILT_AUTO(silt_batch) text =
+        batch_of(row_of("s STRING"), "+I \xc3\xa9; +I a\xc3; +I \xa9; +I NULL");
     SILT_AUTO(silt_batch) expected = batch_of(text->schema, "+I a\uFFFD; +I \uFFFD; +I NULL");
     assert_null(silt_column_repair(text->columns[0], 0, 1));
     SILT_AUTO(silt_column) repaired = silt_column_repair(text->columns[0], 1, 3);
-    for (size_t row = 0; row < 3; row++) assert_same_value(repaired, row, expected->columns[0], row);
+    for (size_t row = 0; row < 3; row++)
+        assert_same_value(repaired, row, expected->columns[0], row);
 }
 
 enum { KEYS = 9000 };

@@ -27,6 +27,7 @@ typedef struct {
     SILT_VEC(const silt_expr *) kernels;
     silt_map signatures; /* of the kernels */
     silt_guards guards;
+    bool keeps_join_order; /* below a condition that fails on rows which a join may remove */
 } silt_translation;
 
 SILT_CHECKED silt_status silt_translate(const silt_plan *plan, silt_translation *out,

@@ -35,23 +35,41 @@ static void put_renaming(silt_translation *t, const silt_node *node) {
     put(t, ")");
 }
 
+static bool may_fail(const silt_expr *expr) {
+    bool fails = silt_expr_is_partial(expr);
+    SILT_EACH(arg, &expr->args) fails = fails || may_fail(*arg);
+    return fails;
+}
+
+static bool has_failing_condition(const silt_node *node) {
+    bool has_condition = node->kind == SILT_NODE_JOIN || node->kind == SILT_NODE_FILTER;
+    return has_condition && node->exprs.count && may_fail(node->exprs.items[0]);
+}
+
+static void put_from(silt_translation *t, const silt_node *node);
+
+static void put_join(silt_translation *t, const silt_node *node) {
+    static const char *const kinds[] = {" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "};
+    const silt_node *right = node->inputs.items[1];
+    put_from(t, node->inputs.items[0]);
+    put(t, kinds[node->join]);
+    if (right->kind == SILT_NODE_JOIN) {
+        put_input(t, "", right);
+    } else {
+        put_from(t, right);
+    }
+    put(t, node->exprs.count ? " ON " : " ON TRUE");
+    if (node->exprs.count) silt_translate_expr(t, node->exprs.items[0]);
+}
+
 /* Something in FROM that has the node's columns. */
 static void put_from(silt_translation *t, const silt_node *node) {
-    static const char *const kinds[] = {" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "};
     if (node->kind == SILT_NODE_SCAN && node->columns.count) {
         silt_buf_printf(&t->sql, "silt_relation_%zu()", node->index);
         put_renaming(t, node);
-    } else if (node->kind == SILT_NODE_JOIN) {
-        const silt_node *right = node->inputs.items[1];
-        put_from(t, node->inputs.items[0]);
-        put(t, kinds[node->join]);
-        if (right->kind == SILT_NODE_JOIN) {
-            put_input(t, "", right);
-        } else {
-            put_from(t, right);
-        }
-        put(t, node->exprs.count ? " ON " : " ON TRUE");
-        if (node->exprs.count) silt_translate_expr(t, node->exprs.items[0]);
+    } else if (node->kind == SILT_NODE_JOIN && !t->keeps_join_order &&
+               !has_failing_condition(node)) {
+        put_join(t, node);
     } else {
         put_input(t, "", node);
     }
@@ -69,7 +87,14 @@ static void put_select(silt_translation *t, const silt_node *node, size_t passed
     }
     if (!node->inputs.count) return;
     put(t, " FROM ");
-    put_from(t, node->kind == SILT_NODE_JOIN ? node : node->inputs.items[0]);
+    bool kept_order = t->keeps_join_order;
+    t->keeps_join_order |= has_failing_condition(node);
+    if (node->kind == SILT_NODE_JOIN) {
+        put_join(t, node);
+    } else {
+        put_from(t, node->inputs.items[0]);
+    }
+    t->keeps_join_order = kept_order;
 }
 
 /* As a balanced tree where the operator allows, so that a long UNION is not a deep one. */
