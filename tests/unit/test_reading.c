@@ -77,10 +77,10 @@ static silt_buf file_of(const silt_batch *batch, silt_codec codec) {
     memory_output memory = {.output.write = write_to_memory};
     silt_encoding encoding = {.codec = codec, .zstd_level = 1, .block_bytes = 1 << 27};
     SILT_AUTO(silt_file_writer) writer = NULL;
+    CHECK(silt_file_writer_open(&memory.output, &encoding, batch->schema, &writer, &err));
     for (size_t row = 0; row < batch->rows; row += 3001) {
         SILT_AUTO(silt_batch) part = silt_batch_new(batch->schema, 0);
         silt_batch_add_range(part, batch, row, SILT_MIN(3001, batch->rows - row));
-        if (!writer) CHECK(silt_file_writer_open(&memory.output, &encoding, part, &writer, &err));
         CHECK(writer->write(writer, part, &err));
         if (row == 3001) CHECK(writer->end_block(writer, &err));
     }

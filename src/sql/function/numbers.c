@@ -64,7 +64,8 @@ static const int64_t *narrow_values(const silt_column *column, size_t rows, int6
     if (column->type->storage == SILT_I64) return column->values;
     bool is_wide = column->type->storage == SILT_I128, fits = true;
     for (size_t row = 0; row < rows; row++) {
-        silt_i128 value = is_wide ? SILT_VALUES(silt_i128, column)[row] : silt_column_int(column, row);
+        silt_i128 value =
+            is_wide ? SILT_VALUES(silt_i128, column)[row] : silt_column_int(column, row);
         spare[row] = (int64_t)value;
         fits &= spare[row] == value;
     }
@@ -87,7 +88,8 @@ void silt_multiply_narrow(const silt_call *call, silt_column *out) {
     }
     out->length = rows;
     for (size_t row = 0; (a->validity || b->validity) && row < rows; row++) {
-        if (silt_column_is_null(a, row) || silt_column_is_null(b, row)) silt_column_set_null(out, row);
+        if (silt_column_is_null(a, row) || silt_column_is_null(b, row))
+            silt_column_set_null(out, row);
     }
 }
 
