@@ -41,8 +41,13 @@ std::string encode_bound(const silt_type *type, const silt_column *ends, size_t 
 } // namespace
 
 Compressor::Compressor(const silt_encoding &encoding) : codec(parquet_codec(encoding.codec)) {
-    if (encoding.codec == SILT_ZSTD) options.compression_level = encoding.zstd_level;
-    coder_ = parquet::GetCodec(codec, options);
+    if (encoding.codec != SILT_ZSTD) {
+        coder_ = parquet::GetCodec(codec, options);
+        return;
+    }
+    options.compression_level = encoding.zstd_level;
+    zstd_.reset(ZSTD_createCCtx());
+    SILT_ASSERT(zstd_);
 }
 
 Compressor::~Compressor() {
@@ -52,6 +57,13 @@ Compressor::~Compressor() {
 
 std::string Compressor::compress_page() {
     silt_slice from = silt_buf_slice(&page);
+    if (zstd_) {
+        size_t room = ZSTD_compressBound(from.size);
+        size_t size = ZSTD_compressCCtx(zstd_.get(), silt_buf_reserve(&compressed_, room), room,
+                                        from.data, from.size, options.compression_level);
+        if (ZSTD_isError(size)) throw std::runtime_error(ZSTD_getErrorName(size));
+        return {compressed_.data, size};
+    }
     if (!coder_) return {from.data, from.size};
     auto size = static_cast<int64_t>(from.size);
     const auto *bytes = reinterpret_cast<const uint8_t *>(from.data);

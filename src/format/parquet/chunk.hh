@@ -3,6 +3,7 @@
 
 #include <arrow/util/compression.h>
 #include <parquet/metadata.h>
+#include <zstd.h>
 
 #include "format/bridge.hh"
 
@@ -27,6 +28,8 @@ class Compressor {
     std::string compress_page();
 
   private:
+    // The library's coder would set a context of zstd up for each page.
+    std::unique_ptr<ZSTD_CCtx, decltype(&ZSTD_freeCCtx)> zstd_{nullptr, ZSTD_freeCCtx};
     std::unique_ptr<arrow::util::Codec> coder_;
     silt_buf compressed_{};
 };
