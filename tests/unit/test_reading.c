@@ -68,6 +68,7 @@ typedef struct {
 
 static silt_status write_to_memory(silt_output *self, const void *bytes, size_t size,
                                    silt_error *error) {
+    (void)error;
     silt_buf_add(&((memory_output *)self)->bytes, bytes, size);
     self->size += (int64_t)size;
     return SILT_OK;
@@ -96,6 +97,7 @@ typedef struct {
 
 static silt_status read_from_memory(silt_input *self, int64_t offset, void *bytes, size_t size,
                                     silt_error *error) {
+    (void)error;
     memory_input *memory = (memory_input *)self;
     memcpy(bytes, memory->bytes->data + offset, size);
     if (memory->garbles) memset(bytes, 0xff, size);
@@ -155,16 +157,16 @@ TEST(the_library_reads_on_from_the_row_at_which_silts_decoder_gives_up) {
 TEST(packed_runs_of_every_width_are_read_in_any_steps) {
     enum { COUNT = 56 };
     for (uint64_t width = 0, seed = 1; width <= 32; width++) {
-        char bytes[1 + COUNT * 4 + 8] = {COUNT / 8 * 2 + 1};
+        uint8_t bytes[1 + COUNT * 4 + 8] = {COUNT / 8 * 2 + 1};
         uint32_t expected[COUNT], actual[COUNT];
         for (size_t i = 0; i < COUNT; i++) {
             expected[i] = (uint32_t)(next_random(&seed) % (1UL << width));
             for (size_t bit = 0, at = i * width; bit < width; bit++, at++) {
-                bytes[1 + at / 8] |= (char)((expected[i] >> bit & 1) << at % 8);
+                bytes[1 + at / 8] |= (uint8_t)((expected[i] >> bit & 1) << at % 8);
             }
         }
         for (size_t first = 0; first < COUNT; first++) {
-            silt_runs runs = {.rest = {bytes, 1 + COUNT / 8 * width}, .width = width};
+            silt_runs runs = {.rest = {(char *)bytes, 1 + COUNT / 8 * width}, .width = width};
             assert_true(silt_runs_read(&runs, actual, first));
             assert_true(silt_runs_read(&runs, actual + first, COUNT - first));
             assert_memory_equal(actual, expected, sizeof expected);
@@ -224,6 +226,7 @@ typedef struct {
 
 /* Its rows are a key, the key's number, and the run as their sequence number. */
 static silt_status next_of_run(silt_iter *iter, silt_batch **out, silt_error *error) {
+    (void)error;
     run_iter *self = (run_iter *)iter;
     SILT_AUTO(silt_batch) batch = silt_batch_new(self->type, 0);
     size_t rows = 1 + next_random(&self->seed) % 700;

@@ -125,7 +125,8 @@ static bool is_usual(const numbers *header, const numbers *inner, int64_t most_b
 
 silt_status silt_page_reader_next(silt_page_reader *pages, silt_stored_page *out, silt_error *err) {
     SILT_TRY(fetch(pages, HEADER_BYTES, err));
-    const uint8_t *start = (const uint8_t *)silt_buf_slice(&pages->fetched).data + pages->used;
+    if (!held(pages)) return silt_fail(err, SILT_EUNSUPPORTED, "a column has too few pages");
+    const uint8_t *start = (const uint8_t *)pages->fetched.data + pages->used;
     cursor in = {start, start + held(pages)};
     numbers header = {0}, inner = {0};
     if (!read_struct(&in, 0, &header, &inner) ||
