@@ -3,6 +3,7 @@
 #include <signal.h>
 #include <unistd.h>
 
+#include "base/clock.h"
 #include "cli/cli.h"
 #include "cli/gateway/session.h"
 #include "cli/sql/excerpt.h"
@@ -28,8 +29,10 @@ static void run_scripts(silt_client *client, silt_sql_input *init, silt_sql_inpu
     }
     if (status == SILT_OK) status = client->engine->check_finished(client->engine, &err);
     if (status != SILT_OK) out->script = err;
+    int64_t pause_ms = 0;
     while (status == SILT_OK && !client->has_exited && !silt_client_must_end(client)) {
-        if (client->engine->wait_for_jobs(client->engine, 20)) break;
+        pause_ms = silt_next_pause_ms(pause_ms);
+        if (client->engine->wait_for_jobs(client->engine, pause_ms)) break;
     }
 }
 

@@ -58,6 +58,9 @@ class Job:
         return time.clock_gettime(clock.value)
 
 
+Running = contextlib.AbstractContextManager[Job]
+
+
 @contextlib.contextmanager
 def running(*arguments: str | Path) -> Iterator[Job]:
     with (
@@ -234,25 +237,37 @@ def aging(bench: Bench) -> None:
 # Idling
 
 
+def idle_sync(server: MySQLServer, lake: Path, tables: int) -> Running:
+    database = f"idle{tables}"
+    orders.create(server, database, 10)
+    copy = "CREATE TABLE t{} (PRIMARY KEY (orderkey)) SELECT * FROM orders"
+    server.execute(f"USE {database}", *map(copy.format, range(1, tables)))
+    return running("sync", server.url(database), lake)
+
+
+def idle_query(lake: Path) -> Running:
+    sql(lake, "CREATE TABLE n (custkey BIGINT PRIMARY KEY NOT ENFORCED, n BIGINT)")
+    script = (
+        "SET 'execution.runtime-mode' = 'streaming';"
+        "INSERT INTO n SELECT custkey, COUNT(*) FROM idle1.orders GROUP BY custkey"
+    )
+    return running("sql", "--warehouse", lake, "-e", script)
+
+
 def idling(bench: Bench, server: MySQLServer) -> None:
-    count, lake = bench.scaled(IDLE_TABLES), bench.directory / "idle"
+    count, lake = max(2, bench.scaled(IDLE_TABLES)), bench.directory / "idle"
     with bench.work("CPU while nothing changes") as work, contextlib.ExitStack() as stack:
-        jobs = {}
-        for database, tables in (("one", 1), ("many", count)):
-            orders.create(server, database, 10)
-            copy = "CREATE TABLE t{} (PRIMARY KEY (orderkey)) SELECT * FROM orders"
-            server.execute(f"USE {database}", *map(copy.format, range(1, tables)))
-            job = stack.enter_context(running("sync", server.url(database), lake))
-            job.until_following()
-            jobs[f"a sync of {tables} table{'s' * (tables > 1)}"] = job
-        sql(lake, "CREATE TABLE n (custkey BIGINT PRIMARY KEY NOT ENFORCED, n BIGINT)")
-        script = (
-            "SET 'execution.runtime-mode' = 'streaming'; SET 'table.dml-sync' = 'true';"
-            "INSERT INTO n SELECT custkey, COUNT(*) FROM `one`.orders GROUP BY custkey"
-        )
-        job = stack.enter_context(running("sql", "--warehouse", lake, "-e", script))
-        job.until(lambda: sql(lake, "SELECT SUM(n) FROM n")[-1] == "10", 0.2)
-        jobs["a streaming query on a table"] = job
+        one = stack.enter_context(idle_sync(server, lake, 1))
+        one.until_following()
+        query = stack.enter_context(idle_query(lake))
+        query.until(lambda: sql(lake, "SELECT SUM(n) FROM n")[-1] == "10", 0.2)
+        many = stack.enter_context(idle_sync(server, lake, count))
+        many.until_following()
+        jobs = {
+            "a sync of one table": one,
+            f"a sync of {count} tables": many,
+            "a streaming query of a table": query,
+        }
         start, before = time.monotonic(), [job.cpu_seconds() for job in jobs.values()]
         time.sleep(IDLE_SECONDS)
         for (name, job), used in zip(jobs.items(), before, strict=True):

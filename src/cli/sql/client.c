@@ -3,10 +3,9 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "base/clock.h"
 #include "cli/cli.h"
 #include "cli/sql/help.h"
-
-enum { WATCH_MS = 20 };
 
 static atomic_int output_error; /* the errno value with which a job's printing has failed */
 
@@ -74,8 +73,9 @@ void silt_client_announce(silt_client *client, bool is_now) {
 /* A signal handler cannot take the session's lock, so a thread passes the request on. */
 static void *watch(void *argument) {
     silt_client *client = argument;
-    while (!silt_queue_drained(client->closing)) {
-        silt_queue_pop(client->closing, WATCH_MS);
+    for (int64_t pause_ms = 0; !silt_queue_drained(client->closing);) {
+        pause_ms = silt_next_pause_ms(pause_ms);
+        silt_queue_pop(client->closing, pause_ms);
         SILT_LOCK(&client->lock);
         if (silt_client_must_end(client)) client->engine->cancel(client->engine);
         announce_jobs(client);

@@ -1,14 +1,15 @@
 /* Starting, listing and stopping the session's jobs. */
 #include "sql/statement/jobs.h"
 
+#include "base/clock.h"
 #include "column/text.h"
-
-enum { CHECK_EVERY_MS = 20 };
 
 /* A cancelled statement stops waiting, and with `stops` it stops the job first. */
 static silt_status await(silt_execution *x, const char *id, bool stops, silt_error *err) {
     silt_background *jobs = x->session->jobs;
-    while (!silt_background_wait(jobs, id, CHECK_EVERY_MS)) {
+    for (int64_t pause_ms = 0;;) {
+        pause_ms = silt_next_pause_ms(pause_ms);
+        if (silt_background_wait(jobs, id, pause_ms)) break;
         if (silt_interrupter_check(&x->session->interrupter, err) == SILT_OK) continue;
         if (!stops) return SILT_ECANCELLED;
         silt_background_stop(jobs, id);
