@@ -42,6 +42,7 @@ void silt_session_free(silt_session *session) {
     free(session->database);
     silt_options_clear(&session->initial);
     silt_options_clear(&session->options);
+    silt_duck_database_free(session->spare_database);
     pthread_mutex_destroy(&session->interrupter.lock);
     free(session);
 }

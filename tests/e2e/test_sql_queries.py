@@ -193,6 +193,22 @@ def test_a_sort_larger_than_its_memory_spills_outside_the_working_directory(lake
     assert "ran out of memory" in lake.error(query, env={"TMPDIR": str(tmp_path / "missing")})
 
 
+def test_queries_of_one_session_share_nothing_and_follow_its_settings(lake, tmp_path):
+    spill = tmp_path / "spill"
+    spill.mkdir()
+    lake.sql("CREATE TABLE a (s STRING); CREATE TABLE b (n INT)")
+    lake.sql("INSERT INTO a VALUES 'x'; INSERT INTO b VALUES 4")
+    small = "SELECT UPPER(s) FROM a; SELECT SQRT(n) FROM b;"
+    large = f"""{DIGITS} SELECT COUNT(*), MAX(CHAR_LENGTH(s)) FROM (
+        SELECT CONCAT(a.n, b.n, c.n, e.n, f.n, g.n, REPEAT('x', 100)) AS s
+        FROM d a, d b, d c, d e, d f, d g WHERE g.n < 3 ORDER BY s OFFSET 1);"""
+    limit = "SET 'parallelism.default' = '1'; SET 'taskmanager.memory.managed.size' ="
+    values = lake.values(f"{limit} '32 mb'; {large * 2} {small * 55}", env={"TMPDIR": str(spill)})
+    assert values == [(299999, 106)] * 2 + [("X",), (2.0,)] * 55
+    assert not list(spill.iterdir())
+    assert "ran out of memory" in lake.error(f"{limit} '1 gb'; {small} {limit} '1 mb'; {large}")
+
+
 def test_a_damaged_file_is_an_error_that_names_it(lake):
     lake.sql("CREATE TABLE t (a INT); INSERT INTO t VALUES (1)")
     [file] = lake.table_path("t").glob("bucket-*/*.parquet")

@@ -1,5 +1,5 @@
 /* What the parts of a running query share: its SQL, and the functions of Silt's that the SQL
- * calls. Each query has an in-memory database of its own, in which these are registered. */
+ * calls. */
 #pragma once
 
 #include "base/map.h"
@@ -12,6 +12,7 @@
 
 typedef struct {
     const silt_plan *plan;
+    size_t number; /* among the queries of its database */
     silt_interrupter *interrupter;
     pthread_mutex_t lock;
     silt_error error;
@@ -20,9 +21,10 @@ typedef struct {
 void silt_bridge_fail(silt_bridge *bridge, const silt_error *err);
 
 /* The SQL holds no name and no unchecked text of the user's: column n is cn, relation n is the
- * table function silt_relation_n, and kernels[n], a call or a cast, is the function silt_kernel_n.
- */
+ * table function silt_relation_q_n, and kernels[n], a call or a cast, is the function
+ * silt_kernel_q_n, where q is the query's number. */
 typedef struct {
+    size_t number;
     silt_buf sql;
     SILT_VEC(const silt_expr *) kernels;
     silt_map signatures; /* of the kernels */

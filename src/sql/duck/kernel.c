@@ -41,7 +41,7 @@ void silt_bridge_add_kernel(silt_bridge *bridge, duck_connection connection, siz
                             const silt_expr *expr) {
     site *s = SILT_NEW(site);
     *s = (site){bridge, expr};
-    SILT_AUTO_FREE char *name = silt_sprintf("silt_kernel_%zu", index);
+    SILT_AUTO_FREE char *name = silt_sprintf("silt_kernel_%zu_%zu", bridge->number, index);
     duck_scalar_function function = silt_duck.create_scalar_function();
     silt_duck.scalar_function_set_name(function, name);
     silt_duck.scalar_function_set_extra_info(function, s, free);

@@ -1,15 +1,14 @@
-/* The life of a query: its database, its streamed result, and its errors.
+/* The life of a query: its connection, its streamed result, and its errors.
  *
- * The database can reach nothing but the plan's relations and a private directory to spill to. It
- * is closed, which joins its threads, before the plan that they read is freed. */
-#include <inttypes.h>
+ * The plan is freed once no thread of DuckDB's reads it: after the result's end, or after the
+ * database is closed, which joins them. */
 #include <unistd.h>
 
 #include "base/log.h"
-#include "base/scratch.h"
 #include "base/thread.h"
 #include "sql/duck/bridge.h"
 #include "sql/duck/bypass.h"
+#include "sql/duck/database.h"
 
 void silt_interrupt(silt_interrupter *interrupter) {
     SILT_LOCK(&interrupter->lock);
@@ -38,8 +37,8 @@ struct silt_query {
     silt_plan *owned;
     silt_interrupter uninterrupted;
     silt_bridge bridge;
-    char *spill_directory;
-    duck_database database;
+    silt_duck_database *database;
+    silt_spare_database *spare;
     duck_connection connection;
     duck_statement statement;
     duck_result result;
@@ -80,50 +79,13 @@ static silt_status fail(query *q, const char *message, silt_error *err) {
     return silt_fail(err, SILT_EINVALID, "the query failed in DuckDB: %.*s", size, message);
 }
 
-/* Without one the query still runs, as long as it fits in memory. */
-static char *make_spill_directory(void) {
-    SILT_AUTO_FREE char *path = silt_sprintf("%s/silt-XXXXXX", silt_scratch_directory());
-    return mkdtemp(path) ? SILT_TAKE(path) : NULL;
-}
-
-static silt_status open_database(query *q, silt_query_settings settings, silt_error *err) {
-    if (q->owned) q->spill_directory = make_spill_directory();
-    SILT_AUTO_FREE char *threads = silt_sprintf("%zu", settings.threads);
-    SILT_AUTO_FREE char *memory = silt_sprintf("%" PRId64 "B", settings.memory_bytes);
-    const char *options[][2] = {
-        {"temp_directory", q->spill_directory ? q->spill_directory : ""},
-        {"threads", threads},
-        {"memory_limit", settings.memory_bytes ? memory : NULL},
-        /* Otherwise one thread would read all splits of a query that only filters. */
-        {"preserve_insertion_order", q->owned ? "false" : "true"},
-        {"autoinstall_known_extensions", "false"},
-        {"autoload_known_extensions", "false"},
-    };
-    duck_config config = NULL;
-    SILT_ASSERT(silt_duck.create_config(&config) == DUCK_SUCCESS);
-    const char *refused = NULL;
-    for (size_t i = 0; i < SILT_COUNT(options); i++) {
-        if (!options[i][1]) continue;
-        if (silt_duck.set_config(config, options[i][0], options[i][1])) refused = options[i][0];
-    }
-    char *message = NULL;
-    silt_status status = SILT_OK;
-    if (refused) {
-        status = silt_fail(err, SILT_EIO, "DuckDB refused its setting %s", refused);
-    } else if (silt_duck.open_ext(NULL, &q->database, config, &message) != DUCK_SUCCESS ||
-               silt_duck.connect(q->database, &q->connection) != DUCK_SUCCESS) {
-        status = fail(q, message, err);
-    }
-    silt_duck.free(message);
-    silt_duck.destroy_config(&config);
-    return status;
-}
-
-/* Only a running database keeps its spill directory within reach when files are shut off. The
- * parser has limited the depth already, and one of its levels is several of DuckDB's. */
-static silt_status confine(query *q, silt_error *err) {
-    static const char sql[] =
-        "SET enable_external_access = false; SET max_expression_depth = 10000";
+/* The parser has limited the depth already, and one of its levels is several of DuckDB's. */
+static silt_status connect_to_database(query *q, silt_query_settings settings, silt_error *err) {
+    static const char sql[] = "SET max_expression_depth = 10000";
+    q->spare = settings.spare;
+    SILT_TRY(silt_duck_database_take(settings, &q->database, err));
+    q->bridge.number = q->database->queries;
+    if (silt_duck.connect(q->database->handle, &q->connection)) return fail(q, NULL, err);
     duck_result result = {0};
     silt_status status = SILT_OK;
     if (silt_duck.query(q->connection, sql, &result) != DUCK_SUCCESS) {
@@ -148,12 +110,11 @@ static silt_status check_types(query *q, silt_error *err) {
 }
 
 static silt_status prepare(query *q, silt_query_settings settings, silt_error *err) {
-    SILT_LOCAL(silt_translation) translation = {0};
+    SILT_TRY(connect_to_database(q, settings, err));
+    SILT_LOCAL(silt_translation) translation = {.number = q->bridge.number};
     SILT_TRY(silt_translate(q->plan, &translation, err));
     const char *sql = silt_buf_text(&translation.sql);
     silt_log(SILT_LOG_DEBUG, "DuckDB runs: %s", sql);
-    SILT_TRY(open_database(q, settings, err));
-    SILT_TRY(confine(q, err));
     for (size_t i = 0; i < q->plan->relations.count; i++) {
         silt_bridge_add_relation(&q->bridge, q->connection, i);
     }
@@ -225,9 +186,8 @@ static void destroy(silt_iter *self) {
     silt_duck.destroy_result(&q->result);
     silt_duck.destroy_prepare(&q->statement);
     silt_duck.disconnect(&q->connection);
-    silt_duck.close(&q->database);
-    if (q->spill_directory) rmdir(q->spill_directory);
-    free(q->spill_directory);
+    if (q->ended) silt_duck_database_return(SILT_TAKE(q->database), q->spare);
+    silt_duck_database_free(q->database);
     pthread_mutex_destroy(&q->bridge.lock);
     pthread_mutex_destroy(&q->uninterrupted.lock);
     silt_plan_free(q->owned);
@@ -247,7 +207,7 @@ static query *query_new(const silt_plan *plan, silt_interrupter *interrupter) {
 silt_status silt_query_prepare(const silt_plan *plan, silt_query **out, silt_error *err) {
     SILT_TRY(silt_duck_load(err));
     SILT_AUTO(silt_query) q = query_new(plan, NULL);
-    SILT_TRY(prepare(q, (silt_query_settings){1, 0, q->bridge.interrupter}, err));
+    SILT_TRY(prepare(q, (silt_query_settings){1, 0, q->bridge.interrupter, NULL}, err));
     *out = SILT_TAKE(q);
     return SILT_OK;
 }

@@ -18,10 +18,16 @@ void silt_interrupt(silt_interrupter *interrupter);
 /* SILT_ECANCELLED once an interruption was requested. */
 SILT_CHECKED silt_status silt_interrupter_check(silt_interrupter *interrupter, silt_error *err);
 
+/* Where a session keeps DuckDB's database between its queries. */
+typedef struct silt_duck_database silt_duck_database;
+typedef silt_duck_database *_Atomic silt_spare_database;
+void silt_duck_database_free(silt_duck_database *database);
+
 typedef struct {
     size_t threads;
     int64_t memory_bytes; /* beyond which sorts, joins and groups spill; 0 leaves it to DuckDB */
     silt_interrupter *interrupter;
+    silt_spare_database *spare;
 } silt_query_settings;
 
 /* Takes the plan, even if it fails. The batches have the plan's schema. */

@@ -120,7 +120,7 @@ static void read_chunk(duck_call_info info, duck_chunk chunk) {
 void silt_bridge_add_relation(silt_bridge *bridge, duck_connection connection, size_t index) {
     source *s = SILT_NEW(source);
     *s = (source){bridge, &bridge->plan->relations.items[index]};
-    SILT_AUTO_FREE char *name = silt_sprintf("silt_relation_%zu", index);
+    SILT_AUTO_FREE char *name = silt_sprintf("silt_relation_%zu_%zu", bridge->number, index);
     duck_table_function function = silt_duck.create_table_function();
     silt_duck.table_function_set_name(function, name);
     silt_duck.table_function_set_extra_info(function, s, free);

@@ -65,7 +65,7 @@ static void put_join(silt_translation *t, const silt_node *node) {
 /* Something in FROM that has the node's columns. */
 static void put_from(silt_translation *t, const silt_node *node) {
     if (node->kind == SILT_NODE_SCAN && node->columns.count) {
-        silt_buf_printf(&t->sql, "silt_relation_%zu()", node->index);
+        silt_buf_printf(&t->sql, "silt_relation_%zu_%zu()", t->number, node->index);
         put_renaming(t, node);
     } else if (node->kind == SILT_NODE_JOIN && !t->keeps_join_order &&
                !has_failing_condition(node)) {
@@ -215,7 +215,8 @@ void silt_translate_node(silt_translation *t, const silt_node *node) {
         if (width) {
             put_source(t, node);
         } else if (node->kind == SILT_NODE_SCAN) {
-            silt_buf_printf(&t->sql, "SELECT k0 AS nothing FROM silt_relation_%zu()", node->index);
+            silt_buf_printf(&t->sql, "SELECT k0 AS nothing FROM silt_relation_%zu_%zu()", t->number,
+                            node->index);
         } else {
             put_select(t, node, 0);
         }

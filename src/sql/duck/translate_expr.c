@@ -92,7 +92,8 @@ static void put_kernel(silt_translation *t, const silt_expr *expr) {
     size_t index = (size_t)(entry - t->signatures.entries.items);
     if (index == t->kernels.count) SILT_PUSH(&t->kernels, expr);
     bool is_partial = silt_expr_is_partial(expr);
-    silt_buf_printf(&t->sql, "%ssilt_kernel_%zu(", is_partial ? "list_extract([" : "", index);
+    silt_buf_printf(&t->sql, "%ssilt_kernel_%zu_%zu(", is_partial ? "list_extract([" : "",
+                    t->number, index);
     if (is_partial) {
         put_guarded(t, expr);
     } else {

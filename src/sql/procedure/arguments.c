@@ -40,7 +40,7 @@ silt_status silt_invocation_query(const silt_invocation *call, const silt_enviro
     SILT_AUTO(silt_plan) plan = NULL;
     SILT_TRY(silt_plan_query(environment, query, NULL, &plan, err));
     silt_query_settings limits = {session->settings.threads, session->settings.memory_bytes,
-                                  &session->interrupter};
+                                  &session->interrupter, &session->spare_database};
     return silt_query_run(SILT_TAKE(plan), limits, rows, err);
 }
 

@@ -6,7 +6,7 @@ silt_status silt_execution_run(silt_execution *x, silt_plan *plan, silt_iter **r
                                silt_error *err) {
     const silt_settings *settings = &x->session->settings;
     silt_query_settings limits = {settings->threads, settings->memory_bytes,
-                                  &x->session->interrupter};
+                                  &x->session->interrupter, &x->session->spare_database};
     return silt_query_run(plan, limits, rows, err);
 }
 

@@ -74,6 +74,7 @@ struct silt_session {
     silt_options initial, options; /* as the session started, and as they are */
     silt_settings settings;
     silt_interrupter interrupter;
+    silt_spare_database spare_database;
     silt_background *jobs; /* which use the catalogs, so one that is dropped stays open */
     SILT_VEC(silt_job_targets) writers;
     silt_strings targets; /* the same, of the statement that is running */
