@@ -46,6 +46,7 @@ PARTS: dict[str, Callable[[Bench], None]] = {
     "transaction": memory.large_transaction,
     "requests": round_trips.run,
 }
+ON_REQUEST = ["growth-sync"]  # MySQL takes many minutes to make its input
 
 
 def part_names(text: str) -> list[str]:
@@ -56,9 +57,11 @@ def part_names(text: str) -> list[str]:
 
 
 def parse_arguments() -> argparse.Namespace:
-    parser = argparse.ArgumentParser(description=__doc__, epilog=f"parts: {', '.join(PARTS)}")
+    usual = [name for name in PARTS if name not in ON_REQUEST]
+    epilog = f"parts: {', '.join(usual)}; with --only, also {', '.join(ON_REQUEST)}"
+    parser = argparse.ArgumentParser(description=__doc__, epilog=epilog)
     add = parser.add_argument
-    add("--only", type=part_names, default=list(PARTS), metavar="PART,...", help="run these")
+    add("--only", type=part_names, default=usual, metavar="PART,...", help="run these")
     add("--skip", type=part_names, default=[], metavar="PART,...", help="leave these out")
     add("--scale", type=float, default=1, help="multiplies the sizes")
     add("--repeats", type=int, help="runs of each program, in place of each work's own number")

@@ -15,7 +15,7 @@ NAME = "Flink CDC"
 MYSQL = "8.0"  # to start at an offset it sends SHOW MASTER STATUS, which 8.4 has dropped
 Position = tuple[str, int]
 
-# Silt's commit interval, and what the pages of Paimon, Flink and Debezium on throughput advise.
+# Silt's commit interval, a writer for each core, and the usual settings for throughput.
 OPTIONS = {
     "execution.checkpointing.interval": "1 s",
     "execution.checkpointing.max-concurrent-checkpoints": "3",

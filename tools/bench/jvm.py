@@ -14,7 +14,7 @@ from tools.flink.paimon import maven_jars, paimon_jars
 PAIMON, PAIMON_FOR_CDC = "2.0.0", "1.3.1"
 POMS = ROOT / "tests" / "interop" / "java"
 
-# The collector for throughput. It needs less CPU here than the default one.
+# Java's collector for throughput, and room for a write buffer of 256 MB for each bucket.
 OPTIONS = ["-XX:+UseParallelGC", "-Xmx1g", "-Duser.timezone=UTC"]
 
 

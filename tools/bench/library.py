@@ -13,7 +13,7 @@ from tools.bench.results import Work
 from tools.bench.setting import Bench
 from tools.bench.shapes import ORDERS, Shape
 
-ROWS, COMMITS = 5_000_000, 10
+ROWS, COMMITS, RUNS = 5_000_000, 10, 3
 BY_ROWS, BY_ARROW, JAVA = "libsilt, by rows", "libsilt, by Arrow batches", "Java Paimon"
 NET = "Java's start-up is taken off its times. Silt's are of the whole process."
 
@@ -53,7 +53,7 @@ class Library:
 
     def __init__(self, bench: Bench, shape: Shape) -> None:
         self.bench, self.shape, self.rows = bench, shape, bench.scaled(round(ROWS * shape.share))
-        self.silt_runs, self.java_runs = (5, 3) if shape is ORDERS else (3, 1)
+        self.other_runs = RUNS if shape is ORDERS else 1  # of all but the first program
         self.start_up: dict[str, Cost] = {}
         shape.create_in_lake(bench.directory / "empty")
 
@@ -80,7 +80,7 @@ class Library:
     def time_start_up(self) -> None:
         file, sums = self.generate("one", range(1), 1), Sums.after(self.shape, 1, 1)
         with self.bench.work(f"Start-up: one row of {self.shape.description}") as work:
-            for _ in self.bench.runs(self.java_runs):
+            for _ in self.bench.runs(self.other_runs):
                 for name, writer, reader in (
                     ("libsilt", "rows", [program("lake")]),
                     (JAVA, "java", jvm.paimon()),
@@ -92,11 +92,11 @@ class Library:
 
     def time_writes(self, work: Work, before: str, step: str, changes: range) -> Sums:
         file, sums = self.generate(step, changes), Sums.after(self.shape, self.rows, changes.stop)
-        for _ in self.bench.runs(self.silt_runs):
+        for _ in self.bench.runs(RUNS):
             work.add(BY_ROWS, self.write("rows", before, step, file, sums))
-        for _ in self.bench.runs(self.java_runs):
+        for _ in self.bench.runs(self.other_runs):
             work.add(BY_ARROW, self.write("arrow", before, step, file, sums))
-        for _ in self.bench.peer_runs(self.java_runs):
+        for _ in self.bench.peer_runs(self.other_runs):
             cost = self.write("java", before, step, file, sums)
             work.add(JAVA, cost.without(self.start_up["writing"]))
         return sums
@@ -113,10 +113,10 @@ class Library:
 
     def time_scans(self, work: Work, sums: Sums) -> None:
         silt, shape = [program("lake")], self.shape
-        for _ in self.bench.runs(self.silt_runs):
+        for _ in self.bench.runs(RUNS):
             work.add("libsilt", sums.scan(silt, self.lake("upserts", "rows"), shape))
         theirs = self.lake("upserts", "java")
-        for _ in self.bench.peer_runs(self.java_runs):
+        for _ in self.bench.peer_runs(self.other_runs):
             work.add("libsilt, on Java's files", sums.scan(silt, theirs, shape))
             work.add(JAVA, sums.scan(jvm.paimon(), theirs, shape).without(self.start_up["reading"]))
 
