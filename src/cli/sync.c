@@ -10,8 +10,7 @@
 #define MIN_MEMORY (256 * (int64_t)SILT_MIB)
 #define FIXED_MEMORY (128 * (int64_t)SILT_MIB) /* queues, copies and libraries */
 
-/* A buffered byte is also sorted, encoded and compacted. */
-enum { MEMORY_PER_BUFFERED_BYTE = 3, MAX_COPY_THREADS = 32 };
+enum { MAX_COPY_THREADS = 32 };
 
 void silt_sync_command_clear(silt_sync_command *command) {
     free(command->url_database);
@@ -39,8 +38,8 @@ static silt_status parse_limits(silt_sync_command *command, silt_job_options *ou
         SILT_TRY_CTX(silt_parse_size(command->memory, &memory, err), err, "--memory");
     if (command->memory && memory < MIN_MEMORY)
         return silt_fail(err, SILT_EUSAGE, "--memory must be at least 256mb");
-    if (command->memory)
-        out->write_memory = (size_t)(memory - FIXED_MEMORY) / MEMORY_PER_BUFFERED_BYTE;
+    /* The last third is for encoding and compacting. */
+    if (command->memory) out->write_memory = (size_t)(memory - FIXED_MEMORY) / 3 * 2;
     SILT_TRY(parse_count("copy-threads", command->copy_threads, MAX_COPY_THREADS,
                          &command->mysql.copy_threads, err));
     return parse_count("copy-rate", command->copy_rate, INT32_MAX, &command->mysql.copy_rate, err);
