@@ -8,7 +8,10 @@ typedef struct silt_dictionary_key {
 
 #define LONG_MARK UINT64_MAX
 
-enum { KEY_BYTES = sizeof(value_key), FIRST_SLOTS = 64, SLOTS_PER_VALUE = 4 };
+enum { KEY_BYTES = sizeof(value_key), FIRST_SLOTS = 1024, MOST_SLOTS = 1 << 18 };
+
+/* So that few searches take a second step, which no processor predicts. */
+enum { SLOTS_PER_VALUE = 16 };
 
 void silt_dictionary_clear(silt_dictionary *dictionary) {
     silt_column_free(dictionary->values);
@@ -60,8 +63,8 @@ static uint16_t add(silt_dictionary *self, value_key key, const silt_column *col
     size_t number = self->keys.count;
     SILT_PUSH(&self->keys, key);
     silt_column_add_range(self->values, column, row, 1);
-    if (self->keys.count * SLOTS_PER_VALUE > self->slot_count) {
-        self->slot_count = SILT_MIN(self->slot_count * 4, (size_t)SLOTS_PER_VALUE << 16);
+    if (self->keys.count * SLOTS_PER_VALUE > self->slot_count && self->slot_count < MOST_SLOTS) {
+        self->slot_count *= 4;
         free(self->slots);
         self->slots = SILT_NEW_ARRAY(uint16_t, self->slot_count);
         for (size_t i = 0; i < number; i++) place(self, i);
@@ -70,24 +73,40 @@ static uint16_t add(silt_dictionary *self, value_key key, const silt_column *col
     return (uint16_t)number;
 }
 
-/* Inlined with a constant width, which is 0 for bytes. */
+/* The number plus one of a row's value, or 0. */
+__attribute__((always_inline)) static inline size_t find(const silt_dictionary *self, value_key key,
+                                                         const silt_column *column, size_t row,
+                                                         size_t width) {
+    for (size_t slot = first_slot(self, key);; slot = (slot + 1) & (self->slot_count - 1)) {
+        size_t found = self->slots[slot];
+        if (!found) return 0;
+        value_key other = self->keys.items[found - 1];
+        if (other.low != key.low || ((!width || width > 8) && other.high != key.high)) continue;
+        if (width || key.high != LONG_MARK) return found;
+        silt_slice held = silt_column_bytes(self->values, found - 1);
+        if (silt_slice_equal(held, silt_column_bytes(column, row))) return found;
+    }
+}
+
+/* Inlined with a constant width, which is 0 for bytes. It searches copies, which stay in registers.
+ */
 __attribute__((always_inline)) static inline void encode(silt_dictionary *self,
                                                          const silt_column *column, size_t start,
                                                          size_t count, uint16_t *numbers,
                                                          size_t width) {
-    for (size_t row = start; row < start + count; row++) {
-        value_key key = width ? load((const char *)column->values + row * width, width)
-                              : key_of_bytes(column, row, self->seed);
-        size_t slot = first_slot(self, key), found = 0;
-        for (; (found = self->slots[slot]); slot = (slot + 1) & (self->slot_count - 1)) {
-            value_key other = self->keys.items[found - 1];
-            if (other.low != key.low || other.high != key.high) continue;
-            if (width || key.high != LONG_MARK) break;
-            silt_slice held = silt_column_bytes(self->values, found - 1);
-            if (silt_slice_equal(held, silt_column_bytes(column, row))) break;
-        }
-        *numbers++ = found ? (uint16_t)(found - 1) : add(self, key, column, row);
+    const char *values = (const char *)column->values + start * width;
+    bool is_constant = width && count && memcmp(values, values + width, (count - 1) * width) == 0;
+    silt_dictionary known = *self;
+    for (size_t i = 0; i < (is_constant ? 1 : count); i++) {
+        value_key key =
+            width ? load(values + i * width, width) : key_of_bytes(column, start + i, known.seed);
+        size_t found = find(&known, key, column, start + i, width);
+        numbers[i] = (uint16_t)(found - 1);
+        if (__builtin_expect(found != 0, true)) continue;
+        numbers[i] = add(self, key, column, start + i);
+        known = *self;
     }
+    for (size_t i = 1; is_constant && i < count; i++) numbers[i] = numbers[0];
 }
 
 void silt_dictionary_encode(silt_dictionary *dictionary, const silt_column *column, size_t start,

@@ -1,4 +1,4 @@
-/* Silt lays Parquet's pages out itself. Apache's library decodes them here. */
+/* Every layout that Silt gives Parquet's pages. tests/interop has Java read them too. */
 #include <math.h>
 
 #include "column/text.h"
