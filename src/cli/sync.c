@@ -38,8 +38,8 @@ static silt_status parse_limits(silt_sync_command *command, silt_job_options *ou
         SILT_TRY_CTX(silt_parse_size(command->memory, &memory, err), err, "--memory");
     if (command->memory && memory < MIN_MEMORY)
         return silt_fail(err, SILT_EUSAGE, "--memory must be at least 256mb");
-    /* The last third is for encoding and compacting. */
-    if (command->memory) out->write_memory = (size_t)(memory - FIXED_MEMORY) / 3 * 2;
+    /* The other half is for encoding and compacting. */
+    if (command->memory) out->write_memory = (size_t)(memory - FIXED_MEMORY) / 2;
     SILT_TRY(parse_count("copy-threads", command->copy_threads, MAX_COPY_THREADS,
                          &command->mysql.copy_threads, err));
     return parse_count("copy-rate", command->copy_rate, INT32_MAX, &command->mysql.copy_rate, err);

@@ -11,7 +11,7 @@
  * one thread, and the group outlives them. */
 typedef struct silt_write_group silt_write_group;
 
-#define SILT_DEFAULT_WRITE_MEMORY (256 * SILT_MIB)
+#define SILT_DEFAULT_WRITE_MEMORY (192 * SILT_MIB)
 
 SILT_FRESH silt_write_group *silt_write_group_new(size_t memory_bytes);
 void silt_write_group_free(silt_write_group *group);

@@ -38,35 +38,39 @@ static silt_flush_end choose_end(const silt_writer *writer) {
 }
 
 static silt_status flush(silt_writer *writer, silt_error *err) {
-    silt_write_group *group = writer->group;
-    size_t flushing = writer->filling.bytes;
-    SILT_EACH(other, &group->writers) {
-        if (*other == writer) continue;
-        if (flushing + (*other)->flushing.bytes > group->memory / 2) {
-            SILT_TRY(silt_writer_end_flush(*other, err));
-        }
-        flushing += (*other)->flushing.bytes;
-    }
     return silt_writer_start_flush(writer, choose_end(writer), err);
 }
 
+/* Rows go on arriving during a flush, in the last third of the memory. */
+static size_t flush_bytes(size_t memory) {
+    return memory / 3 * 2;
+}
+
 silt_status silt_write_group_balance(silt_writer *writer, silt_error *err) {
-    size_t own = writer->filling.bytes, total = 0;
-    if (writer->group->is_committing) { /* and writes its rows again, after another writer's */
-        bool is_full = own >= writer->group->memory / 2 / COMMITTERS;
+    silt_write_group *group = writer->group;
+    size_t own = writer->filling.bytes, filling = 0, held = 0;
+    if (group->is_committing) { /* and writes its rows again, after another writer's */
+        bool is_full = own >= group->memory / 2 / COMMITTERS;
         return is_full ? silt_writer_start_flush(writer, SILT_CLOSE_FILE, err) : SILT_OK;
     }
-    if (own >= (size_t)writer->layout->config.write_buffer_bytes / 2 ||
-        (own >= STREAMING_BYTES && !writer->filling.out_of_order &&
-         choose_end(writer) == SILT_KEEP_BLOCK)) {
-        return flush(writer, err);
-    }
     silt_writer *fullest = writer;
-    SILT_EACH(other, &writer->group->writers) {
-        total += (*other)->filling.bytes;
+    SILT_EACH(other, &group->writers) {
+        filling += (*other)->filling.bytes;
+        held += (*other)->filling.bytes + (*other)->flushing.bytes;
         if ((*other)->filling.bytes > fullest->filling.bytes) fullest = *other;
     }
-    return total >= writer->group->memory / 2 ? flush(fullest, err) : SILT_OK;
+    SILT_EACH(other, &group->writers) {
+        if (held <= group->memory) break;
+        held -= (*other)->flushing.bytes;
+        if ((*other)->flushing.bytes) SILT_TRY(silt_writer_end_flush(*other, err));
+    }
+    size_t allowed = (size_t)writer->layout->config.write_buffer_bytes;
+    if (own + writer->flushing.bytes > allowed) SILT_TRY(silt_writer_end_flush(writer, err));
+    if (own >= flush_bytes(allowed) || (own >= STREAMING_BYTES && !writer->filling.out_of_order &&
+                                        choose_end(writer) == SILT_KEEP_BLOCK)) {
+        return flush(writer, err);
+    }
+    return filling >= flush_bytes(group->memory) ? flush(fullest, err) : SILT_OK;
 }
 
 static silt_status commit_one(void *argument, silt_error *err) {
