@@ -30,12 +30,21 @@ void silt_utf8_add(silt_buf *out, uint32_t code_point) {
 }
 
 bool silt_is_ascii(silt_slice text) {
-    uint8_t seen = 0;
-    for (size_t at = 0; at < text.size; at++) seen |= (uint8_t)text.data[at];
-    return seen < 0x80;
+    uint64_t seen = 0, word = 0;
+    if (text.size < sizeof word) {
+        for (size_t at = 0; at < text.size; at++) seen |= (uint8_t)text.data[at];
+    } else {
+        memcpy(&seen, text.data + text.size - sizeof word, sizeof word);
+        for (size_t i = 0; i < text.size / sizeof word; i++) {
+            memcpy(&word, text.data + i * sizeof word, sizeof word);
+            seen |= word;
+        }
+    }
+    return (seen & 0x8080808080808080U) == 0;
 }
 
 bool silt_utf8_is_valid(silt_slice text) {
+    if (silt_is_ascii(text)) return true;
     for (size_t at = 0; at < text.size;) {
         uint64_t word = UINT64_MAX;
         if (text.size - at >= 8) memcpy(&word, text.data + at, 8);

@@ -97,13 +97,48 @@ static bool to_boolean(const silt_column *from, size_t row, const silt_zone *zon
 static bool through_text(const silt_column *from, size_t row, const silt_zone *zone,
                          silt_column *to) {
     SILT_LOCAL(silt_buf) text = {0};
-    if (silt_type_is_float(from->type)) {
-        silt_print_double(silt_column_float(from, row), &text);
-    } else {
-        silt_value_print(from, row, zone, &text);
-    }
+    silt_value_print(from, row, zone, &text);
     silt_error ignored;
     return silt_value_parse(to, silt_buf_slice(&text), zone, &ignored) == SILT_OK;
+}
+
+/* A decimal of up to 15 digits is the shortest spelling of the double that is nearest to it. Both
+ * its digits and 10 to its scale are exact as doubles, so their quotient is that double. */
+enum { EXACT_DIGITS = 15 };
+
+static bool is_short(const silt_type *decimal, double unscaled) {
+    return decimal->scale <= EXACT_DIGITS && fabs(unscaled) < 1e15;
+}
+
+static double unit_of(const silt_type *decimal) {
+    return (double)(int64_t)silt_pow10(SILT_MIN(decimal->scale, EXACT_DIGITS));
+}
+
+bool silt_add_double_as_decimal(silt_column *to, double value) {
+    double unit = unit_of(to->type), near = value * unit + copysign(0.5, value);
+    if (is_short(to->type, near) && (double)(int64_t)near / unit == value) {
+        return add_if_held(to, (int64_t)near);
+    }
+    SILT_LOCAL(silt_buf) text = {0};
+    silt_print_double(value, &text);
+    silt_error ignored;
+    return silt_value_parse(to, silt_buf_slice(&text), NULL, &ignored) == SILT_OK;
+}
+
+static bool float_to_decimal(const silt_column *from, size_t row, const silt_zone *zone,
+                             silt_column *to) {
+    (void)zone;
+    return silt_add_double_as_decimal(to, silt_column_float(from, row));
+}
+
+static bool decimal_to_float(const silt_column *from, size_t row, const silt_zone *zone,
+                             silt_column *to) {
+    double unscaled = silt_column_float(from, row);
+    if (to->type->kind != SILT_DOUBLE || !is_short(from->type, unscaled)) {
+        return through_text(from, row, zone, to);
+    }
+    silt_column_add_float(to, unscaled / unit_of(from->type));
+    return true;
 }
 
 static bool to_float(const silt_column *from, size_t row, const silt_zone *zone, silt_column *to) {
@@ -173,10 +208,10 @@ static bool between_times(const silt_column *from, size_t row, const silt_zone *
 
 static converter *find_number_converter(const silt_type *from, const silt_type *to) {
     if (to->kind == SILT_BOOLEAN) return silt_type_is_integer(from) ? to_boolean : NULL;
-    if (silt_type_is_float(to)) return from->kind == SILT_DECIMAL ? through_text : to_float;
+    if (silt_type_is_float(to)) return from->kind == SILT_DECIMAL ? decimal_to_float : to_float;
     if (!is_exact(to)) return NULL;
     if (!silt_type_is_float(from)) return exact_to_exact;
-    return to->kind == SILT_DECIMAL ? through_text : float_to_integer;
+    return to->kind == SILT_DECIMAL ? float_to_decimal : float_to_integer;
 }
 
 static converter *find_converter(const silt_type *from, const silt_type *to) {

@@ -32,3 +32,6 @@ SILT_CHECKED silt_status silt_column_evolve(const silt_column *column, const sil
 /* Casts column i to field i of `schema`. */
 SILT_CHECKED silt_status silt_batch_cast(const silt_batch *batch, const silt_type *schema,
                                          const silt_zone *zone, silt_batch **out, silt_error *err);
+
+/* Appends what the double's shortest spelling gives. False if that does not fit. */
+bool silt_add_double_as_decimal(silt_column *to, double value);

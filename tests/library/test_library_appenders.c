@@ -82,6 +82,25 @@ TEST(values_convert_as_in_sql_and_a_bad_one_drops_its_row) {
                         "+I(last, 1, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL, NULL)");
 }
 
+TEST(a_dropped_row_leaves_the_rows_around_it_as_they_are) {
+    RUN("CREATE TABLE t (s STRING NOT NULL, i TINYINT)");
+    silt_appender *t = open_table("t");
+    for (int row = 0; row < MANY; row++) {
+        OK(silt_appender_set_null(t, 1, &failure));
+        OK(silt_appender_set_text(t, 0, "set again", &failure));
+        if (row % 7 == 0) FAILS(add(t, SILT_ROW_INSERT, "big", 128), SILT_ERR_INVALID, "128");
+        if (row % 7 == 1) FAILS(add(t, SILT_ROW_INSERT, NULL, 1), SILT_ERR_INVALID, "a value");
+        if (row % 2) OK(add(t, SILT_ROW_INSERT, "odd", 3));
+        if (row % 2) continue;
+        OK(silt_appender_set_text(t, 0, "even", &failure));
+        OK(silt_appender_end_row(t, SILT_ROW_INSERT, &failure));
+    }
+    OK(silt_appender_finish(t, &failure));
+    silt_appender_close(t);
+    assert_string_equal(rows_of("SELECT s, i, COUNT(*) FROM t GROUP BY s, i ORDER BY s"),
+                        "+I(even, NULL, 10000) +I(odd, 3, 10000)");
+}
+
 static silt_code copy_through_arrow(const char *sql, silt_appender *into) {
     silt_reply *reply = query(sql);
     struct ArrowArrayStream stream;
@@ -226,6 +245,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CASE(a_table_shows_rows_once_they_are_committed),
         CASE(values_convert_as_in_sql_and_a_bad_one_drops_its_row),
+        CASE(a_dropped_row_leaves_the_rows_around_it_as_they_are),
         CASE(every_type_survives_the_way_through_arrow),
         CASE(a_finished_view_is_read_again_and_again_with_its_kinds),
         CASE(a_view_must_be_well_defined),

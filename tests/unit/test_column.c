@@ -195,6 +195,30 @@ TEST(sorting_by_normalised_keys_is_stable_and_in_the_order_of_the_values) {
     }
 }
 
+TEST(decimals_and_doubles_convert_as_their_spellings_do) {
+    uint64_t seed = 3;
+    for (int round = 0; round < 20000; round++) {
+        int32_t scale = (int32_t)(next_random(&seed) % 19);
+        const silt_type *type = silt_type_decimal(scale + 1 + (int32_t)(seed % 19), scale);
+        int64_t digits = (int64_t)next_random(&seed) >> next_random(&seed) % 64;
+        SILT_AUTO(silt_column) decimals = silt_column_new(type, 1);
+        SILT_AUTO(silt_column) doubles = NULL;
+        silt_column_add_int(decimals, digits % silt_pow10(type->precision));
+        CHECK(silt_column_cast(decimals, silt_type_of(SILT_DOUBLE), NULL, &doubles, &err));
+        SILT_LOCAL(silt_buf) text = {0};
+        silt_value_print(decimals, 0, NULL, &text);
+        double value = silt_column_float(doubles, 0);
+        assert_true(value == strtod(silt_buf_text(&text), NULL));
+
+        value = round % 3 == 0 ? value : round % 3 == 1 ? value / 10 : nextafter(value, 0);
+        text.size = 0;
+        silt_print_double(value, &text);
+        bool fits = silt_value_parse(decimals, silt_buf_slice(&text), NULL, &err) == SILT_OK;
+        assert_int_equal(silt_add_double_as_decimal(decimals, value), fits);
+        if (fits) assert_int_equal(silt_column_compare(decimals, 1, decimals, 2), 0);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(values_are_spelled_as_in_flink),
@@ -203,6 +227,7 @@ int main(void) {
         cmocka_unit_test(zones_agree_with_the_c_library),
         cmocka_unit_test(a_wall_clock_in_a_gap_moves_forward_and_a_repeated_one_is_the_earlier),
         cmocka_unit_test(sorting_by_normalised_keys_is_stable_and_in_the_order_of_the_values),
+        cmocka_unit_test(decimals_and_doubles_convert_as_their_spellings_do),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -3,6 +3,7 @@
 #include "api/library/arrow_import.h"
 #include "api/library/values.h"
 #include "base/calendar.h"
+#include "base/utf8.h"
 
 typedef struct layout layout;
 
@@ -17,6 +18,10 @@ struct layout {
 
 silt_i128 silt_arrow_integer(const void *buffer, int64_t index, size_t width, bool is_signed) {
     const uint8_t *bytes = (const uint8_t *)buffer + (size_t)index * width;
+    int32_t narrow;
+    int64_t wide;
+    if (is_signed && width == sizeof narrow) return memcpy(&narrow, bytes, sizeof narrow), narrow;
+    if (is_signed && width == sizeof wide) return memcpy(&wide, bytes, sizeof wide), wide;
     silt_i128 value = is_signed && bytes[width - 1] >= 0x80 ? -1 : 0;
     memcpy(&value, bytes, width);
     return value;
@@ -148,6 +153,45 @@ static layout layout_of(const char *format) {
     return (layout){0};
 }
 
+/* The usual case, of neighbouring values that the column holds as Arrow does. These add nothing
+ * unless they take them all, and leave it to `put` to say what is wrong. */
+
+static bool are_neighbours(silt_arrow_choice from) {
+    bool are = from.count && from.rows[0] >= 0;
+    for (size_t i = 0; i < from.count; i++) are &= from.rows[i] == from.rows[0] + (int64_t)i;
+    return are;
+}
+
+static bool add_same_numbers(const layout *l, int64_t first, size_t count, silt_column *into) {
+    const silt_type *type = into->type;
+    bool is_same = l->put == put_real ? silt_type_is_float(type)
+                                      : l->put == put_exact && silt_type_is_integer(type) &&
+                                            !l->is_unsigned && l->scale == 0;
+    if (!is_same || l->width != silt_storage_width(type->storage)) return false;
+    memcpy((char *)into->values + into->length * l->width,
+           (const char *)l->array->buffers[1] + (size_t)first * l->width, count * l->width);
+    into->length += count;
+    return true;
+}
+
+static bool add_ascii(const layout *l, int64_t first, size_t count, silt_column *into) {
+    if (l->put != put_varying || !l->array->buffers[2]) return false;
+    int64_t start = (int64_t)integer_at(l, first), end = start,
+            *offsets = into->offsets + into->length;
+    for (size_t i = 1; i <= count; i++) {
+        int64_t next = (int64_t)integer_at(l, first + (int64_t)i);
+        if (start < 0 || next < end || next - start > INT32_MAX) return false;
+        end = next;
+        offsets[i] = offsets[0] + (end - start);
+    }
+    silt_slice all = {(const char *)l->array->buffers[2] + start, (size_t)(end - start)};
+    if (silt_type_is_text(into->type) && !silt_is_ascii(all)) return false;
+    silt_buf_reserve(&into->bytes, all.size + SILT_SLACK);
+    silt_buf_add_slice(&into->bytes, all);
+    into->length += count;
+    return true;
+}
+
 silt_status silt_arrow_import_scalars(silt_arrow_choice from, silt_column *into, silt_error *err) {
     layout l = layout_of(from.schema->format);
     l.array = from.array;
@@ -156,6 +200,10 @@ silt_status silt_arrow_import_scalars(silt_arrow_choice from, silt_column *into,
     }
     SILT_TRY(silt_arrow_check_buffers(from.array, l.put == put_varying ? 3 : 2, err));
     silt_column_reserve(into, from.count);
+    if (are_neighbours(from) && (add_same_numbers(&l, from.rows[0], from.count, into) ||
+                                 add_ascii(&l, from.rows[0], from.count, into))) {
+        return SILT_OK;
+    }
     for (size_t i = 0; i < from.count; i++) {
         if (from.rows[i] < 0) {
             silt_column_add_null(into);

@@ -13,8 +13,11 @@ typedef struct {
     silt_slice bytes;
 } given;
 
-static silt_status put(silt_column *column, const given *value, const silt_zone *zone,
-                       silt_error *err) {
+/* So that each setter keeps only its own case. */
+#define INLINED __attribute__((always_inline)) static inline
+
+INLINED silt_status put(silt_column *column, const given *value, const silt_zone *zone,
+                        silt_error *err) {
     switch (value->fits) {
     case SILT_FAMILY_BOOLEAN: silt_column_add_int(column, value->integer); return SILT_OK;
     case SILT_FAMILY_NUMBER:
@@ -31,32 +34,40 @@ static silt_status put(silt_column *column, const given *value, const silt_zone 
     }
 }
 
-static silt_status set_value(silt_appender *appender, size_t index, const given *value,
-                             silt_error *err) {
-    SILT_TRY(silt_api_check_column(appender->next_row->schema, index, err));
-    const silt_field *field = &appender->next_row->schema->fields[index];
+INLINED silt_status set_value(silt_appender *appender, size_t index, const given *value,
+                              silt_error *err) {
+    const silt_batch *held = appender->held;
+    if (index >= held->schema->field_count) return silt_api_check_column(held->schema, index, err);
+    const silt_field *field = &held->schema->fields[index];
     if (!(silt_family_of(field->type) & value->fits)) {
         return silt_fail_cure(err, SILT_EUSAGE,
                               silt_type_is_nested(field->type) ? "append such rows as Arrow"
                                                                : "use the setter for that type",
                               "the column `%s` is %s", field->name, silt_type_name(field->type));
     }
-    silt_column *column = appender->next_row->columns[index];
-    silt_column_truncate(column, 0);
+    silt_column *column = held->columns[index];
+    if (column->length > held->rows) silt_column_truncate(column, held->rows);
+    appender->held_bytes += value->bytes.size;
     SILT_TRY_CTX(put(column, value, appender->zone, err), err, "column `%s`", field->name);
     return SILT_OK;
 }
 
-static silt_status set_or_spoil(silt_appender *appender, size_t index, const given *value,
-                                silt_error *err) {
+INLINED silt_status set_or_spoil(silt_appender *appender, size_t index, const given *value,
+                                 silt_error *err) {
     SILT_TRY(silt_appender_check(appender, err));
     silt_status status = set_value(appender, index, value, err);
     if (status != SILT_OK && appender->row_error.status == SILT_OK) appender->row_error = *err;
     return status;
 }
 
-static silt_code set(silt_appender *appender, size_t column, given value, silt_failure *failure) {
-    SILT_API_RETURN(set_or_spoil(appender, column, &value, err));
+/* Only a fraction depends on the locale, and changing that takes as long as setting a value. */
+INLINED silt_code set(silt_appender *appender, size_t column, given value, silt_failure *failure) {
+    if (value.is_real || value.fits == SILT_FAMILY_SPELT) {
+        SILT_API_RETURN(set_or_spoil(appender, column, &value, err));
+    }
+    silt_error err;
+    silt_status status = set_or_spoil(appender, column, &value, &err);
+    return status == SILT_OK ? SILT_SUCCESS : silt_api_report(status, &err, failure);
 }
 
 silt_code silt_appender_set_null(silt_appender *appender, size_t column, silt_failure *failure) {

@@ -7,21 +7,6 @@
 #include "base/utf8.h"
 #include "column/cast.h"
 
-silt_value_family silt_family_of(const silt_type *type) {
-    if (silt_type_is_integer(type)) return SILT_FAMILY_INTEGER;
-    if (silt_type_is_text(type)) return SILT_FAMILY_TEXT;
-    if (silt_type_is_binary(type)) return SILT_FAMILY_BINARY;
-    if (silt_type_is_nested(type)) return SILT_FAMILY_NESTED;
-    switch (type->kind) {
-    case SILT_BOOLEAN: return SILT_FAMILY_BOOLEAN;
-    case SILT_DATE: return SILT_FAMILY_DATE;
-    case SILT_TIME: return SILT_FAMILY_TIME;
-    case SILT_TIMESTAMP: return SILT_FAMILY_WALL_CLOCK;
-    case SILT_TIMESTAMP_LTZ: return SILT_FAMILY_INSTANT;
-    default: return SILT_FAMILY_FRACTION;
-    }
-}
-
 static silt_status fail_fit(const silt_column *column, silt_buf *value, silt_error *err) {
     return silt_fail(err, SILT_EINVALID, "%s does not fit the type %s", silt_buf_text(value),
                      silt_type_name(silt_type_with_nullable(column->type, true)));
@@ -34,8 +19,12 @@ silt_status silt_put_exact(silt_column *column, silt_i128 unscaled, int32_t scal
         unscaled /= silt_pow10(scale);
         scale = 0;
     }
-    if (!silt_type_is_float(type) && scale == type->scale && silt_type_holds(type, unscaled)) {
-        silt_column_add_int(column, unscaled);
+    silt_i128 scaled = unscaled;
+    bool is_exact = scale == type->scale ||
+                    (scale < type->scale &&
+                     !__builtin_mul_overflow(unscaled, silt_pow10(type->scale - scale), &scaled));
+    if (!silt_type_is_float(type) && is_exact && silt_type_holds(type, scaled)) {
+        silt_column_add_int(column, scaled);
         return SILT_OK;
     }
     SILT_LOCAL(silt_buf) text = {0};
@@ -57,12 +46,9 @@ silt_status silt_put_real(silt_column *column, double value, silt_error *err) {
     if (silt_type_is_integer(type) && value == trunc(value) && fabs(value) < 1e30) {
         return silt_put_exact(column, (silt_i128)value, 0, err);
     }
+    if (type->kind == SILT_DECIMAL && silt_add_double_as_decimal(column, value)) return SILT_OK;
     SILT_LOCAL(silt_buf) text = {0};
     silt_print_double(value, &text);
-    if (type->kind == SILT_DECIMAL &&
-        silt_value_parse(column, silt_buf_slice(&text), NULL, err) == SILT_OK) {
-        return SILT_OK;
-    }
     return fail_fit(column, &text, err);
 }
 

@@ -26,7 +26,20 @@ typedef enum {
     SILT_FAMILY_ANY = SILT_FAMILY_SPELT | SILT_FAMILY_BINARY | SILT_FAMILY_NESTED,
 } silt_value_family;
 
-silt_value_family silt_family_of(const silt_type *type);
+static inline silt_value_family silt_family_of(const silt_type *type) {
+    if (silt_type_is_integer(type)) return SILT_FAMILY_INTEGER;
+    if (silt_type_is_text(type)) return SILT_FAMILY_TEXT;
+    if (silt_type_is_binary(type)) return SILT_FAMILY_BINARY;
+    if (silt_type_is_nested(type)) return SILT_FAMILY_NESTED;
+    switch (type->kind) {
+    case SILT_BOOLEAN: return SILT_FAMILY_BOOLEAN;
+    case SILT_DATE: return SILT_FAMILY_DATE;
+    case SILT_TIME: return SILT_FAMILY_TIME;
+    case SILT_TIMESTAMP: return SILT_FAMILY_WALL_CLOCK;
+    case SILT_TIMESTAMP_LTZ: return SILT_FAMILY_INSTANT;
+    default: return SILT_FAMILY_FRACTION;
+    }
+}
 
 SILT_CHECKED silt_status silt_put_exact(silt_column *column, silt_i128 unscaled, int32_t scale,
                                         silt_error *err);

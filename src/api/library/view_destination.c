@@ -107,7 +107,8 @@ silt_status silt_destination_open_view(silt_session *session, const char *name,
     view_destination *v = SILT_NEW(view_destination);
     v->base = (silt_destination){
         write_rows, NULL, finish,
-        destroy,    row,  mode == SILT_APPENDS ? "the view is insert-only" : NULL};
+        destroy,    row,  mode == SILT_APPENDS ? "the view is insert-only" : NULL,
+        false};
     v->inbox = silt_inbox_ref(SILT_TAKE(inbox)); /* the first reference is the session's */
     *out = &v->base;
     return SILT_OK;

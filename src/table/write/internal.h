@@ -11,7 +11,7 @@
 #include "table/writer.h"
 
 struct silt_write_group {
-    size_t memory; /* for rows that are arriving and those being flushed */
+    size_t memory;                    /* for rows that are arriving and those being flushed */
     silt_pool *flushes, *compactions; /* apart, so that a commit never queues behind a compaction */
     silt_pool *expiries;
     SILT_VEC(silt_writer *) writers;
