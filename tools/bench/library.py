@@ -92,13 +92,13 @@ class Library:
 
     def time_writes(self, work: Work, before: str, step: str, changes: range) -> Sums:
         file, sums = self.generate(step, changes), Sums.after(self.shape, self.rows, changes.stop)
-        for _ in self.bench.runs(RUNS):
+        for run in self.bench.runs(RUNS):
             work.add(BY_ROWS, self.write("rows", before, step, file, sums))
-        for _ in self.bench.runs(self.other_runs):
-            work.add(BY_ARROW, self.write("arrow", before, step, file, sums))
-        for _ in self.bench.peer_runs(self.other_runs):
-            cost = self.write("java", before, step, file, sums)
-            work.add(JAVA, cost.without(self.start_up["writing"]))
+            if run in self.bench.runs(self.other_runs):
+                work.add(BY_ARROW, self.write("arrow", before, step, file, sums))
+            if run in self.bench.peer_runs(self.other_runs):
+                cost = self.write("java", before, step, file, sums)
+                work.add(JAVA, cost.without(self.start_up["writing"]))
         return sums
 
     def compare_files(self, work: Work, step: str) -> None:
@@ -113,10 +113,11 @@ class Library:
 
     def time_scans(self, work: Work, sums: Sums) -> None:
         silt, shape = [program("lake")], self.shape
-        for _ in self.bench.runs(RUNS):
-            work.add("libsilt", sums.scan(silt, self.lake("upserts", "rows"), shape))
         theirs = self.lake("upserts", "java")
-        for _ in self.bench.peer_runs(self.other_runs):
+        for run in self.bench.runs(RUNS):
+            work.add("libsilt", sums.scan(silt, self.lake("upserts", "rows"), shape))
+            if run not in self.bench.peer_runs(self.other_runs):
+                continue
             work.add("libsilt, on Java's files", sums.scan(silt, theirs, shape))
             work.add(JAVA, sums.scan(jvm.paimon(), theirs, shape).without(self.start_up["reading"]))
 

@@ -69,20 +69,20 @@ def first_copy(bench: Bench, syncs: Syncs, work: Work) -> None:
 
 
 def catch_up(bench: Bench, syncs: Syncs, backlog: Backlog, work: Work) -> None:
-    for _ in bench.runs(5 if syncs.shape is ORDERS else 3):
-        work.add(SYNC, syncs.sync())
-    work.figure("Silt's memory", work.median(SYNC, "peak_mib"), "MiB", at_most=LIMIT_MIB)
-    if not bench.has_peers:
-        return
     decode: Command = [
         *syncs.server.program("mysqlbinlog"),
         *("--no-defaults", "-v", "--base64-output=decode-rows"),
         *(syncs.server.data_directory / name for name in backlog.files),
     ]
+    for _ in bench.runs(5 if syncs.shape is ORDERS else 3):
+        work.add(SYNC, syncs.sync())
+        if bench.has_peers:
+            work.add(MYSQLBINLOG, measure(decode))
+    work.figure("Silt's memory", work.median(SYNC, "peak_mib"), "MiB", at_most=LIMIT_MIB)
+    if not bench.has_peers:
+        return
     decoded = count_lines(decode, b"### INSERT ", b"### UPDATE ")
     expect("the count of what mysqlbinlog decodes", decoded, syncs.rows // 2 * 2)
-    for _ in bench.runs(3):
-        work.add(MYSQLBINLOG, measure(decode))
     work.beats(MYSQLBINLOG, "wall_seconds", 5)
 
     runs, start_up = bench.runs(3 if syncs.shape is ORDERS else 1), f"{flink_cdc.NAME}'s start-up"
