@@ -48,6 +48,11 @@ def live_files(warehouse: Path, shape: Shape) -> tuple[int, int, int]:
     return count, rows, size
 
 
+def link_data(source: str, target: str) -> None:
+    """Other files are copied, since Java writes its hints in place."""
+    (os.link if source.endswith(".parquet") else shutil.copyfile)(source, target)
+
+
 class Library:
     """Each step leaves a warehouse for each writer, named like `inserts-java`."""
 
@@ -71,7 +76,7 @@ class Library:
     def write(self, writer: str, before: str, step: str, file: Path, sums: Sums) -> Cost:
         warehouse = self.lake(step, writer)
         shutil.rmtree(warehouse, ignore_errors=True)
-        shutil.copytree(self.lake(before, writer), warehouse, copy_function=os.link)
+        shutil.copytree(self.lake(before, writer), warehouse, copy_function=link_data)
         command = [*jvm.paimon(), "rows"] if writer == "java" else [program("lake"), writer]
         cost = measure([*command, warehouse, self.shape.name, file])
         sums.check(warehouse, self.shape)
