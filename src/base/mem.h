@@ -30,6 +30,9 @@ __extension__ typedef unsigned __int128 silt_u128;
         (b) = swapped;                                                                             \
     } while (0)
 
+/* For a function that each caller specialises by its constant arguments. */
+#define SILT_INLINED __attribute__((always_inline)) static inline
+
 #define SILT_FRESH __attribute__((returns_nonnull, warn_unused_result))
 
 SILT_FRESH void *silt_alloc(size_t count, size_t size); /* zeroed */

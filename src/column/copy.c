@@ -59,13 +59,11 @@ typedef struct {
 } choice;
 
 /* What takes a choice is inlined, so that it tests for neither form in its loops. */
-#define INLINED __attribute__((always_inline)) static inline
-
-INLINED silt_row_ref chosen(choice c, size_t i) {
+SILT_INLINED silt_row_ref chosen(choice c, size_t i) {
     return c.refs ? c.refs[i] : (silt_row_ref){0, c.rows[i]};
 }
 
-INLINED void gather_fixed(silt_column *column, choice c, size_t width) {
+SILT_INLINED void gather_fixed(silt_column *column, choice c, size_t width) {
     char *out = (char *)column->values + column->length * width;
     const char *first = c.sources[0]->values;
     for (size_t i = 0; i < c.count; i++) {
@@ -75,7 +73,7 @@ INLINED void gather_fixed(silt_column *column, choice c, size_t width) {
     }
 }
 
-INLINED void gather_bytes(silt_column *column, choice c) {
+SILT_INLINED void gather_bytes(silt_column *column, choice c) {
     SILT_AUTO_FREE const char **starts = silt_realloc(NULL, c.count, sizeof *starts);
     int64_t *offsets = column->offsets + column->length, end = offsets[0];
     for (size_t i = 0; i < c.count; i++) {
@@ -102,7 +100,7 @@ INLINED void gather_bytes(silt_column *column, choice c) {
     }
 }
 
-INLINED void gather_lists(silt_column *column, choice c) {
+SILT_INLINED void gather_lists(silt_column *column, choice c) {
     for (size_t i = 0; i < c.count; i++) {
         silt_row_ref at = chosen(c, i);
         const silt_column *from = c.sources[at.source];
@@ -125,25 +123,25 @@ static void gather_fields(silt_column *column, choice c) {
     }
 }
 
-INLINED void gather_nulls(silt_column *column, size_t base, choice c) {
+SILT_INLINED void gather_nulls(silt_column *column, size_t base, choice c) {
     for (size_t i = 0; i < c.count; i++) {
         silt_row_ref at = chosen(c, i);
         copy_null(column, base + i, silt_column_is_null(c.sources[at.source], at.row));
     }
 }
 
-INLINED bool follows(choice c, size_t i) {
+SILT_INLINED bool follows(choice c, size_t i) {
     silt_row_ref at = chosen(c, i), before = chosen(c, i - 1);
     return (at.source == before.source) & (at.row == before.row + 1);
 }
 
-INLINED bool has_long_ranges(choice c) {
+SILT_INLINED bool has_long_ranges(choice c) {
     size_t allowed = c.count / RANGE_ROWS;
     for (size_t i = 1; i < c.count && allowed; i++) allowed -= !follows(c, i);
     return allowed > 0;
 }
 
-INLINED void gather_ranges(silt_column *column, choice c) {
+SILT_INLINED void gather_ranges(silt_column *column, choice c) {
     if (column->type->storage == SILT_BYTES) {
         size_t size = SILT_SLACK;
         for (size_t i = 0; i < c.count; i++) {
@@ -158,7 +156,7 @@ INLINED void gather_ranges(silt_column *column, choice c) {
     }
 }
 
-INLINED void gather(silt_column *column, choice c) {
+SILT_INLINED void gather(silt_column *column, choice c) {
     bool has_nulls = false;
     for (size_t i = 0; i < c.source_count; i++) {
         SILT_ASSERT(c.sources[i]->type->storage == column->type->storage);

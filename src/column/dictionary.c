@@ -74,7 +74,7 @@ static uint16_t add(silt_dictionary *self, value_key key, const silt_column *col
 }
 
 /* The number plus one of a row's value, or 0. */
-__attribute__((always_inline)) static inline size_t find(const silt_dictionary *self, value_key key,
+SILT_INLINED size_t find(const silt_dictionary *self, value_key key,
                                                          const silt_column *column, size_t row,
                                                          size_t width) {
     for (size_t slot = first_slot(self, key);; slot = (slot + 1) & (self->slot_count - 1)) {
@@ -90,7 +90,7 @@ __attribute__((always_inline)) static inline size_t find(const silt_dictionary *
 
 /* Inlined with a constant width, which is 0 for bytes. It searches copies, which stay in registers.
  */
-__attribute__((always_inline)) static inline void encode(silt_dictionary *self,
+SILT_INLINED void encode(silt_dictionary *self,
                                                          const silt_column *column, size_t start,
                                                          size_t count, uint16_t *numbers,
                                                          size_t width) {

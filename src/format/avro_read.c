@@ -3,6 +3,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/crc32.h"
 #include "base/json.h"
 #include "format/avro.h"
 
@@ -237,7 +238,7 @@ static bool unpack_snappy(silt_slice packed, silt_buf *out) {
            snappy_validate_compressed_buffer(packed.data, packed.size) == SNAPPY_OK &&
            snappy_uncompress(packed.data, packed.size, silt_buf_extend(out, size), &size) ==
                SNAPPY_OK &&
-           crc32_z(0, (const Bytef *)out->data, size) == __builtin_bswap32(checksum);
+           silt_crc32(0, (silt_slice){out->data, size}) == __builtin_bswap32(checksum);
 }
 
 typedef struct {

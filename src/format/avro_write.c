@@ -4,6 +4,7 @@
 #include <zlib.h>
 #include <zstd.h>
 
+#include "base/crc32.h"
 #include "base/random.h"
 #include "format/avro.h"
 
@@ -43,7 +44,7 @@ static void pack_snappy(silt_slice block, silt_buf *out) {
         snappy_compress(block.data, block.size, silt_buf_reserve(out, size), &size);
     SILT_ASSERT(status == SNAPPY_OK);
     out->size = size;
-    uint32_t sum = __builtin_bswap32((uint32_t)crc32_z(0, (const Bytef *)block.data, block.size));
+    uint32_t sum = __builtin_bswap32(silt_crc32(0, block));
     silt_buf_add(out, &sum, sizeof sum);
 }
 
@@ -108,10 +109,10 @@ void silt_avro_end_record(silt_avro_writer *writer) {
 }
 
 void silt_avro_checksum(silt_slice file, size_t offset, char out[SILT_AVRO_CHECKSUM_SIZE + 1]) {
-    const Bytef *bytes = (const Bytef *)file.data;
     size_t end = offset + SILT_AVRO_CHECKSUM_SIZE;
-    uLong sum = crc32_z(crc32_z(0, bytes, offset), bytes + end, file.size - end);
-    (void)snprintf(out, SILT_AVRO_CHECKSUM_SIZE + 1, "%08x", (uint32_t)sum);
+    uint32_t sum = silt_crc32(0, (silt_slice){file.data, offset});
+    sum = silt_crc32(sum, (silt_slice){file.data + end, file.size - end});
+    (void)snprintf(out, SILT_AVRO_CHECKSUM_SIZE + 1, "%08x", sum);
 }
 
 silt_slice silt_avro_finish(silt_avro_writer *writer) {

@@ -13,10 +13,8 @@ typedef struct {
     silt_slice bytes;
 } given;
 
-/* So that each setter keeps only its own case. */
-#define INLINED __attribute__((always_inline)) static inline
-
-INLINED silt_status put(silt_column *column, const given *value, const silt_zone *zone,
+/* These are inlined, so that each setter keeps only its own case. */
+SILT_INLINED silt_status put(silt_column *column, const given *value, const silt_zone *zone,
                         silt_error *err) {
     switch (value->fits) {
     case SILT_FAMILY_BOOLEAN: silt_column_add_int(column, value->integer); return SILT_OK;
@@ -34,7 +32,7 @@ INLINED silt_status put(silt_column *column, const given *value, const silt_zone
     }
 }
 
-INLINED silt_status set_value(silt_appender *appender, size_t index, const given *value,
+SILT_INLINED silt_status set_value(silt_appender *appender, size_t index, const given *value,
                               silt_error *err) {
     const silt_batch *held = appender->held;
     if (index >= held->schema->field_count) return silt_api_check_column(held->schema, index, err);
@@ -52,7 +50,7 @@ INLINED silt_status set_value(silt_appender *appender, size_t index, const given
     return SILT_OK;
 }
 
-INLINED silt_status set_or_spoil(silt_appender *appender, size_t index, const given *value,
+SILT_INLINED silt_status set_or_spoil(silt_appender *appender, size_t index, const given *value,
                                  silt_error *err) {
     SILT_TRY(silt_appender_check(appender, err));
     silt_status status = set_value(appender, index, value, err);
@@ -61,7 +59,7 @@ INLINED silt_status set_or_spoil(silt_appender *appender, size_t index, const gi
 }
 
 /* Only a fraction depends on the locale, and changing that takes as long as setting a value. */
-INLINED silt_code set(silt_appender *appender, size_t column, given value, silt_failure *failure) {
+SILT_INLINED silt_code set(silt_appender *appender, size_t column, given value, silt_failure *failure) {
     if (value.is_real || value.fits == SILT_FAMILY_SPELT) {
         SILT_API_RETURN(set_or_spoil(appender, column, &value, err));
     }

@@ -111,7 +111,7 @@ static bool add_values(silt_flat_reader *reader, size_t count, silt_column *colu
 }
 
 /* Moves each value to its row, the last first, and leaves zero in the others. */
-__attribute__((always_inline)) static inline void
+SILT_INLINED void
 spread_as(char *values, const uint32_t *is_set, size_t rows, size_t count, size_t width) {
     static const char zero[16];
     while (rows > count) {

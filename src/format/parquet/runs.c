@@ -33,7 +33,7 @@ static inline uint32_t number_at(const char *bytes, size_t bit, size_t width) {
 }
 
 /* Inlined with a constant width, so that the shifts are constants. */
-__attribute__((always_inline)) static inline void unpack_as(const char *bytes, uint32_t *out,
+SILT_INLINED void unpack_as(const char *bytes, uint32_t *out,
                                                             size_t groups, size_t width) {
     for (; groups > 0; groups--, bytes += width, out += 8) {
 #pragma GCC unroll 8

@@ -38,7 +38,7 @@ typedef struct {
     bool is_negative, has_exponent;
 } numeral;
 
-__attribute__((always_inline)) static inline bool read_numeral(silt_slice text, numeral *n) {
+SILT_INLINED bool read_numeral(silt_slice text, numeral *n) {
     cursor c = {text.data, text.data + text.size};
     *n = (numeral){.is_negative = take_minus(&c)};
     n->whole_count = take_digits(&c, &n->digits);

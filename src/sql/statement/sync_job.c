@@ -98,7 +98,6 @@ silt_status silt_sync_job_start(silt_execution *x, silt_sync_job *sync, const ch
         return silt_fail_cure(err, SILT_EUNSUPPORTED, "use AS SELECT",
                               "a table that follows MySQL cannot take its changes as rows");
     }
-    /* A sync counts its interval from the end of the last commit. */
     sync->options =
         (silt_job_options){.interval_ms = SILT_MAX(settings.interval_ms, settings.min_pause_ms),
                            .min_pause_ms = settings.min_pause_ms,

@@ -1,7 +1,7 @@
 #include "table/meta/index.h"
 
-#include <zlib.h>
 
+#include "base/crc32.h"
 #include "table/meta/avro_fields.h"
 
 enum { INDEX_VERSION = 1 };
@@ -144,8 +144,7 @@ silt_status silt_index_file_path(const silt_layout *layout, const silt_index_fil
 
 /* A hash index has no room for a checksum, so the names that Silt gives end with one. */
 static char *checksum_suffix(silt_slice contents) {
-    uLong sum = crc32_z(0, (const Bytef *)contents.data, contents.size);
-    return silt_sprintf(CHECKSUM_MARK "%08x", (uint32_t)sum);
+    return silt_sprintf(CHECKSUM_MARK "%08x", silt_crc32(0, contents));
 }
 
 silt_status silt_index_file_load(const silt_layout *layout, const silt_index_file *file,

@@ -1,7 +1,7 @@
 #include "table/meta/vectors.h"
 
-#include <zlib.h>
 
+#include "base/crc32.h"
 #include "base/map.h"
 
 enum { FILE_VERSION = 1 };
@@ -19,10 +19,6 @@ static uint32_t load32(const char *at) {
 
 static void add32(silt_buf *out, uint32_t value) {
     silt_buf_add(out, &value, sizeof value);
-}
-
-static uint32_t checksum(silt_slice bytes) {
-    return (uint32_t)crc32_z(0, (const Bytef *)bytes.data, bytes.size);
 }
 
 roaring_bitmap_t *silt_file_deletions(const silt_file *file) {
@@ -52,7 +48,7 @@ static bool find_bitmap(silt_slice contents, size_t offset, silt_slice *out) {
     silt_slice payload = {contents.data + offset + 4,
                           __builtin_bswap32(load32(contents.data + offset))};
     if (payload.size < 12 || payload.size > contents.size - offset - 8 ||
-        checksum(payload) != __builtin_bswap32(load32(payload.data + payload.size))) {
+        silt_crc32(0, payload) != __builtin_bswap32(load32(payload.data + payload.size))) {
         return false;
     }
     uint32_t magic = load32(payload.data);
@@ -119,7 +115,7 @@ static silt_vector_range add_vector(const silt_file *file, bool is_wide, silt_bu
         add32(out, __builtin_bswap32(NARROW_MAGIC));
     }
     silt_buf_add_slice(out, file->vector);
-    add32(out, __builtin_bswap32(checksum((silt_slice){out->data + start + 4, size})));
+    add32(out, __builtin_bswap32(silt_crc32(0, (silt_slice){out->data + start + 4, size})));
     /* Paimon counts the size and the checksum in the length of the wide form alone. */
     return (silt_vector_range){file->name, (int64_t)start, (int64_t)(is_wide ? size + 8 : size),
                                file->deleted_rows};

@@ -3,7 +3,6 @@
 #include "source/mysql/decode/temporal.h"
 
 #define DAY_MICROS (SILT_DAY_SECONDS * SILT_SECOND_MICROS)
-#define INLINE __attribute__((always_inline)) static inline
 
 /* Where one value goes. Within a loop its storage is a constant. */
 typedef struct {
@@ -13,7 +12,7 @@ typedef struct {
     size_t row;
 } slot;
 
-INLINE silt_status put_int(slot out, silt_i128 value) {
+SILT_INLINED silt_status put_int(slot out, silt_i128 value) {
     switch (out.storage) {
     case SILT_I8: ((int8_t *)out.values)[out.row] = (int8_t)value; break;
     case SILT_I16: ((int16_t *)out.values)[out.row] = (int16_t)value; break;
@@ -24,14 +23,14 @@ INLINE silt_status put_int(slot out, silt_i128 value) {
     return SILT_OK;
 }
 
-INLINE silt_status put_null(slot out) {
+SILT_INLINED silt_status put_null(slot out) {
     silt_column_set_null(out.column, out.row);
     return put_int(out, 0);
 }
 
 typedef silt_status put_fn(silt_codec *codec, silt_slice value, slot out, silt_error *err);
 
-INLINE silt_status put_all(put_fn *put, silt_storage storage, silt_codec *codec, silt_cells cells,
+SILT_INLINED silt_status put_all(put_fn *put, silt_storage storage, silt_codec *codec, silt_cells cells,
                            silt_column *column, silt_error *err) {
     for (slot out = {column, column->values, storage, 0}; out.row < cells.count; out.row++) {
         silt_cell cell = cells.first[out.row * cells.stride];
@@ -44,7 +43,7 @@ INLINE silt_status put_all(put_fn *put, silt_storage storage, silt_codec *codec,
 }
 
 /* A float is moved as the integer with its bits. */
-INLINE silt_status put_by_storage(put_fn *put, silt_codec *codec, silt_cells cells,
+SILT_INLINED silt_status put_by_storage(put_fn *put, silt_codec *codec, silt_cells cells,
                                   silt_column *out, silt_error *err) {
     switch (out->type->storage) {
     case SILT_I8: return put_all(put, SILT_I8, codec, cells, out, err);
@@ -129,18 +128,18 @@ static void warn_of_bad_date(silt_codec *codec) {
         codec, "dates that are not on the calendar, such as 0000-00-00, which are stored as NULL");
 }
 
-INLINE silt_status put_bad_date(silt_codec *codec, slot out) {
+SILT_INLINED silt_status put_bad_date(silt_codec *codec, slot out) {
     warn_of_bad_date(codec);
     return put_null(out);
 }
 
-INLINE silt_mysql_datetime datetime_of(const silt_codec *codec, silt_slice value) {
+SILT_INLINED silt_mysql_datetime datetime_of(const silt_codec *codec, silt_slice value) {
     if (codec->is_old_format) return silt_mysql_old_datetime(value, codec->column->scale);
     return codec->from_binlog ? silt_mysql_logged_datetime(value)
                               : silt_mysql_selected_datetime(value);
 }
 
-INLINE int64_t micros_of(silt_mysql_datetime value) {
+SILT_INLINED int64_t micros_of(silt_mysql_datetime value) {
     return silt_mysql_date_to_days(value.date) * DAY_MICROS + value.micros;
 }
 
