@@ -71,6 +71,36 @@ TEST(ordered_input_becomes_one_file_however_often_it_is_flushed) {
     assert_int_equal(count_live_files(&t), 2);
 }
 
+TEST(the_last_change_of_a_key_wins_in_a_buffer_so_large_that_batches_are_sorted) {
+    enum { KEYS = 500, BATCHES = 60 };
+    SILT_LOCAL(fixture) t = fixture_of("id INT; n INT", "id", "", "bucket=2");
+    SILT_LOCAL(fixture) twin = fixture_of("id INT; n INT", "id", "", "bucket=2");
+    SILT_AUTO(silt_writer) writer = open_writer(&t);
+    const silt_type *row = silt_table_schema(t.table)->row;
+    int32_t last[KEYS], n = 0;
+    uint64_t seed = 5;
+    for (int i = 0; i < BATCHES; i++) {
+        SILT_AUTO(silt_batch) batch = silt_batch_new(row, SILT_BATCH_ROWS);
+        for (; batch->rows < SILT_BATCH_ROWS; n++) {
+            int32_t id = n < KEYS ? n : (int32_t)(next_random(&seed) % KEYS);
+            bool deletes = next_random(&seed) % 4 == 0;
+            SILT_APPEND(int32_t, batch->columns[0], id);
+            SILT_APPEND(int32_t, batch->columns[1], n);
+            silt_batch_end_row(batch, deletes ? SILT_DELETE : SILT_INSERT);
+            last[id] = deletes ? -1 : n;
+        }
+        CHECK(silt_writer_write(writer, batch, &err));
+    }
+    commit(writer);
+    SILT_LOCAL(silt_buf) rows = {0};
+    for (int id = 0; id < KEYS; id++) {
+        if (last[id] >= 0) silt_buf_printf(&rows, "%s%d,%d", rows.size ? "; " : "", id, last[id]);
+    }
+    commit_rows(&twin, silt_buf_text(&rows));
+    SILT_AUTO_FREE char *expected = read_rows(&twin);
+    assert_rows(&t, expected);
+}
+
 TEST(runs_snapshots_manifests_and_files_stay_bounded) {
     SILT_LOCAL(fixture) t =
         fixture_of(STOCK, "id", "",
@@ -207,6 +237,8 @@ int main(void) {
         cmocka_unit_test(uncommitted_rows_are_invisible_and_leave_no_files),
         cmocka_unit_test(null_in_a_not_null_column_is_refused_by_name),
         cmocka_unit_test(ordered_input_becomes_one_file_however_often_it_is_flushed),
+        cmocka_unit_test(
+            the_last_change_of_a_key_wins_in_a_buffer_so_large_that_batches_are_sorted),
         cmocka_unit_test(runs_snapshots_manifests_and_files_stay_bounded),
         cmocka_unit_test(a_key_keeps_its_dynamic_bucket_across_writers),
         cmocka_unit_test(of_two_writers_on_one_bucket_the_later_commit_wins),

@@ -26,6 +26,27 @@ uint32_t silt_buffer_add(silt_buffer *buffer, const silt_shape *shape, silt_batc
     return (uint32_t)buffer->batches.count - 1;
 }
 
+/* A flush gathers its rows from all over the buffer. Once that has outgrown the cache, it pays to
+ * sort each batch while it is still there, so that rows which follow each other lie together. */
+#define CACHED_BYTES (8 * SILT_MIB)
+
+silt_batch *silt_buffer_arrange(const silt_buffer *buffer, const silt_shape *shape,
+                                const silt_batch *batch) {
+    if (!buffer->out_of_order || buffer->bytes < CACHED_BYTES ||
+        batch->rows < SILT_BATCH_ROWS / 4) {
+        return silt_batch_share(batch);
+    }
+    SILT_LOCAL(silt_keys) keys;
+    silt_keys_build(batch, shape->key.items, shape->key.count, &keys);
+    SILT_AUTO_FREE silt_sort_entry *entries = silt_realloc(NULL, batch->rows, sizeof *entries);
+    SILT_AUTO_FREE uint32_t *rows = silt_realloc(NULL, batch->rows, sizeof *rows);
+    for (uint32_t i = 0; i < batch->rows; i++)
+        entries[i] = (silt_sort_entry){keys.heads[i], {0, i}};
+    silt_sort_by_key(entries, batch->rows, &keys);
+    for (size_t i = 0; i < batch->rows; i++) rows[i] = entries[i].at.row;
+    return silt_batch_take(batch, rows, batch->rows);
+}
+
 void silt_buffer_clear(silt_buffer *buffer) {
     SILT_EACH(batch, &buffer->batches) silt_batch_free((silt_batch *)*batch);
     SILT_EACH(keys, &buffer->keys) silt_keys_clear(keys);

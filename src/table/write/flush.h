@@ -15,6 +15,9 @@ typedef struct {
 
 /* Takes the batch, and gives its number. */
 uint32_t silt_buffer_add(silt_buffer *buffer, const silt_shape *shape, silt_batch *batch);
+/* The same rows, in the order that suits the buffer. Those of one key keep theirs. */
+SILT_FRESH silt_batch *silt_buffer_arrange(const silt_buffer *buffer, const silt_shape *shape,
+                                           const silt_batch *batch);
 void silt_buffer_clear(silt_buffer *buffer);
 
 typedef SILT_VEC(silt_sort_entry) silt_sort_entries;

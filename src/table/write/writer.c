@@ -324,7 +324,8 @@ silt_status silt_writer_write(silt_writer *writer, const silt_batch *batch, silt
                  silt_table_name(writer->table));
     if (!writer->has_rows && writer->mode != SILT_DRAFTING)
         SILT_TRY(silt_writer_catch_up(writer, err));
-    return silt_writer_take(writer, batch, err);
+    SILT_AUTO(silt_batch) rows = silt_buffer_arrange(&writer->filling, &writer->shape, batch);
+    return silt_writer_take(writer, rows, err);
 }
 
 silt_status silt_writer_end_flush(silt_writer *writer, silt_error *err) {
