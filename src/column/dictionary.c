@@ -74,9 +74,8 @@ static uint16_t add(silt_dictionary *self, value_key key, const silt_column *col
 }
 
 /* The number plus one of a row's value, or 0. */
-SILT_INLINED size_t find(const silt_dictionary *self, value_key key,
-                                                         const silt_column *column, size_t row,
-                                                         size_t width) {
+SILT_INLINED size_t find(const silt_dictionary *self, value_key key, const silt_column *column,
+                         size_t row, size_t width) {
     for (size_t slot = first_slot(self, key);; slot = (slot + 1) & (self->slot_count - 1)) {
         size_t found = self->slots[slot];
         if (!found) return 0;
@@ -90,10 +89,8 @@ SILT_INLINED size_t find(const silt_dictionary *self, value_key key,
 
 /* Inlined with a constant width, which is 0 for bytes. It searches copies, which stay in registers.
  */
-SILT_INLINED void encode(silt_dictionary *self,
-                                                         const silt_column *column, size_t start,
-                                                         size_t count, uint16_t *numbers,
-                                                         size_t width) {
+SILT_INLINED void encode(silt_dictionary *self, const silt_column *column, size_t start,
+                         size_t count, uint16_t *numbers, size_t width) {
     const char *values = (const char *)column->values + start * width;
     bool is_constant = width && count && memcmp(values, values + width, (count - 1) * width) == 0;
     silt_dictionary known = *self;

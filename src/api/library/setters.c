@@ -15,7 +15,7 @@ typedef struct {
 
 /* These are inlined, so that each setter keeps only its own case. */
 SILT_INLINED silt_status put(silt_column *column, const given *value, const silt_zone *zone,
-                        silt_error *err) {
+                             silt_error *err) {
     switch (value->fits) {
     case SILT_FAMILY_BOOLEAN: silt_column_add_int(column, value->integer); return SILT_OK;
     case SILT_FAMILY_NUMBER:
@@ -33,7 +33,7 @@ SILT_INLINED silt_status put(silt_column *column, const given *value, const silt
 }
 
 SILT_INLINED silt_status set_value(silt_appender *appender, size_t index, const given *value,
-                              silt_error *err) {
+                                   silt_error *err) {
     const silt_batch *held = appender->held;
     if (index >= held->schema->field_count) return silt_api_check_column(held->schema, index, err);
     const silt_field *field = &held->schema->fields[index];
@@ -51,7 +51,7 @@ SILT_INLINED silt_status set_value(silt_appender *appender, size_t index, const 
 }
 
 SILT_INLINED silt_status set_or_spoil(silt_appender *appender, size_t index, const given *value,
-                                 silt_error *err) {
+                                      silt_error *err) {
     SILT_TRY(silt_appender_check(appender, err));
     silt_status status = set_value(appender, index, value, err);
     if (status != SILT_OK && appender->row_error.status == SILT_OK) appender->row_error = *err;
@@ -59,7 +59,8 @@ SILT_INLINED silt_status set_or_spoil(silt_appender *appender, size_t index, con
 }
 
 /* Only a fraction depends on the locale, and changing that takes as long as setting a value. */
-SILT_INLINED silt_code set(silt_appender *appender, size_t column, given value, silt_failure *failure) {
+SILT_INLINED silt_code set(silt_appender *appender, size_t column, given value,
+                           silt_failure *failure) {
     if (value.is_real || value.fits == SILT_FAMILY_SPELT) {
         SILT_API_RETURN(set_or_spoil(appender, column, &value, err));
     }

@@ -111,8 +111,8 @@ static bool add_values(silt_flat_reader *reader, size_t count, silt_column *colu
 }
 
 /* Moves each value to its row, the last first, and leaves zero in the others. */
-SILT_INLINED void
-spread_as(char *values, const uint32_t *is_set, size_t rows, size_t count, size_t width) {
+SILT_INLINED void spread_as(char *values, const uint32_t *is_set, size_t rows, size_t count,
+                            size_t width) {
     static const char zero[16];
     while (rows > count) {
         count -= is_set[--rows];

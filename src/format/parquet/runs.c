@@ -33,8 +33,7 @@ static inline uint32_t number_at(const char *bytes, size_t bit, size_t width) {
 }
 
 /* Inlined with a constant width, so that the shifts are constants. */
-SILT_INLINED void unpack_as(const char *bytes, uint32_t *out,
-                                                            size_t groups, size_t width) {
+SILT_INLINED void unpack_as(const char *bytes, uint32_t *out, size_t groups, size_t width) {
     for (; groups > 0; groups--, bytes += width, out += 8) {
 #pragma GCC unroll 8
         for (size_t i = 0; i < 8; i++) out[i] = number_at(bytes, i * width, width);

@@ -1,6 +1,5 @@
 #include "table/meta/index.h"
 
-
 #include "base/crc32.h"
 #include "table/meta/avro_fields.h"
 

@@ -1,6 +1,5 @@
 #include "table/meta/vectors.h"
 
-
 #include "base/crc32.h"
 #include "base/map.h"
 

@@ -205,8 +205,7 @@ static unsigned break_tie(cursor *const *cursors, const uint32_t *rows, unsigned
 
 /* Takes some groups, and stops when a cursor has finished its batch. Inlined with a constant count,
  * so that its loops are unrolled. */
-SILT_INLINED void take_groups_of(silt_merger *merger,
-                                                                 size_t count) {
+SILT_INLINED void take_groups_of(silt_merger *merger, size_t count) {
     cursor **cursors = merger->heap.items;
     const uint64_t *heads[FEW];
     uint32_t rows[FEW];

@@ -30,8 +30,8 @@ SILT_INLINED silt_status put_null(slot out) {
 
 typedef silt_status put_fn(silt_codec *codec, silt_slice value, slot out, silt_error *err);
 
-SILT_INLINED silt_status put_all(put_fn *put, silt_storage storage, silt_codec *codec, silt_cells cells,
-                           silt_column *column, silt_error *err) {
+SILT_INLINED silt_status put_all(put_fn *put, silt_storage storage, silt_codec *codec,
+                                 silt_cells cells, silt_column *column, silt_error *err) {
     for (slot out = {column, column->values, storage, 0}; out.row < cells.count; out.row++) {
         silt_cell cell = cells.first[out.row * cells.stride];
         SILT_TRY(cell.size == SILT_NULL_CELL
@@ -44,7 +44,7 @@ SILT_INLINED silt_status put_all(put_fn *put, silt_storage storage, silt_codec *
 
 /* A float is moved as the integer with its bits. */
 SILT_INLINED silt_status put_by_storage(put_fn *put, silt_codec *codec, silt_cells cells,
-                                  silt_column *out, silt_error *err) {
+                                        silt_column *out, silt_error *err) {
     switch (out->type->storage) {
     case SILT_I8: return put_all(put, SILT_I8, codec, cells, out, err);
     case SILT_I16: return put_all(put, SILT_I16, codec, cells, out, err);
@@ -64,8 +64,9 @@ SILT_INLINED silt_status put_by_storage(put_fn *put, silt_codec *codec, silt_cel
                                      silt_error *err) {                                            \
         return put_by_storage(put_##name, codec, cells, out, err);                                 \
     }                                                                                              \
-    INLINE silt_status put_##name(silt_codec *codec __attribute__((unused)), silt_slice value,     \
-                                  slot out, silt_error *err __attribute__((unused)))
+    SILT_INLINED silt_status put_##name(silt_codec *codec __attribute__((unused)),                 \
+                                        silt_slice value, slot out,                                \
+                                        silt_error *err __attribute__((unused)))
 
 /* Numbers. Integers are little-endian, of 1 to 8 bytes. */
 

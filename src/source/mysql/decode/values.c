@@ -80,8 +80,7 @@ DECODER(time_text) {
 /* Strings */
 
 /* With a `step`, each value is copied as that many bytes, and the next overwrites the excess. */
-SILT_INLINED void copy_values(silt_cells cells, size_t step,
-                                                              silt_column *out) {
+SILT_INLINED void copy_values(silt_cells cells, size_t step, silt_column *out) {
     char *bytes = out->bytes.data;
     int64_t *ends = out->offsets + 1;
     size_t end = 0;
