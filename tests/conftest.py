@@ -1,6 +1,7 @@
 import contextlib
 import functools
 import os
+import signal
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,10 @@ from tools.mysql_server import MySQLServer  # noqa: E402
 
 # A test that is repeated with one of these also runs with the current release.
 OLDER_PEERS = ("5.7", "oldest_java", "0.5.0-incubating", "0.6.0-incubating", "0.7.0-incubating")
+
+# Under nohup the programs that tests start would ignore it too, but a handler is not inherited.
+if signal.getsignal(signal.SIGHUP) == signal.SIG_IGN:
+    signal.signal(signal.SIGHUP, lambda *_: None)
 
 
 def pytest_addoption(parser):
