@@ -53,14 +53,14 @@ struct silt_function {
     silt_kernel *kernel;        /* in place of `sql` */
     /* May fill `out`, which has room, with what the kernel would give for all rows. */
     void (*shortcut)(const silt_call *call, silt_column *out);
-    double (*math)(double);     /* for silt_kernel_math */
-    int variant;                /* tells apart the functions that share a kernel */
-    bool takes_nulls;           /* its kernel is given the rows with a NULL argument too */
-    bool never_null;            /* whatever its arguments are */
-    bool may_be_null;           /* even if no argument is */
-    bool divides;               /* fails where its second argument is zero */
-    bool is_partial;            /* fails on other ordinary data */
-    bool is_random;             /* two calls with the same arguments can differ */
+    double (*math)(double); /* for silt_kernel_math */
+    int variant;            /* tells apart the functions that share a kernel */
+    bool takes_nulls;       /* its kernel is given the rows with a NULL argument too */
+    bool never_null;        /* whatever its arguments are */
+    bool may_be_null;       /* even if no argument is */
+    bool divides;           /* fails where its second argument is zero */
+    bool is_partial;        /* fails on other ordinary data */
+    bool is_random;         /* two calls with the same arguments can differ */
     /* The generator of one call with a constant seed, which has a copy of this struct. */
     _Atomic uint64_t *generator;
 
