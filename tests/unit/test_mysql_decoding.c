@@ -8,7 +8,7 @@
 static char *with_slack(const silt_buf *bytes, uint64_t *seed) {
     char *copy = silt_alloc(bytes->size + SILT_CELL_SLACK, 1);
     for (size_t i = 0; i < bytes->size + SILT_CELL_SLACK; i++)
-        copy[i] = i < bytes->size ? bytes->data[i] : (char)next_random(seed);
+        copy[i] = (char)(i < bytes->size ? (uint8_t)bytes->data[i] : next_random(seed));
     return copy;
 }
 
@@ -122,6 +122,7 @@ static void check_decimal(int32_t precision, int32_t scale, int round, uint64_t 
     for (int32_t i = 0; i < (precision - scale) / 9 + scale / 9; i++)
         add_group(9, round, seed, &packed, &value);
     add_group(scale % 9, round, seed, &packed, &value);
+    SILT_ASSERT(packed.data);
     packed.data[0] ^= (char)0x80;
     if (next_random(seed) % 2) {
         value = -value;

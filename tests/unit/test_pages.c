@@ -45,7 +45,9 @@ static void add_value(silt_column *column, int64_t number) {
         if (number <= 40) memset(silt_buf_extend(&column->bytes, number), 0, number);
         silt_column_end_value(column);
     } else if (silt_type_is_float(type)) {
-        silt_column_add_float(column, number == 1 ? -0.0 : number == 299 ? NAN : spread / 4.0);
+        silt_column_add_float(column, number == 1     ? -0.0
+                                      : number == 299 ? NAN
+                                                      : (double)spread / 4);
     } else if (silt_type_is_timestamp(type)) {
         silt_column_add_moment(column, (silt_moment){spread * 1000, (int32_t)(number * 997)});
     } else if (type->storage == SILT_I128) {

@@ -19,11 +19,11 @@ silt_status silt_put_exact(silt_column *column, silt_i128 unscaled, int32_t scal
         unscaled /= silt_pow10(scale);
         scale = 0;
     }
-    silt_i128 scaled = unscaled;
-    bool is_exact = scale == type->scale ||
-                    (scale < type->scale &&
-                     !__builtin_mul_overflow(unscaled, silt_pow10(type->scale - scale), &scaled));
-    if (!silt_type_is_float(type) && is_exact && silt_type_holds(type, scaled)) {
+    int32_t shift = type->scale - scale;
+    bool widens =
+        shift > 0 && unscaled < silt_pow10(38 - shift) && unscaled > -silt_pow10(38 - shift);
+    silt_i128 scaled = widens ? unscaled * silt_pow10(shift) : unscaled;
+    if (!silt_type_is_float(type) && (widens || shift == 0) && silt_type_holds(type, scaled)) {
         silt_column_add_int(column, scaled);
         return SILT_OK;
     }

@@ -99,9 +99,10 @@ static inline int64_t silt_mysql_selected_clock(uint64_t clock, uint64_t micros)
 static inline silt_mysql_datetime silt_mysql_selected_datetime(silt_slice value) {
     uint64_t fields = silt_cell_word(value.data), micros = silt_cell_unsigned(value.data + 7, 4);
     uint32_t date = value.size >= 4 ? (uint32_t)fields : 0;
-    return (silt_mysql_datetime){{date & 0xffff, date >> 16 & 0xff, (int)(date >> 24)},
-                                 silt_mysql_selected_clock(value.size >= 7 ? fields >> 32 : 0,
-                                                           value.size >= 11 ? micros : 0)};
+    return (silt_mysql_datetime){
+        {(int)(date & 0xffff), (int)(date >> 16 & 0xff), (int)(date >> 24)},
+        silt_mysql_selected_clock(value.size >= 7 ? fields >> 32 : 0,
+                                  value.size >= 11 ? micros : 0)};
 }
 
 static inline int64_t silt_mysql_selected_time(silt_slice value) {
