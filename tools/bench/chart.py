@@ -10,7 +10,7 @@ from tools.bench.tables import amount
 
 # There is no background, and these colours can be read on white and on black.
 TEXT, MET, MISSED = "#767d86", "#2f81d6", "#d9730d"
-PEER_LEFT, PLOT_LEFT, PLOT_WIDTH, WIDTH, TOP, ROW = 390, 600, 290, 950, 50, 22
+PEER_LEFT, PLOT_LEFT, PLOT_WIDTH, WIDTH, TOP, ROW = 390, 635, 290, 985, 50, 22
 TICKS = [0.01, 0.1, 0.3, 1, 3, 10, 30, 100, 1000]
 
 
