@@ -6,7 +6,7 @@ RUN := scripts/run.sh build
 PYTEST := $(RUN) python -m pytest -n $$(($(JOBS) + 1)) $(PYTEST_ARGS)
 
 .PHONY: stage install uninstall package test-package
-.PHONY: all sanitized test test-release test-sanitized interop demo bench lint format clean
+.PHONY: all sanitized test test-release test-sanitized soak interop demo bench lint format clean
 
 all:
 	@scripts/build.sh build silt libsilt
@@ -39,7 +39,7 @@ test: test-release test-sanitized
 test-release:
 	@scripts/build.sh build silt libsilt unit_tests
 	$(RUN) ctest --test-dir build --output-on-failure --parallel $(JOBS)
-	$(PYTEST) $(SHARE) tests/e2e
+	$(PYTEST) $(SHARE) tests/e2e tests/reliability
 
 test-sanitized:
 	@scripts/build.sh build/asan silt libsilt unit_tests
@@ -50,6 +50,10 @@ test-sanitized:
 # only under the same locale settings, which Python must therefore leave alone.
 test-package: all
 	PYTHONCOERCECLOCALE=0 $(RUN) python -m pytest $(PYTEST_ARGS) tests/package
+
+soak:
+	@scripts/build.sh build silt libsilt unit_tests
+	$(PYTEST) --thorough -rP tests/reliability
 
 interop:
 	@scripts/build.sh build silt libsilt feed_table

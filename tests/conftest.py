@@ -31,6 +31,7 @@ def pytest_addoption(parser):
         metavar="N",
         help="of the repeats with an older MySQL or Paimon, run every Nth only",
     )
+    parser.addoption("--thorough", action="store_true", help="run tests/reliability at full size")
 
 
 def is_older_repeat(item):
@@ -42,9 +43,17 @@ def is_older_repeat(item):
 def pytest_collection_modifyitems(config, items):
     older = [item for item in items if is_older_repeat(item)]
     left_out = set(older) - set(older[:: config.getoption("older_every")])
+    if not config.getoption("thorough"):
+        left_out |= {item for item in items if item.get_closest_marker("thorough")}
     kept = [item for item in items if item not in left_out][:: config.getoption("every")]
     config.hook.pytest_deselected(items=list(set(items) - set(kept)))
     items[:] = kept
+
+
+@pytest.fixture(scope="session")
+def thorough(request):
+    """Whether to try every case, as `make soak` does, or only a quick share."""
+    return request.config.getoption("thorough")
 
 
 @pytest.fixture
