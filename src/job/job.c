@@ -29,7 +29,8 @@ struct silt_job {
     int64_t error_time_ms;
 
     silt_job_progress progress;
-    bool has_news; /* for the report */
+    bool has_news;                       /* for the report */
+    int64_t checkpoints, checkpoints_ms; /* since the last report */
     /* When each duty is next due. No checkpoint is, while one has been asked for. */
     int64_t checkpoint_at_ms, observe_at_ms, tend_at_ms, report_at_ms;
     size_t tend_rounds;
@@ -58,6 +59,8 @@ static silt_status write_report(job *self, bool is_running, silt_error *err) {
     }
     report.time_ms = silt_wall_ms();
     report.lag_ms = self->progress.lag_ms;
+    report.commit_ms = (double)self->checkpoints_ms / (double)SILT_MAX(self->checkpoints, 1);
+    self->checkpoints = self->checkpoints_ms = 0;
     report.is_running = is_running;
     report.has_failed = self->has_failed;
     report.gives_notice = self->notice != NULL;
@@ -182,6 +185,8 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
     if (event->kind == SILT_EVENT_ROWS) {
         if (!event->is_copied) self->progress.changes += (int64_t)event->rows->rows;
     } else if (event->kind == SILT_EVENT_CHECKPOINT) {
+        self->checkpoints++;
+        self->checkpoints_ms += silt_steady_ms() - start_ms;
         schedule_checkpoint(self, start_ms);
         if (self->lost_at_ms) silt_log(SILT_LOG_INFO, "the source is back");
         self->has_news |= self->lost_at_ms != 0;

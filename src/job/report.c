@@ -64,6 +64,7 @@ silt_status silt_report_read(silt_store *store, const char *job, silt_report *ou
     const json_t *json = out->stored, *streams = json_object_get(json, "streams");
     out->time_ms = silt_json_int(json, "time_ms", 0);
     out->lag_ms = silt_json_int(json, "lag_ms", 0);
+    out->commit_ms = json_number_value(json_object_get(json, "commit_ms"));
     out->is_running = json_is_true(json_object_get(json, "running"));
     out->has_failed = json_is_true(json_object_get(json, "failed"));
     out->host = silt_json_text(json, "host");
@@ -105,9 +106,10 @@ silt_status silt_report_write(silt_store *store, const char *job, const silt_rep
                   (json_int_t)report->error_time_ms, "streams", streams);
     char host[SILT_HOST_NAME_SIZE];
     silt_host_name(host);
-    json_object_update_new(json, json_pack("{sb so si sb}", "failed", report->has_failed, "host",
-                                           message_to_json(host), "pid", (int)getpid(), "notice",
-                                           report->gives_notice));
+    json_object_update_new(json,
+                           json_pack("{sf sb so si sb}", "commit_ms", report->commit_ms, "failed",
+                                     report->has_failed, "host", message_to_json(host), "pid",
+                                     (int)getpid(), "notice", report->gives_notice));
     SILT_AUTO_FREE char *path = silt_sprintf(SILT_REPORTS_DIRECTORY "/%s", job);
     SILT_LOCAL(silt_buf) text = {0};
     silt_json_print(json, JSON_COMPACT, &text);

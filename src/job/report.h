@@ -37,6 +37,8 @@ typedef struct {
 /* Its texts and positions are borrowed, from `stored` once it has been read. */
 typedef struct {
     int64_t time_ms, lag_ms;
+    double
+        commit_ms; /* the mean of the checkpoints since the report before; 0 if there were none */
     bool is_running, has_failed;
     const char *host; /* and the process there; silt_report_write puts its own */
     int64_t pid;

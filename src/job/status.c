@@ -235,12 +235,13 @@ static json_t *describe_table(survey *self, const char *database, const char *ta
 static json_t *describe_job(const silt_known_job *job) {
     const silt_report *report = &job->report;
     bool is_its_own = job->state != SILT_JOB_STARTING;
-    return json_pack("{ss ss so so so so so}", "name", job->name, "state",
-                     silt_job_state_name(job->state), "host",
-                     text_or_null(is_its_own ? report->host : NULL), "pid",
-                     number_if(is_its_own && report->pid, report->pid), "reported_ms",
-                     number_if(report->time_ms, report->time_ms), "lag_ms", lag_of(job),
-                     "last_error", error_of(job));
+    return json_pack(
+        "{ss ss so so so so so so}", "name", job->name, "state", silt_job_state_name(job->state),
+        "host", text_or_null(is_its_own ? report->host : NULL), "pid",
+        number_if(is_its_own && report->pid, report->pid), "reported_ms",
+        number_if(report->time_ms, report->time_ms), "lag_ms", lag_of(job), "commit_ms",
+        report->commit_ms > 0 ? json_real(report->commit_ms) : json_null(), "last_error",
+        error_of(job));
 }
 
 silt_status silt_warehouse_status(silt_catalog *catalog, bool counts_all, json_t **out,
