@@ -56,9 +56,13 @@ bool silt_cli_has_terminal(void);
 size_t silt_cli_terminal_width(void);
 void silt_cli_set_status_line(const char *line);
 
+/* Text with its control characters spelt out, but for line feeds and tabs if it `has_lines`. Names
+ * from a database or a warehouse could otherwise forge lines, or command the terminal. */
+SILT_FRESH char *silt_cli_plain(const char *text, bool has_lines);
+
 /* Writes and flushes whole lines, from any thread. False, with errno set, if that fails. */
 bool silt_cli_write(FILE *to, silt_slice lines);
-void silt_cli_say(const char *format, ...) SILT_PRINTF(1, 2); /* the same, to standard error */
+void silt_cli_say(const char *format, ...) SILT_PRINTF(1, 2); /* plainly, to standard error */
 
 /* Whoever draws a prompt, on the screen, holds the console and neither writes nor logs meanwhile.
  * `erasure` (or NULL) is what another writer must print first; holding tells if one has. */

@@ -5,6 +5,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "api/render/glyph.h"
 #include "base/log.h"
 #include "base/thread.h"
 #include "base/utf8.h"
@@ -25,6 +26,19 @@ size_t silt_cli_terminal_width(void) {
     return ioctl(screen, TIOCGWINSZ, &size) == 0 && size.ws_col ? size.ws_col : 80;
 }
 
+char *silt_cli_plain(const char *text, bool has_lines) {
+    silt_buf out = {0};
+    silt_slice all = silt_slice_of(text);
+    for (size_t at = 0; at < all.size;) {
+        if (has_lines && (text[at] == '\n' || text[at] == '\t')) {
+            silt_buf_add_char(&out, text[at++]);
+        } else {
+            silt_glyph_copy(all, &at, &out);
+        }
+    }
+    return silt_buf_take(&out);
+}
+
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static char status_line[1024];
 static char *prompt_erasure; /* while a prompt is shown */
@@ -34,7 +48,8 @@ static char *prompt_erasure; /* while a prompt is shown */
 void silt_cli_set_status_line(const char *line) {
     SILT_LOCK(&lock);
     if (line) {
-        silt_slice shown = silt_utf8_prefix(silt_slice_of(line), silt_cli_terminal_width() - 1);
+        SILT_AUTO_FREE char *plain = silt_cli_plain(line, false);
+        silt_slice shown = silt_utf8_prefix(silt_slice_of(plain), silt_cli_terminal_width() - 1);
         snprintf(status_line, sizeof status_line, "%.*s", SILT_SLICE_ARGS(shown));
         fprintf(stderr, ERASE_LINE "%s", status_line);
     } else if (status_line[0]) {
@@ -74,7 +89,8 @@ void silt_cli_say(const char *format, ...) {
     va_start(arguments, format);
     SILT_ASSERT(vasprintf(&text, format, arguments) >= 0);
     va_end(arguments);
-    silt_cli_write(stderr, silt_slice_of(text));
+    SILT_AUTO_FREE char *plain = silt_cli_plain(text, true);
+    silt_cli_write(stderr, silt_slice_of(plain));
 }
 
 static void print_log_line(void *context, silt_log_level level, const char *message) {
@@ -85,10 +101,11 @@ static void print_log_line(void *context, silt_log_level level, const char *mess
     time_t now = time(NULL);
     struct tm local;
     strftime(stamp, sizeof stamp, "%Y-%m-%d %H:%M:%S", localtime_r(&now, &local));
+    SILT_AUTO_FREE char *plain = silt_cli_plain(message, false);
     SILT_LOCK(&lock);
     erase_prompt();
-    fprintf(stderr, "%s%s %s%s\n%s", status_line[0] ? ERASE_LINE : "", stamp, labels[level],
-            message, status_line);
+    fprintf(stderr, "%s%s %s%s\n%s", status_line[0] ? ERASE_LINE : "", stamp, labels[level], plain,
+            status_line);
 }
 
 void silt_cli_start_log(void) {

@@ -149,6 +149,16 @@ static void print_job(const json_t *status, const json_t *job) {
     printf("    last error, %s: %s\n", age, silt_json_text(error, "message"));
 }
 
+static void make_plain(json_t *json) {
+    const char *key = NULL;
+    json_t *member = NULL;
+    json_object_foreach(json, key, member) make_plain(member);
+    for (size_t i = 0; i < json_array_size(json); i++) make_plain(json_array_get(json, i));
+    if (!json_is_string(json)) return;
+    SILT_AUTO_FREE char *plain = silt_cli_plain(json_string_value(json), false);
+    json_string_set(json, plain);
+}
+
 static void print_status(const json_t *status) {
     const json_t *jobs = json_object_get(status, "jobs"),
                  *tables = json_object_get(status, "tables");
@@ -199,6 +209,7 @@ silt_status silt_cli_status(int argc, char **argv, silt_error *err) {
     SILT_TRY(silt_catalog_open(warehouse, &options, &catalog, err));
     SILT_TRY(silt_warehouse_status(catalog, counts_all, &status, err));
     if (!as_json) {
+        make_plain(status);
         print_status(status);
         return SILT_OK;
     }

@@ -9,9 +9,14 @@ enum { MAX_SHOWN = 10000, MIN_SHOWN_REMARKS = 20 };
 
 static const char *const verdict_names[] = {"equal", "behind", "undecided", "different"};
 
+static void print_plain(const char *before, const char *text) {
+    SILT_AUTO_FREE char *plain = silt_cli_plain(text, false);
+    printf("%s%s", before, plain);
+}
+
 static void print_remark(const silt_remark *remark, bool names_verdict) {
-    printf("  %s%s%s", remark->subject ? remark->subject : "", remark->subject ? ": " : "",
-           remark->text);
+    if (remark->subject) print_plain("  ", remark->subject);
+    print_plain(remark->subject ? ": " : "  ", remark->text);
     if (names_verdict) printf(" (%s)", verdict_names[remark->verdict]);
     putchar('\n');
 }
@@ -30,7 +35,9 @@ static void print_counts(const silt_finding *finding) {
 
 static void print_finding(void *context, const silt_finding *finding) {
     const silt_verify_options *options = context;
-    printf("%s.%s: %s", finding->database, finding->table, verdict_names[finding->verdict]);
+    print_plain("", finding->database);
+    print_plain(".", finding->table);
+    printf(": %s", verdict_names[finding->verdict]);
     if (finding->is_compared) print_counts(finding);
     putchar('\n');
     size_t shown = SILT_MIN(finding->remarks.count, SILT_MAX(options->shown, MIN_SHOWN_REMARKS));
@@ -44,8 +51,8 @@ static void print_finding(void *context, const silt_finding *finding) {
         print_remark(example, example->verdict != SILT_DIFFERENT);
     if (finding->unshown) printf("  and %" PRId64 " more\n", finding->unshown);
     SILT_EACH(column, &finding->columns) {
-        printf("%s%s (%" PRId64 ")", column == finding->columns.items ? "  rows by column: " : ", ",
-               column->name, column->rows);
+        print_plain(column == finding->columns.items ? "  rows by column: " : ", ", column->name);
+        printf(" (%" PRId64 ")", column->rows);
     }
     if (finding->columns.count) putchar('\n');
     fflush(stdout);

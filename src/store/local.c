@@ -256,8 +256,11 @@ static silt_status local_list(silt_store *store, const char *path, silt_listing 
 
 static silt_status local_remove(silt_store *store, const char *path, silt_error *err) {
     SILT_AUTO_FREE char *full = full_path(store, path);
-    if (remove(full) == 0 || errno == ENOENT) return SILT_OK;
-    return silt_fail_errno(err, errno, "cannot remove %s", full);
+    int code = remove(full) == 0 ? 0 : errno;
+    if (!code || code == ENOENT) return SILT_OK;
+    silt_error_format_errno(err, code, "cannot remove %s", full);
+    if (code == ENOTEMPTY) err->status = SILT_EEXISTS;
+    return silt_error_status(err);
 }
 
 static silt_status local_make_directory(silt_store *store, const char *path, silt_error *err) {

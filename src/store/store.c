@@ -77,9 +77,7 @@ silt_status silt_store_remove_tree(silt_store *store, const char *path, silt_err
         SILT_AUTO_FREE char *child = silt_sprintf("%s/%s", path, entry->name);
         /* Removing first takes away a link to a directory, and not what it points to. */
         silt_status status = store->ops->remove(store, child, err);
-        if (status != SILT_OK && entry->is_directory) {
-            status = silt_store_remove_tree(store, child, err);
-        }
+        if (status == SILT_EEXISTS) status = silt_store_remove_tree(store, child, err);
         SILT_TRY(status);
     }
     return store->ops->remove(store, path, err);

@@ -126,7 +126,7 @@ static bool run_command(const silt_client *client, silt_script script) {
         return true;
     }
     if (!silt_statement_is_word(script.text, script.offset, "CLEAR")) return false;
-    if (silt_cli_has_terminal()) silt_cli_say("\033[H\033[2J");
+    if (silt_cli_has_terminal()) silt_cli_write(stderr, silt_slice_of("\033[H\033[2J"));
     return true;
 }
 

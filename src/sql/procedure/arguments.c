@@ -190,6 +190,16 @@ silt_status silt_parse_pairs(const char *text, silt_options *out, silt_error *er
 
 silt_table_path silt_invocation_table_path(const silt_invocation *call) {
     const char *text = call->arguments[0].text, *dot = strchr(text, '.');
+    silt_names parts = {0};
+    silt_error ignored;
+    /* Paimon knows no quotes here, but a database's name may hold a dot. */
+    if (*text == '`' &&
+        silt_sql_parse_name(silt_slice_of(text), call->x->arena, &parts, &ignored) == SILT_OK &&
+        parts.count <= 2) {
+        silt_table_path path = silt_environment_path(&call->x->environment, &parts);
+        path.catalog = call->catalog;
+        return path;
+    }
     if (!dot) return (silt_table_path){call->catalog, call->x->session->database, text};
     return (silt_table_path){call->catalog,
                              silt_arena_copy(call->x->arena, text, (size_t)(dot - text)), dot + 1};
