@@ -6,7 +6,7 @@ RUN := scripts/run.sh build
 PYTEST := $(RUN) python -m pytest -n $$(($(JOBS) + 1)) $(PYTEST_ARGS)
 
 .PHONY: stage install uninstall package test-package
-.PHONY: all sanitized test test-release test-sanitized soak interop demo bench lint format clean
+.PHONY: all sanitized test test-release test-sanitized test-threads soak interop demo bench lint format clean
 
 all:
 	@scripts/build.sh build silt libsilt
@@ -46,12 +46,16 @@ test-sanitized:
 	$(RUN) ctest --test-dir build/asan --output-on-failure --parallel $(JOBS)
 	SILT_BIN=$(CURDIR)/build/asan/bin/silt $(PYTEST) $(SHARE) $(SANITIZED_SHARE) tests/e2e
 
+test-threads:
+	@scripts/build.sh build/tsan silt libsilt unit_tests
+	SILT_BIN=$(CURDIR)/build/tsan/bin/silt SILT_SERVERS=8.4 $(PYTEST) @tests/threads/selection.txt
+
 # It builds a clone, from the objects that building this checkout leaves in ccache. They count
 # only under the same locale settings, which Python must therefore leave alone.
 test-package: all
 	PYTHONCOERCECLOCALE=0 $(RUN) python -m pytest $(PYTEST_ARGS) tests/package
 
-soak:
+soak: test-threads
 	@scripts/build.sh build silt libsilt unit_tests
 	$(PYTEST) --thorough -rP tests/reliability
 

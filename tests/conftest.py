@@ -8,7 +8,8 @@ import pytest
 
 pytest.register_assert_rewrite("harness", "stream_harness", "sync_harness")
 
-from harness import Lake  # noqa: E402
+import races  # noqa: E402
+from harness import ENVIRONMENT, Lake  # noqa: E402
 from store_harness import SERVERS, STORES  # noqa: E402
 from stream_harness import Streams  # noqa: E402
 from sync_harness import VERSIONS, Source  # noqa: E402
@@ -54,6 +55,16 @@ def pytest_collection_modifyitems(config, items):
 def thorough(request):
     """Whether to try every case, as `make soak` does, or only a quick share."""
     return request.config.getoption("thorough")
+
+
+@pytest.fixture(autouse=races.IS_WATCHED)
+def no_races(tmp_path_factory, monkeypatch):
+    """Under ThreadSanitizer, a report from any process fails the test that started it."""
+    folder = tmp_path_factory.mktemp("races")
+    monkeypatch.setitem(ENVIRONMENT, "TSAN_OPTIONS", races.options(folder))
+    yield folder
+    if reports := races.take_reports(folder):
+        pytest.fail("\n".join(reports), pytrace=False)
 
 
 @pytest.fixture
