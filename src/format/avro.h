@@ -4,6 +4,8 @@
 
 #include "base/vec.h"
 
+#define SILT_AVRO_MAX_BLOCK_BYTES (256 * SILT_MIB) /* decompressed */
+
 typedef enum {
     SILT_AVRO_NULL,
     SILT_AVRO_INTEGER, /* int, long, boolean */

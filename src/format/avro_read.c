@@ -5,12 +5,15 @@
 
 #include "base/crc32.h"
 #include "base/json.h"
+#include "column/type.h"
 #include "format/avro.h"
 
-#define MAX_BLOCK_SIZE (256 * SILT_MIB)
 #define MAX_KEPT_SCHEMA_SIZE (16 * SILT_KIB)
 #define MAX_SPARE_SIZE (4 * SILT_MIB)
-enum { MAX_DEPTH = 32, MARKER_SIZE = 16, MAX_RECORD_VALUES = 4 << 20 };
+#define TOO_LARGE_CURE                                                                             \
+    "unless the file is damaged, have Flink or Spark rewrite the table as Parquet"
+/* A level of a table's types takes up to four: a map as an array of records, with their unions. */
+enum { MAX_DEPTH = 4 * SILT_MAX_TYPE_DEPTH, MARKER_SIZE = 16, MAX_RECORD_VALUES = 4 << 20 };
 
 typedef struct node {
     enum {
@@ -122,7 +125,7 @@ static bool take_count(silt_slice *input, size_t *out) {
 typedef struct {
     silt_slice input;
     silt_arena arena;
-    size_t values_left;
+    size_t values;
 } decoder;
 
 static bool decode(decoder *self, const node *type, silt_avro_value *out);
@@ -144,7 +147,7 @@ static bool decode_array(decoder *self, const node *item, silt_avro_value *out) 
 }
 
 static bool decode(decoder *self, const node *type, silt_avro_value *out) {
-    if (self->values_left-- == 0) return false;
+    if (++self->values > MAX_RECORD_VALUES) return false;
     int64_t branch = 0;
     switch (type->kind) {
     case NODE_NULL: return true;
@@ -183,7 +186,12 @@ const silt_avro_value *silt_avro_field(const silt_avro_value *record, const char
     return &null;
 }
 
+/* Stops once `out` is over the limit of a block. */
 typedef bool unpacker(silt_slice packed, silt_buf *out);
+
+static size_t next_room(const silt_buf *out) {
+    return SILT_MIN(SILT_MAX(out->size, 16 * SILT_KIB), SILT_AVRO_MAX_BLOCK_BYTES + 1 - out->size);
+}
 
 static bool unpack_null(silt_slice packed, silt_buf *out) {
     silt_buf_add_slice(out, packed);
@@ -200,11 +208,11 @@ static bool unpack_zstd(silt_slice packed, silt_buf *out) {
     ZSTD_inBuffer input = {packed.data, packed.size, 0};
     size_t hint = 1;
     for (bool stuck = false; (hint || input.pos < input.size) && !stuck;) {
-        size_t room = SILT_MAX(out->size, 16 * SILT_KIB);
+        size_t room = next_room(out);
         ZSTD_outBuffer output = {silt_buf_reserve(out, room), room, 0};
         hint = ZSTD_decompressStream(zstd, &output, &input);
         out->size += output.pos;
-        stuck = ZSTD_isError(hint) || out->size > MAX_BLOCK_SIZE ||
+        stuck = ZSTD_isError(hint) || out->size > SILT_AVRO_MAX_BLOCK_BYTES ||
                 (input.pos == input.size && output.pos < room);
     }
     /* After a whole frame it is ready for the next. */
@@ -216,8 +224,8 @@ static bool unpack_zstd(silt_slice packed, silt_buf *out) {
 static bool unpack_deflate(silt_slice packed, silt_buf *out) {
     z_stream stream = {.next_in = (Bytef *)packed.data, .avail_in = (uInt)packed.size};
     int result = inflateInit2(&stream, -MAX_WBITS);
-    while (result == Z_OK && out->size <= MAX_BLOCK_SIZE) {
-        stream.avail_out = (uInt)(out->size + 16 * SILT_KIB);
+    while (result == Z_OK && out->size <= SILT_AVRO_MAX_BLOCK_BYTES) {
+        stream.avail_out = (uInt)next_room(out);
         stream.next_out = (Bytef *)silt_buf_reserve(out, stream.avail_out);
         result = inflate(&stream, Z_NO_FLUSH);
         out->size = stream.total_out;
@@ -234,7 +242,7 @@ static bool unpack_snappy(silt_slice packed, silt_buf *out) {
     memcpy(&checksum, packed.data + packed.size, 4);
     size_t size = 0;
     return snappy_uncompressed_length(packed.data, packed.size, &size) == SNAPPY_OK &&
-           size <= MAX_BLOCK_SIZE &&
+           size <= SILT_AVRO_MAX_BLOCK_BYTES &&
            snappy_validate_compressed_buffer(packed.data, packed.size) == SNAPPY_OK &&
            snappy_uncompress(packed.data, packed.size, silt_buf_extend(out, size), &size) ==
                SNAPPY_OK &&
@@ -268,14 +276,22 @@ static unpacker *find_unpacker(silt_slice codec) {
     return silt_slice_is_word(codec, "null") ? unpack_null : NULL;
 }
 
+static silt_status reject_record(const decoder *self, silt_error *err) {
+    if (self->values <= MAX_RECORD_VALUES) {
+        return silt_fail(err, SILT_ECORRUPT, "a record breaks its Avro schema");
+    }
+    return silt_fail_cure(err, SILT_ECORRUPT, TOO_LARGE_CURE,
+                          "an Avro record has more than the limit of %d values", MAX_RECORD_VALUES);
+}
+
 static silt_status read_records(silt_slice block, int64_t records, const node *type,
                                 silt_avro_visitor *visit, void *context, silt_error *err) {
     for (int64_t i = 0; i < records; i++) {
-        decoder self = {.input = block, .values_left = MAX_RECORD_VALUES};
+        decoder self = {.input = block};
         silt_avro_value value = {0};
         silt_status status = decode(&self, type, &value) && self.input.size < block.size
                                  ? visit(context, &value, err)
-                                 : silt_fail(err, SILT_ECORRUPT, "a record breaks its Avro schema");
+                                 : reject_record(&self, err);
         silt_arena_clear(&self.arena);
         SILT_TRY(status);
         block = self.input;
@@ -371,7 +387,8 @@ ssize_t silt_avro_find_field(const silt_avro_reader *reader, const char *name) {
 bool silt_avro_measure_block(silt_slice start, int64_t *records, int64_t *size) {
     silt_slice rest = start;
     if (!take_long(&rest, records) || !take_long(&rest, size)) return false;
-    if ((size_t)*records > MAX_BLOCK_SIZE || (size_t)*size > MAX_BLOCK_SIZE) return false;
+    if ((size_t)*records > SILT_AVRO_MAX_BLOCK_BYTES || (size_t)*size > SILT_AVRO_MAX_BLOCK_BYTES)
+        return false;
     *size += (int64_t)(start.size - rest.size) + MARKER_SIZE;
     return true;
 }
@@ -381,12 +398,15 @@ silt_status silt_avro_read_block(silt_avro_reader *reader, silt_slice *file,
     int64_t records = 0;
     silt_slice packed, marker;
     reader->block.size = 0;
-    if (!take_long(file, &records) || !take_sized(file, &packed) ||
-        !take(file, MARKER_SIZE, &marker) ||
-        memcmp(marker.data, reader->marker, MARKER_SIZE) != 0 ||
-        !reader->unpack(packed, &reader->block)) {
-        return silt_fail(err, SILT_ECORRUPT, "an Avro block is damaged or cut short");
+    bool is_whole = take_long(file, &records) && take_sized(file, &packed) &&
+                    take(file, MARKER_SIZE, &marker) &&
+                    memcmp(marker.data, reader->marker, MARKER_SIZE) == 0 &&
+                    reader->unpack(packed, &reader->block);
+    if (reader->block.size > SILT_AVRO_MAX_BLOCK_BYTES) {
+        return silt_fail_cure(err, SILT_ECORRUPT, TOO_LARGE_CURE,
+                              "an Avro block is over the limit of 256 MiB");
     }
+    if (!is_whole) return silt_fail(err, SILT_ECORRUPT, "an Avro block is damaged or cut short");
     return read_records(silt_buf_slice(&reader->block), records, reader->type, visit, context, err);
 }
 

@@ -43,8 +43,8 @@ silt_status silt_store_read(silt_store *store, const char *path, silt_buf *out, 
     SILT_TRY(store->ops->open(store, path, &input, err));
     size_t size = (size_t)input->size;
     if (size > MAX_WHOLE_FILE) {
-        return silt_fail(err, SILT_ECORRUPT, "%s is over the limit of 1 GiB for a metadata file",
-                         input->location);
+        return silt_fail_cure(err, SILT_ECORRUPT, "it is probably damaged: restore it from a copy",
+                              "%s is over the limit of 1 GiB for a metadata file", input->location);
     }
     return input->read(input, 0, silt_buf_extend(out, size), size, err);
 }

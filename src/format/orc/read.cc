@@ -51,7 +51,9 @@ struct BoundedPool final : orc::MemoryPool {
     uint64_t limit = 0;
 
     char *malloc(uint64_t size) override {
-        if (size > limit) throw std::runtime_error("a length is out of range");
+        if (size > limit)
+            throw std::runtime_error("a length is over the limit that the file's footer sets");
+        if (size > 4096 * SILT_MIB) throw std::runtime_error("a length is over the limit of 4 GiB");
         return static_cast<char *>(silt_realloc(nullptr, size, 1));
     }
     void free(char *memory) override {

@@ -27,13 +27,6 @@ void silt_flat_reader_free(silt_flat_reader *reader) {
     free(reader);
 }
 
-silt_status silt_flat_start(silt_flat_reader *reader, silt_page_source *source,
-                            silt_chunk_place place, silt_error *err) {
-    silt_column_free(SILT_TAKE(reader->dictionary));
-    reader->rows = 0;
-    return silt_page_reader_start(&reader->pages, source, place, err);
-}
-
 /* These append to a column that has room, and are false if the page is damaged. */
 
 static bool add_plain_bytes(silt_slice *in, size_t count, silt_column *column) {
@@ -199,6 +192,32 @@ static bool take_page(silt_flat_reader *reader, silt_stored_page page) {
             page.encoding == SILT_PAGE_PLAIN_DICTIONARY);
 }
 
+static silt_status give_up(silt_error *err) {
+    return silt_fail(err, SILT_EUNSUPPORTED, "a page has unusual contents");
+}
+
+static silt_status next_page(silt_flat_reader *reader, silt_error *err) {
+    silt_stored_page page = {0};
+    SILT_TRY(silt_page_reader_next(&reader->pages, &page, err));
+    return take_page(reader, page) ? SILT_OK : give_up(err);
+}
+
+silt_status silt_flat_start(silt_flat_reader *reader, silt_page_source *source,
+                            silt_chunk_place place, silt_error *err) {
+    silt_column_free(SILT_TAKE(reader->dictionary));
+    reader->rows = 0;
+    SILT_TRY(silt_page_reader_start(&reader->pages, source, place, err));
+    return reader->layout.type->storage == SILT_BYTES ? next_page(reader, err) : SILT_OK;
+}
+
+size_t silt_flat_longest_entry(const silt_flat_reader *reader) {
+    size_t longest = 0;
+    for (size_t i = 0; reader->dictionary && i < reader->dictionary->length; i++) {
+        longest = SILT_MAX(longest, silt_column_bytes(reader->dictionary, i).size);
+    }
+    return longest;
+}
+
 silt_status silt_flat_read(silt_flat_reader *reader, size_t rows, silt_column **out,
                            silt_error *err) {
     SILT_ASSERT(rows <= SILT_BATCH_ROWS);
@@ -206,11 +225,8 @@ silt_status silt_flat_read(silt_flat_reader *reader, size_t rows, silt_column **
     while (column->length < rows) {
         size_t count = SILT_MIN(rows - column->length, reader->rows);
         reader->rows -= count;
-        silt_stored_page page = {0};
-        if (count == 0) SILT_TRY(silt_page_reader_next(&reader->pages, &page, err));
-        if (count ? !add_rows(reader, count, column) : !take_page(reader, page)) {
-            return silt_fail(err, SILT_EUNSUPPORTED, "a page has unusual contents");
-        }
+        if (count == 0) SILT_TRY(next_page(reader, err));
+        if (count && !add_rows(reader, count, column)) return give_up(err);
     }
     *out = SILT_TAKE(column);
     return SILT_OK;

@@ -27,6 +27,9 @@ void silt_flat_reader_free(silt_flat_reader *reader);
 SILT_CHECKED silt_status silt_flat_start(silt_flat_reader *reader, silt_page_source *source,
                                          silt_chunk_place place, silt_error *err);
 
+/* Right after the start: the size of the longest text in the chunk's dictionary, or 0. */
+size_t silt_flat_longest_entry(const silt_flat_reader *reader);
+
 /* Gives the next rows, of which there are SILT_BATCH_ROWS at most. */
 SILT_CHECKED silt_status silt_flat_read(silt_flat_reader *reader, size_t rows, silt_column **out,
                                         silt_error *err);

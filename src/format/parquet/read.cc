@@ -22,6 +22,8 @@ using parquet::schema::GroupNode;
 using parquet::schema::Node;
 
 constexpr int64_t kSpareBytes = 64 * SILT_MIB;
+// Of a batch whose every row is the longest entry of each dictionary.
+constexpr size_t kMostRepeatedBytes = 64 * SILT_MIB;
 
 class Source final : public arrow::io::RandomAccessFile {
   public:
@@ -94,13 +96,18 @@ class BoundedPool final : public arrow::ProxyMemoryPool {
     using arrow::ProxyMemoryPool::Allocate;
     using arrow::ProxyMemoryPool::Reallocate;
     arrow::Status Allocate(int64_t size, int64_t alignment, uint8_t **out) override {
-        if (size > limit) return arrow::Status::Invalid("a length is out of range");
+        if (size > limit) return refuse();
         return arrow::ProxyMemoryPool::Allocate(size, alignment, out);
     }
     arrow::Status Reallocate(int64_t old_size, int64_t size, int64_t alignment,
                              uint8_t **memory) override {
-        if (size > limit) return arrow::Status::Invalid("a length is out of range");
+        if (size > limit) return refuse();
         return arrow::ProxyMemoryPool::Reallocate(old_size, size, alignment, memory);
+    }
+
+  private:
+    static arrow::Status refuse() {
+        return arrow::Status::Invalid("a length is over the limit that the file's footer sets");
     }
 };
 
@@ -284,9 +291,10 @@ class FieldReader {
         if (flat_) {
             auto chunk = group.metadata()->ColumnChunk(general_.index());
             auto place = place_of(*chunk);
-            silt_error ignored;
             if (place && chunk->num_values() == group.metadata()->num_rows() &&
-                silt_flat_start(flat_.get(), source_, *place, &ignored) == SILT_OK) {
+                try_flat([&](silt_error *err) {
+                    return silt_flat_start(flat_.get(), source_, *place, err);
+                })) {
                 return bytes;
             }
         }
@@ -296,17 +304,31 @@ class FieldReader {
 
     Owned<silt_column> read(size_t rows) {
         silt_column *column = nullptr;
-        bool is_store_well = !flat_ || error_->attempt([&](silt_error *err) {
-            silt_status status = silt_flat_read(flat_.get(), rows, &column, err);
-            return status == SILT_EUNSUPPORTED ? SILT_OK : status;
-        });
-        if (!is_store_well) throw std::runtime_error("read");
-        if (flat_ && !column) hand_over();
+        if (flat_ && !try_flat([&](silt_error *err) {
+                return silt_flat_read(flat_.get(), rows, &column, err);
+            })) {
+            hand_over();
+        }
         rows_read_ += rows;
         return column ? Owned<silt_column>(column) : general_.read(rows);
     }
 
+    size_t longest_entry() const {
+        return flat_ ? silt_flat_longest_entry(flat_.get()) : 0;
+    }
+
   private:
+    // False if the decoder gives up.
+    template <class Call> bool try_flat(Call call) {
+        silt_status status = SILT_OK;
+        bool is_store_well = error_->attempt([&](silt_error *err) {
+            status = call(err);
+            return status == SILT_EUNSUPPORTED ? SILT_OK : status;
+        });
+        if (!is_store_well) throw std::runtime_error("read");
+        return status == SILT_OK;
+    }
+
     void hand_over() {
         flat_.reset();
         general_.start(*group_);
@@ -387,7 +409,8 @@ class Reader final : public silt_file_iter {
             if (next_group_ == metadata_->num_row_groups() || next_row_ >= end_row_) return nullptr;
             start_group(next_group_++);
         }
-        size_t rows = std::min(batch_rows_, static_cast<size_t>(group_end_ - next_row_));
+        size_t rows =
+            std::min({batch_rows_, most_rows_, static_cast<size_t>(group_end_ - next_row_)});
         Owned<silt_batch> batch(silt_batch_shell(schema_, rows));
         for (size_t i = 0; i < columns_.size(); i++) {
             batch->columns[i] = columns_[i].read(rows).release();
@@ -410,7 +433,12 @@ class Reader final : public silt_file_iter {
             return;
         }
         group_ = file_->RowGroup(index);
-        for (FieldReader &column : columns_) bytes += column.start(*group_);
+        size_t widest = 1;
+        for (FieldReader &column : columns_) {
+            bytes += column.start(*group_);
+            widest += column.longest_entry();
+        }
+        most_rows_ = std::max<size_t>(kMostRepeatedBytes / widest, 1);
         // A dictionary's entry of 4 bytes takes 16 once decoded.
         pool_.limit = std::max(pool_.limit, kSpareBytes + 4 * bytes);
         row_bytes_ = static_cast<size_t>(bytes / rows);
@@ -429,7 +457,7 @@ class Reader final : public silt_file_iter {
     int next_group_ = 0;
     bool starts_within_ = false;
     int64_t first_row_ = 0, end_row_ = 0, next_row_ = 0, group_end_ = 0;
-    size_t batch_rows_ = 256, row_bytes_ = 0;
+    size_t batch_rows_ = 256, most_rows_ = 0, row_bytes_ = 0;
 };
 
 } // namespace

@@ -280,6 +280,9 @@ static void summarise(const silt_entry *entry, silt_manifest *manifest) {
     manifest->max_level = SILT_MAX(manifest->max_level, file->level);
 }
 
+/* With one more block, a manifest stays below the limit of a metadata file. */
+#define MAX_TARGET_BYTES (512 * SILT_MIB)
+
 /* Writes one manifest of the entries from *next on, and moves *next past them. */
 static silt_status write_one(const silt_layout *layout, const silt_entries *entries, size_t *next,
                              silt_staging *written, silt_manifests *out, silt_error *err) {
@@ -294,11 +297,18 @@ static silt_status write_one(const silt_layout *layout, const silt_entries *entr
     do {
         const silt_entry *entry = &entries->items[(*next)++];
         encode_entry(entry, &writer.block);
+        if (writer.block.size > SILT_AVRO_MAX_BLOCK_BYTES) {
+            return silt_fail_cure(
+                err, SILT_EINVALID,
+                "keep long values out of the key, and set 'metadata.stats-mode' to 'truncate(16)'",
+                "the keys and statistics of a data file are over the limit of 256 MiB");
+        }
         silt_avro_end_record(&writer);
         summarise(entry, &manifest);
         SILT_TRY(silt_binary_row_decode(entry->file->partition, partitions, err));
     } while (*next < entries->count &&
-             (int64_t)writer.file.size < layout->config.manifest_target_bytes);
+             writer.file.size <
+                 SILT_MIN((size_t)layout->config.manifest_target_bytes, MAX_TARGET_BYTES));
 
     SILT_LOCAL(silt_arena) arena = {0};
     manifest.partition_stats = silt_stats_of_rows(partitions, &arena);

@@ -171,6 +171,12 @@ static silt_status unpack_to(silt_binlog *binlog, size_t size, silt_error *err) 
     return SILT_OK;
 }
 
+static silt_status check_unpacked_size(size_t size, silt_error *err) {
+    if (size <= MAX_EVENT_BYTES) return SILT_OK;
+    return silt_fail(err, SILT_ECORRUPT,
+                     "a compressed event is damaged: it claims more than the limit of 1 GiB");
+}
+
 /* Ends `unpacking` when there are no more events. */
 static silt_status unpack_event(silt_binlog *binlog, silt_binlog_event *out, silt_error *err) {
     binlog->unpacked.size = 0;
@@ -179,7 +185,8 @@ static silt_status unpack_event(silt_binlog *binlog, silt_binlog_event *out, sil
     if (!binlog->unpacking) return SILT_OK;
     if (binlog->unpacked.size == HEADER_BYTES) {
         size_t size = silt_little_endian(binlog->unpacked.data + SIZE_AT, 4);
-        if (size > HEADER_BYTES && size <= MAX_EVENT_BYTES) SILT_TRY(unpack_to(binlog, size, err));
+        SILT_TRY(check_unpacked_size(size, err));
+        if (size > HEADER_BYTES) SILT_TRY(unpack_to(binlog, size, err));
     }
     uint32_t end = 0;
     return silt_binlog_parse(silt_buf_slice(&binlog->unpacked), false, out, &end, err);
@@ -211,7 +218,8 @@ static silt_status inflate_event(silt_binlog *binlog, silt_binlog_event *event, 
     silt_slice digits = silt_wire_bytes(&wire, silt_wire_int(&wire, 1) & 7);
     uLongf size = silt_big_endian(digits.data, digits.size), inflated = size;
     silt_slice stream = silt_wire_rest(&wire);
-    if (wire.failed || size > MAX_EVENT_BYTES ||
+    SILT_TRY(check_unpacked_size(size, err));
+    if (wire.failed ||
         uncompress((Bytef *)silt_buf_extend(&binlog->unpacked, size), &inflated,
                    (const Bytef *)stream.data, stream.size) != Z_OK ||
         inflated != size) {
