@@ -38,6 +38,9 @@ static void *begin(void *argument) {
     return given.run(given.argument);
 }
 
+/* The default follows `ulimit -s`, and is 2 MiB where that is unlimited. */
+#define STACK_BYTES (8 * SILT_MIB)
+
 pthread_t silt_thread_start(const char *name, void *(*run)(void *), void *argument) {
     thread_work *given = SILT_NEW(thread_work);
     *given = (thread_work){run, argument};
@@ -45,7 +48,11 @@ pthread_t silt_thread_start(const char *name, void *(*run)(void *), void *argume
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);
     pthread_t thread;
-    int failed = pthread_create(&thread, NULL, begin, given);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    int failed = pthread_create(&thread, &attributes, begin, given);
+    pthread_attr_destroy(&attributes);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
     if (failed) silt_panic(__FILE__, __LINE__, "cannot start a thread");
     pthread_setname_np(thread, name);

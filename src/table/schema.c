@@ -4,6 +4,7 @@
 #include "base/map.h"
 #include "base/suggest.h"
 #include "column/cast.h"
+#include "column/type_limits.h"
 #include "table/schema/internal.h"
 
 void silt_schema_clear(silt_schema *schema) {
@@ -71,9 +72,14 @@ static silt_status check_names(const silt_type *type, int depth, silt_error *err
     }
     static const char *const reserved[] = {"_SEQUENCE_NUMBER", "_VALUE_KIND", "_LEVEL", "rowkind",
                                            "_ROW_ID"};
+    if (depth == 0) SILT_TRY(silt_check_column_count(type->field_count, err));
     SILT_LOCAL(silt_map) seen = {0};
     for (size_t i = 0; i < type->field_count; i++) {
         const char *name = type->fields[i].name;
+        if (depth == 0) {
+            SILT_TRY_CTX(silt_type_check_limits(type->fields[i].type, err), err, "column '%s'",
+                         name);
+        }
         bool is_reserved = !*name || silt_starts_with(name, "_KEY_");
         for (size_t r = 0; r < SILT_COUNT(reserved); r++)
             is_reserved |= strcmp(name, reserved[r]) == 0;

@@ -73,7 +73,8 @@ static silt_status read_chunk(silt_sql_input *input, int file, silt_error *err) 
     if (size < 0) return silt_fail_errno(err, errno, "cannot read %s", name);
     input->arrived.size += (size_t)size;
     if (input->text.size + input->arrived.size > MAX_SCRIPT_BYTES) {
-        return silt_fail(err, SILT_EINVALID, "%s is longer than the limit of 1 GiB", name);
+        return silt_fail_cure(err, SILT_EINVALID, "split it into several scripts",
+                              "%s is longer than the limit of 1 GiB", name);
     }
     if (size) return SILT_OK;
     input->is_open = false;

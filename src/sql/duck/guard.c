@@ -44,10 +44,13 @@ static bool uses_only_columns_of(const silt_expr *expr, const silt_expr *other) 
     return expr->kind != SILT_EXPR_COLUMN || uses_column(other, expr->column);
 }
 
-/* An equality may be a join's key, which a column of the other table would turn into a loop. */
+bool silt_expr_may_join(const silt_expr *test) {
+    return test->kind == SILT_EXPR_CALL && strcmp(test->function->name, "=") == 0 &&
+           !test->args.items[0]->value && !test->args.items[1]->value;
+}
+
+/* A column of the other table would turn a join by a key into a loop. */
 bool silt_guard_applies(const silt_guards *guards, size_t index, const silt_expr *kernel) {
-    const silt_expr *operand = guards->operand;
-    bool may_join = operand->kind == SILT_EXPR_CALL && strcmp(operand->function->name, "=") == 0 &&
-                    !operand->args.items[0]->value && !operand->args.items[1]->value;
-    return !may_join || uses_only_columns_of(guards->items[index].condition, kernel);
+    return !silt_expr_may_join(guards->operand) ||
+           uses_only_columns_of(guards->items[index].condition, kernel);
 }

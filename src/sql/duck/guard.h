@@ -27,3 +27,5 @@ bool silt_expr_is_partial(const silt_expr *expr);
 /* Adds a condition if it is cheap and safe to evaluate again. The latest ones are kept. */
 void silt_guards_add(silt_guards *guards, const silt_expr *condition, bool settles_if);
 bool silt_guard_applies(const silt_guards *guards, size_t index, const silt_expr *kernel);
+
+bool silt_expr_may_join(const silt_expr *test); /* whether it is an equality that may be a key */

@@ -48,10 +48,28 @@ static bool has_failing_condition(const silt_node *node) {
 
 static void put_from(silt_translation *t, const silt_node *node);
 
+/* DuckDB's time to move conditions among joins grows with about the fourth power of their number.
+ * So it gets a long chain in parts, each behind an OFFSET that no condition passes. Without a
+ * condition for each join, a part could be a product of its tables. */
+static bool ends_part(const silt_node *node) {
+    enum { JOINS_IN_PART = 32 };
+    size_t joins = 0;
+    for (; node->kind == SILT_NODE_JOIN; node = node->inputs.items[0], joins++) {
+        if (!node->exprs.count) return false;
+    }
+    return joins && joins % JOINS_IN_PART == 0;
+}
+
 static void put_join(silt_translation *t, const silt_node *node) {
     static const char *const kinds[] = {" JOIN ", " LEFT JOIN ", " RIGHT JOIN ", " FULL JOIN "};
     const silt_node *right = node->inputs.items[1];
-    put_from(t, node->inputs.items[0]);
+    if (ends_part(node->inputs.items[0])) {
+        put(t, "(");
+        silt_translate_node(t, node->inputs.items[0]);
+        put(t, " OFFSET 0)");
+    } else {
+        put_from(t, node->inputs.items[0]);
+    }
     put(t, kinds[node->join]);
     if (right->kind == SILT_NODE_JOIN) {
         put_input(t, "", right);

@@ -185,16 +185,26 @@ static void put_window(silt_translation *t, const silt_window *window) {
     put(t, ")");
 }
 
+/* DuckDB's optimiser compares each operand with each other. So those of a long list go in groups,
+ * which it cannot see into. */
 static void put_junction(silt_translation *t, const silt_expr *call) {
+    enum { LONG_LIST = 1024, GROUP = 128 };
     silt_guards outer = t->guards;
     bool is_or = strcmp(call->function->name, "OR") == 0;
+    size_t grouped = 0; /* in the group that is open */
     SILT_EACH(operand, &call->args) {
+        bool is_hidden = call->args.count > LONG_LIST && (is_or || !silt_expr_may_join(*operand));
+        if (grouped == GROUP || (grouped && !is_hidden)) {
+            put(t, ", NULL)");
+            grouped = 0;
+        }
         put(t, operand == call->args.items ? "(" : is_or ? " OR " : " AND ");
+        if (is_hidden && grouped++ == 0) put(t, "COALESCE(");
         t->guards.operand = *operand;
         silt_translate_expr(t, *operand);
         silt_guards_add(&t->guards, *operand, is_or);
     }
-    put(t, ")");
+    put(t, grouped ? ", NULL))" : ")");
     t->guards = outer;
 }
 

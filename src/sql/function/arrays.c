@@ -179,6 +179,7 @@ SILT_KERNEL(array_join) {
         silt_buf_add_slice(&out->bytes, separator);
         silt_buf_add_slice(&out->bytes, is_null ? silt_call_text(call, 2, row)
                                                 : silt_column_bytes(a.elements, i));
+        SILT_TRY(silt_call_check_size(call, out, err));
         separator = silt_call_text(call, 1, row);
     }
     return silt_give_written(out);

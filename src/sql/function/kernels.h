@@ -28,6 +28,9 @@ silt_kernel silt_kernel_substring, silt_kernel_left, silt_kernel_right, silt_ker
 silt_kernel silt_kernel_locate, silt_kernel_instr, silt_kernel_has_affix, silt_kernel_split,
     silt_kernel_split_index, silt_kernel_is_alpha, silt_kernel_is_digit, silt_kernel_is_decimal;
 
+/* like.c */
+silt_kernel silt_kernel_like;
+
 /* regexp.c */
 silt_kernel silt_kernel_regexp, silt_kernel_regexp_replace, silt_kernel_regexp_extract,
     silt_kernel_regexp_extract_all, silt_kernel_regexp_count, silt_kernel_regexp_instr,
@@ -94,6 +97,11 @@ static inline silt_slice silt_call_text_or(const silt_call *call, size_t arg, si
 void *silt_call_recall(const silt_call *call, size_t arg, silt_slice key); /* NULL if absent */
 void silt_call_remember(const silt_call *call, size_t arg, silt_slice key, void *value,
                         void (*release)(void *));
+
+/* Runs after each row, and within a kernel whose result can be as large as the product of two of
+ * its arguments. */
+SILT_CHECKED silt_status silt_call_check_size(const silt_call *call, const silt_column *out,
+                                              silt_error *err);
 
 /* Ways for a kernel to end. */
 

@@ -196,6 +196,7 @@ SILT_KERNEL(printf) {
             }
         }
         SILT_TRY(add_aligned(&s, silt_buf_slice(&text), &out->bytes, err));
+        SILT_TRY(silt_call_check_size(call, out, err));
     }
     return silt_give_written(out);
 }

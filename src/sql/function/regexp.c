@@ -61,6 +61,7 @@ SILT_KERNEL(regexp_replace) {
         silt_slice match = silt_regex_group(s.regex, 0);
         silt_buf_add_slice(&out->bytes, silt_slice_between(kept, match.data));
         silt_buf_add_slice(&out->bytes, silt_call_text(call, 2, row));
+        SILT_TRY(silt_call_check_size(call, out, err));
         kept = match.data + match.size;
         SILT_TRY(advance(&s, err));
     }
@@ -81,6 +82,7 @@ SILT_KERNEL(regexp_extract_all) {
     if (!has_group(&s, group)) return silt_give_null(out);
     while (s.found) {
         SILT_TRY(give_group(&s, group, out->children[0]));
+        SILT_TRY(silt_call_check_size(call, out, err));
         SILT_TRY(advance(&s, err));
     }
     return silt_give_written(out);

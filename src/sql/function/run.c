@@ -1,6 +1,7 @@
 /* Runs a kernel over the rows of a call. */
 #include "sql/function/kernels.h"
 
+#define MAX_GROWTH_BYTES (1024 * SILT_MIB)
 enum { REMEMBERED_ARGS = 3 };
 
 typedef struct silt_memo {
@@ -9,6 +10,7 @@ typedef struct silt_memo {
         void *value;
         void (*release)(void *);
     } places[REMEMBERED_ARGS];
+    size_t most_bytes; /* of the result */
 } silt_memo;
 
 static void silt_memo_clear(silt_memo *memo) {
@@ -35,10 +37,31 @@ void silt_call_remember(const silt_call *call, size_t arg, silt_slice key, void 
     place->release = release;
 }
 
+static size_t filled_bytes(const silt_column *column) {
+    size_t size = column->bytes.size + column->length * sizeof(int64_t);
+    for (size_t i = 0; i < silt_column_child_count(column); i++) {
+        size += filled_bytes(column->children[i]);
+    }
+    return size;
+}
+
+silt_status silt_call_check_size(const silt_call *call, const silt_column *out, silt_error *err) {
+    size_t size = out->type->storage == SILT_BYTES ? out->bytes.size : filled_bytes(out);
+    if (size <= call->memo->most_bytes) return SILT_OK;
+    return silt_fail_cure(err, SILT_EINVALID, "make shorter values",
+                          "the results of %s outgrow its arguments by more than the limit of 1 GiB",
+                          call->function->name);
+}
+
 silt_status silt_function_run(const silt_call *call, const silt_type *type, silt_column **out,
                               silt_error *err) {
     SILT_AUTO(silt_column) result = silt_column_new(type, call->rows);
     SILT_LOCAL(silt_memo) memo = {0};
+    bool varies = type->storage == SILT_BYTES || silt_type_is_nested(type);
+    for (size_t i = 0; varies && i < call->arg_count; i++) {
+        memo.most_bytes = SILT_MAX(memo.most_bytes, filled_bytes(call->args[i]));
+    }
+    memo.most_bytes += MAX_GROWTH_BYTES;
     silt_call own = *call;
     own.memo = &memo;
     size_t strict_args = call->function->takes_nulls ? 0 : call->arg_count;
@@ -50,6 +73,7 @@ silt_status silt_function_run(const silt_call *call, const silt_type *type, silt
             silt_column_add_null(result);
         } else {
             SILT_TRY(call->function->kernel(&own, row, result, err));
+            if (varies) SILT_TRY(silt_call_check_size(&own, result, err));
         }
     }
     *out = SILT_TAKE(result);

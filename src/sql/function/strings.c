@@ -61,8 +61,19 @@ static void add_units(silt_slice text, size_t start, size_t end, silt_buf *out) 
 }
 
 static silt_status too_long(const silt_call *call, silt_error *err) {
-    return silt_fail(err, SILT_EINVALID, "%s cannot make a text of more than %zu characters",
-                     call->function->name, SILT_MAX_TEXT_LENGTH);
+    return silt_fail_cure(err, SILT_EINVALID, "ask for a shorter one",
+                          "%s cannot make a text of more than the limit of %zu characters",
+                          call->function->name, SILT_MAX_TEXT_LENGTH);
+}
+
+static void add_copies(silt_slice text, size_t count, silt_buf *out) {
+    size_t size = text.size * count;
+    if (!size) return;
+    char *start = silt_buf_extend(out, size);
+    memcpy(start, text.data, text.size);
+    for (size_t done = text.size; done < size; done *= 2) {
+        memcpy(start + done, start, SILT_MIN(done, size - done));
+    }
 }
 
 /* The variant is whether to pad on the left. */
@@ -73,8 +84,8 @@ SILT_KERNEL(pad) {
     if (length > SILT_MAX_TEXT_LENGTH) return too_long(call, err);
     size_t missing = length - SILT_MIN(length, present), step = silt_utf16_length(filler);
     if (!call->function->variant) add_units(text, 0, length, &out->bytes);
-    for (; missing > step; missing -= step) silt_buf_add_slice(&out->bytes, filler);
-    add_units(filler, 0, missing, &out->bytes);
+    add_copies(filler, missing / step, &out->bytes);
+    add_units(filler, 0, missing % step, &out->bytes);
     if (call->function->variant) add_units(text, 0, length, &out->bytes);
     return silt_give_written(out);
 }
@@ -83,7 +94,7 @@ SILT_KERNEL(repeat) {
     silt_slice text = silt_call_text(call, 0, row);
     size_t length = silt_utf8_length(text), count = length ? count_arg(call, 1, row) : 0;
     if (count && length > SILT_MAX_TEXT_LENGTH / count) return too_long(call, err);
-    while (count--) silt_buf_add_slice(&out->bytes, text);
+    add_copies(text, count, &out->bytes);
     return silt_give_written(out);
 }
 
@@ -111,6 +122,7 @@ SILT_KERNEL(replace) {
         size_t kept = (size_t)(found - text.data);
         silt_buf_add(&out->bytes, text.data, kept);
         silt_buf_add_slice(&out->bytes, replacement);
+        SILT_TRY(silt_call_check_size(call, out, err));
         text = (silt_slice){found + old.size, text.size - kept - old.size};
     }
     silt_column_add_bytes(out, text);

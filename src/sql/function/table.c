@@ -41,6 +41,8 @@ const silt_function silt_functions[] = {
     SQL("IN", "cc*", 'b', "$1 IN ($+)"),
     SQL("LIKE", "ss", 'b', "$1 LIKE $2"),
     SQL("LIKE", "sss", 'b', "$1 LIKE $2 ESCAPE $3"),
+    KERNEL("like", "ss", 'b', like),
+    KERNEL("like", "sss", 'b', like),
     KERNEL("SIMILAR TO", "ss", 'b', similar),
     KERNEL("SIMILAR TO", "sss", 'b', similar),
     SQL("IS NULL", "a", 'b', "$1 IS NULL", NOT_NULL),

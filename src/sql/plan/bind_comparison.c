@@ -82,19 +82,28 @@ silt_expr *silt_bind_not(silt_binder *b, silt_scope *scope, const silt_ast_expr 
     return silt_bind_apply(b, "NOT", ast->at, SILT_EXPRS(test));
 }
 
+static size_t count_of(silt_slice text, char wanted) {
+    size_t count = 0;
+    for (size_t i = 0; i < text.size; i++) count += text.data[i] == wanted;
+    return count;
+}
+
 /* Without ESCAPE, Flink takes a backslash for the escape, unless the pattern is a constant with no
  * underscore. */
 silt_expr *silt_bind_like(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {
     silt_exprs args = silt_bind_exprs(b, scope, &ast->args);
-    if (args.count == 2 && silt_type_is_text(args.items[1]->type)) {
-        const silt_column *constant = silt_expr_fold(b, args.items[1]);
-        silt_slice pattern = constant ? silt_column_bytes(constant, 0) : silt_slice_of("\\_");
-        if (pattern.size && memchr(pattern.data, '\\', pattern.size) &&
-            memchr(pattern.data, '_', pattern.size)) {
-            SILT_ARENA_PUSH(b->arena, &args, silt_expr_text(b, "\\", ast->at));
-        }
+    if (!silt_type_is_text(args.items[1]->type))
+        return silt_bind_apply(b, ast->name, ast->at, args);
+    const silt_column *constant = silt_expr_fold(b, args.items[1]);
+    silt_slice pattern = constant ? silt_column_bytes(constant, 0) : silt_slice_of("\\_");
+    bool has_underscore = count_of(pattern, '_') > 0;
+    if (args.count == 2 && has_underscore && count_of(pattern, '\\')) {
+        SILT_ARENA_PUSH(b->arena, &args, silt_expr_text(b, "\\", ast->at));
     }
-    return silt_bind_apply(b, ast->name, ast->at, args);
+    silt_expr *test = silt_bind_apply(b, ast->name, ast->at, args);
+    bool backtracks =
+        !constant || (count_of(pattern, '%') > 2 && (has_underscore || args.count > 2));
+    return backtracks && !b->report.failed ? silt_bind_apply(b, "like", ast->at, test->args) : test;
 }
 
 silt_expr *silt_bind_case(silt_binder *b, silt_scope *scope, const silt_ast_expr *ast) {

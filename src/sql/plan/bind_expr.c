@@ -1,6 +1,9 @@
 /* Expressions by their kind: names, fields, casts and subqueries here, and the rest elsewhere. */
 #include "sql/plan/special.h"
 
+/* DuckDB's time to plan EXISTS, or a subquery that is a value, doubles with each one around it. */
+enum { MAX_NESTED_SUBQUERIES = 16 };
+
 bool silt_scope_column_is_under(const silt_scope_column *column, const silt_name *path,
                                 size_t count) {
     const char *parts[] = {column->owner.catalog, column->owner.database, column->owner.table};
@@ -138,7 +141,14 @@ static silt_expr *bind_subquery(silt_binder *b, silt_scope *scope, const silt_as
                                 silt_expr_kind kind) {
     silt_expr *expr = silt_expr_new(b, kind, silt_type_of(SILT_BOOLEAN), ast->at, (silt_exprs){0});
     size_t first = scope->captured.count;
+    b->value_subqueries += kind != SILT_EXPR_ANY;
+    if (b->value_subqueries > MAX_NESTED_SUBQUERIES &&
+        SILT_BIND_FAIL(b, ast->at, "subqueries are nested deeper than the limit of %d levels",
+                       MAX_NESTED_SUBQUERIES)) {
+        SILT_BIND_CURE(b, "write the inner ones as joins, or with IN");
+    }
     expr->query = silt_bind_query(b, ast->query, scope, NULL);
+    b->value_subqueries -= kind != SILT_EXPR_ANY;
     for (size_t i = first; i < scope->captured.count; i++) {
         SILT_ARENA_PUSH(b->arena, &expr->captured, scope->captured.items[i]);
     }

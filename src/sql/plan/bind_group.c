@@ -23,9 +23,7 @@ static size_t key_index(grouping *g, const silt_ast_expr *ast) {
         if (silt_expr_equal(g->keys.items[i], key)) return i;
     }
     SILT_ARENA_PUSH(b->arena, &g->keys, key);
-    if (g->keys.count > SILT_SQL_MAX_COLUMNS) {
-        SILT_BIND_FAIL(b, ast->at, "GROUP BY has more than %d keys", SILT_SQL_MAX_COLUMNS);
-    }
+    silt_check_width(b, ast->at, g->keys.count, "keys in GROUP BY");
     return g->keys.count - 1;
 }
 
@@ -143,9 +141,7 @@ static silt_expr *take_aggregate(grouping *g, silt_expr *call) {
     size_t i = 0;
     while (i < node->exprs.count && !silt_expr_equal(node->exprs.items[i], call)) i++;
     if (i == node->exprs.count) silt_node_compute(b, node, "aggregate", call);
-    if (i >= SILT_SQL_MAX_COLUMNS) {
-        SILT_BIND_FAIL(b, call->at, "the query has more than %d aggregates", SILT_SQL_MAX_COLUMNS);
-    }
+    silt_check_width(b, call->at, i + 1, "aggregates");
     return silt_expr_column(b, node->columns.items[node->key_count + i], call->at);
 }
 

@@ -88,10 +88,8 @@ static silt_node *bind_values(silt_binder *b, const silt_ast_query *query, silt_
     silt_scope scope = {.outer = outer, .no_aggregates = "VALUES", .no_windows = "VALUES"};
     silt_node *node = silt_node_new(b, SILT_NODE_VALUES, NULL);
     size_t width = target ? target->field_count : query->rows.items[0]->args.count;
-    if (width > SILT_SQL_MAX_COLUMNS) {
-        SILT_BIND_FAIL(b, query->at, "the query has more than %d columns", SILT_SQL_MAX_COLUMNS);
-        return node;
-    }
+    silt_check_width(b, query->at, width, "columns");
+    if (width > SILT_SQL_MAX_COLUMNS) return node;
     for (size_t i = 0; i < width; i++) {
         silt_node_add_column(b, node, silt_arena_printf(b->arena, "EXPR$%zu", i),
                              target ? silt_type_with_nullable(target->fields[i].type, true)

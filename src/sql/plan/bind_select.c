@@ -15,9 +15,7 @@ static void add_output(selection *s, const char *name, silt_expr *expr) {
     if (!name) name = silt_arena_printf(b->arena, "EXPR$%zu", s->outputs.count);
     SILT_ARENA_PUSH(b->arena, &s->outputs, (silt_plan_column){.name = name});
     SILT_ARENA_PUSH(b->arena, &s->exprs, expr);
-    if (s->outputs.count > SILT_SQL_MAX_COLUMNS) {
-        SILT_BIND_FAIL(b, expr->at, "the query has more than %d columns", SILT_SQL_MAX_COLUMNS);
-    }
+    silt_check_width(b, expr->at, s->outputs.count, "columns");
 }
 
 static void expand_star(selection *s, const silt_ast_expr *star) {
@@ -63,9 +61,7 @@ static size_t place(selection *s, silt_expr *expr) {
         if (silt_expr_equal(s->exprs.items[i], expr)) return i;
     }
     SILT_ARENA_PUSH(s->b->arena, &s->exprs, expr);
-    if (s->exprs.count > SILT_SQL_MAX_COLUMNS + SILT_SQL_MAX_COLUMNS) {
-        SILT_BIND_FAIL(s->b, expr->at, "ORDER BY has more than %d keys", SILT_SQL_MAX_COLUMNS);
-    }
+    silt_check_width(s->b, expr->at, s->exprs.count - s->outputs.count, "keys in ORDER BY");
     return s->exprs.count - 1;
 }
 

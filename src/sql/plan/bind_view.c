@@ -29,8 +29,9 @@ static silt_node *expand(silt_binder *b, silt_table_path path, const silt_defini
         if (!same_path(each->path, path)) continue;
         SILT_BIND_FAIL(b, at, "the view `%s` is defined by itself", path.table);
     }
-    if (++*self.count > MAX_EXPANSIONS) {
-        SILT_BIND_FAIL(b, at, "a view leads to more than the limit of %d others", MAX_EXPANSIONS);
+    if (++*self.count > MAX_EXPANSIONS &&
+        SILT_BIND_FAIL(b, at, "a view leads to more than the limit of %d others", MAX_EXPANSIONS)) {
+        SILT_BIND_CURE(b, "store one of the inner views in a table");
     }
     silt_kept_text kept = {view->query, at, outer ? outer->depth : 0};
     const silt_statement *parsed = kept.text ? silt_sql_reparse(&kept, b->arena, &b->report) : NULL;

@@ -8,7 +8,7 @@
 #include "base/suggest.h"
 #include "sql/plan/plan.h"
 
-#define SILT_SQL_MAX_COLUMNS 4096
+#define SILT_SQL_MAX_COLUMNS 20000 /* the widest table, with its system columns and some more */
 #define SILT_SQL_MAX_GROUPING_SETS 4096
 
 typedef struct {
@@ -46,8 +46,9 @@ typedef struct {
     silt_arena *arena;
     silt_report report;
     uint32_t last_id;
-    int64_t now_ms; /* one reading for the whole statement; 0 until it is needed */
-    bool looks_up;  /* the table that is being bound */
+    int64_t now_ms;       /* one reading for the whole statement; 0 until it is needed */
+    bool looks_up;        /* the table that is being bound */
+    int value_subqueries; /* around what is being bound */
     const silt_cte *ctes;
     silt_map relations;          /* see bind_table.c */
     SILT_VEC(silt_node *) scans; /* of tables, to be planned once their filters are known */
@@ -65,6 +66,7 @@ typedef struct {
 silt_expr *silt_expr_new(silt_binder *b, silt_expr_kind kind, const silt_type *type, size_t at,
                          silt_exprs args);                                    /* copies the list */
 silt_expr *silt_expr_constant(silt_binder *b, silt_column *value, size_t at); /* takes it */
+void silt_check_width(silt_binder *b, size_t at, size_t count, const char *what); /* columns */
 silt_expr *silt_expr_null(silt_binder *b, size_t at);
 silt_expr *silt_expr_bigint(silt_binder *b, int64_t value, size_t at);
 silt_expr *silt_expr_column(silt_binder *b, silt_plan_column column, size_t at);

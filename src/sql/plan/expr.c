@@ -1,4 +1,5 @@
 /* Making and comparing typed expressions. */
+#include "column/type_limits.h"
 #include "sql/plan/special.h"
 
 /* Rewrites such as CASE x WHEN ... use an operand twice, and nesting them doubles the tree at each
@@ -14,10 +15,25 @@ silt_expr *silt_expr_new(silt_binder *b, silt_expr_kind kind, const silt_type *t
         expr->size += (*arg)->size;
     }
     if (expr->size > b->report.script.size + MAX_REPEATED_NODES &&
-        SILT_BIND_FAIL(b, at, "the expression is too complex")) {
+        SILT_BIND_FAIL(
+            b, at,
+            "the expression is too complex: it repeats its operands past the limit of %d terms",
+            MAX_REPEATED_NODES)) {
         SILT_BIND_CURE(b, "compute its inner parts in a subquery");
     }
+    if (type && silt_type_is_nested(type) && !b->report.failed) {
+        silt_error cause;
+        silt_report_check(&b->report, at, silt_type_check_limits(type, &cause), &cause);
+    }
     return expr;
+}
+
+void silt_check_width(silt_binder *b, size_t at, size_t count, const char *what) {
+    if (count > SILT_SQL_MAX_COLUMNS &&
+        SILT_BIND_FAIL(b, at, "the query has more than the limit of %d %s", SILT_SQL_MAX_COLUMNS,
+                       what)) {
+        SILT_BIND_CURE(b, "name fewer of them, or split the query");
+    }
 }
 
 silt_expr *silt_expr_constant(silt_binder *b, silt_column *value, size_t at) {

@@ -1,7 +1,7 @@
 /* What CREATE TABLE declares, with what LIKE or AS add to it. */
+#include "base/map.h"
+#include "column/type_limits.h"
 #include "sql/statement/definitions.h"
-
-enum { MAX_COLUMNS = 16384 };
 
 static silt_status fail_no_column(silt_execution *x, silt_name name, silt_suggestion near,
                                   silt_error *err) {
@@ -155,9 +155,14 @@ static silt_status adopt_model(silt_execution *x, silt_definition *out, silt_err
 
 /* Adds to the columns that LIKE has brought. */
 static silt_status add_columns(silt_execution *x, silt_definition *out, silt_error *err) {
+    SILT_LOCAL(silt_map) names = {0};
+    SILT_EACH(column, &out->columns) silt_map_mark(&names, column->name.text);
     SILT_EACH(column, &x->statement->columns) {
-        silt_ast_column *former = silt_definition_column(out, column->name.text);
+        const char *name = column->name.text;
+        silt_ast_column *former =
+            silt_map_has(&names, name) ? silt_definition_column(out, name) : NULL;
         if (!former) {
+            silt_map_mark(&names, name);
             SILT_ARENA_PUSH(x->arena, &out->columns, *column);
             continue;
         }
@@ -232,10 +237,7 @@ silt_status silt_execution_declaration(silt_execution *x, silt_definition *out, 
                              .key_name = statement->key_name,
                              .comment = statement->comment};
     SILT_EACH(option, &statement->options) SILT_ARENA_PUSH(x->arena, &out->options, *option);
-    if (statement->columns.count > MAX_COLUMNS) {
-        return silt_fail(err, SILT_EINVALID, "the table has more than the limit of %d columns",
-                         MAX_COLUMNS);
-    }
+    SILT_TRY(silt_check_column_count(statement->columns.count, err));
     if (statement->model.table.count) SILT_TRY(adopt_model(x, out, err));
     SILT_TRY(add_columns(x, out, err));
     if (statement->query) SILT_TRY(add_query_columns(x, out, queried, err));

@@ -111,8 +111,10 @@ static bool has_random_origin(silt_compiler *c, const silt_node *node, silt_id_s
 silt_status silt_compile_node(silt_compiler *c, const silt_node *node, silt_demand demand,
                               silt_flow *out) {
     if (c->operators > MAX_OPERATORS) {
-        SILT_BIND_FAIL(&c->b, c->at, "the query needs more than the limit of %d operators",
-                       MAX_OPERATORS);
+        if (SILT_BIND_FAIL(&c->b, c->at, "the query needs more than the limit of %d operators",
+                           MAX_OPERATORS)) {
+            SILT_BIND_CURE(&c->b, "have another job keep an inner result in a table");
+        }
         return SILT_EINVALID;
     }
     if (demand.is_looked_up && !can_be_looked_up(node)) {

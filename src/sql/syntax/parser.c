@@ -2,6 +2,7 @@
 #include "sql/syntax/parser.h"
 
 #include <ctype.h>
+#include <pthread.h>
 #include <strings.h>
 
 #include "base/options.h"
@@ -138,12 +139,33 @@ void silt_refuse_any(silt_parser *p, const char *const *constructs) {
     }
 }
 
+/* A level takes up to 5 KiB of stack, most of it in DuckDB, and a library's caller may have little.
+ */
+static int levels_for_stack(void) {
+    static _Thread_local int levels;
+    if (levels) return levels;
+    size_t bytes = SIZE_MAX;
+    pthread_attr_t attributes;
+    if (pthread_getattr_np(pthread_self(), &attributes) == 0) {
+        pthread_attr_getstacksize(&attributes, &bytes);
+        pthread_attr_destroy(&attributes);
+    }
+    return levels = (int)SILT_MIN(bytes / (8 * SILT_KIB), SILT_SQL_MAX_DEPTH);
+}
+
 void silt_check_depth(silt_parser *p, int depth) {
+    enum { USUAL_DEPTH = 16 };
     p->deepest = SILT_MAX(p->deepest, depth);
-    if (depth <= SILT_SQL_MAX_DEPTH) return;
-    silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
-                   "the statement is nested deeper than the limit of %d levels",
-                   SILT_SQL_MAX_DEPTH);
+    if (depth <= USUAL_DEPTH || depth <= levels_for_stack()) return;
+    if (silt_report_at(&p->report, silt_peek(p, 0)->at, SILT_EINVALID,
+                       "the statement is nested deeper than the limit of %d levels",
+                       levels_for_stack())) {
+        silt_error_cure(
+            p->report.err, "%s",
+            levels_for_stack() < SILT_SQL_MAX_DEPTH
+                ? "give this thread a stack of 2 MiB"
+                : "group a long chain with parentheses, or store an inner result in a table");
+    }
 }
 
 bool silt_descend(silt_parser *p) {
@@ -217,6 +239,7 @@ int64_t silt_parse_count(silt_parser *p, const char *what) {
 
 /* In a hint, a key may be a name too. */
 static void add_options(silt_parser *p, bool is_hint, silt_ast_options *out) {
+    enum { MAX_OPTIONS = 20000 };
     silt_expect(p, "(");
     if (silt_accept(p, ")")) return;
     do {
@@ -232,6 +255,11 @@ static void add_options(silt_parser *p, bool is_hint, silt_ast_options *out) {
         }
         option.value = silt_parse_string(p, "a value");
         SILT_ARENA_PUSH(p->arena, out, option);
+        if (out->count > MAX_OPTIONS &&
+            silt_report_at(&p->report, option.at, SILT_EINVALID,
+                           "the list has more than the limit of %d options", MAX_OPTIONS)) {
+            silt_error_cure(p->report.err, "leave out those that have their default");
+        }
     } while (silt_accept(p, ","));
     if (!silt_accept(p, ")")) {
         /* What follows a value may be the rest of a password with an apostrophe in it. */
