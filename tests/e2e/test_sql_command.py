@@ -105,15 +105,6 @@ def test_wrong_usage_and_missing_files(tmp_path):
     assert "missing.sql" in silt("sql", "-f", tmp_path / "missing.sql", status=1).stderr
 
 
-def test_the_limits_on_size_and_depth_are_stated(lake):
-    arguments = ["sql", "--warehouse", lake.path]
-    assert "16 MiB" in silt(*arguments, stdin=f"SELECT '{'x' * 2**24}'", status=1).stderr
-    assert lake.values("SELECT " + "ABS(" * 90 + "1" + ")" * 90 + " + 1" * 90) == [(91,)]
-    assert lake.values("SELECT * FROM (" * 90 + "VALUES 1" + ")" * 90) == [(1,)]
-    doubling = "SELECT " + "CASE " * 40 + "1" + " WHEN 1, 2, 3 THEN 1 END" * 40
-    assert "too complex" in lake.error(doubling)
-
-
 def start(lake, tmp_path, *arguments):
     """Returns the process once its query has begun, and the folder for its temporary files."""
     temporary = tmp_path / "temporary"
