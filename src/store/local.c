@@ -1,4 +1,5 @@
-/* A file is durable once its contents, its directory and every new directory above it are synced.
+/* A file is durable once its contents, its directory and every directory above it are synced. One
+ * that exists may be from a process that died before that, so a store syncs each of them once.
  * An atomic put writes a hidden file beside its target and then links or renames it. */
 #include "store/local.h"
 
@@ -10,7 +11,17 @@
 #include <unistd.h>
 
 #include "base/clock.h"
+#include "base/map.h"
 #include "base/random.h"
+#include "base/thread.h"
+
+enum { MAX_ANCHORED = 1 << 14 };
+
+typedef struct {
+    silt_store store;
+    pthread_mutex_t lock;
+    silt_map anchored; /* the directories whose own entries are durable, as "INODE PATH" */
+} local_store;
 
 static char *full_path(const silt_store *store, const char *path) {
     return silt_sprintf("%s%s%s", store->root, *path || !*store->root ? "/" : "", path);
@@ -29,18 +40,48 @@ static silt_status sync_directory(const char *path, silt_error *err) {
     return code ? silt_fail_errno(err, code, "cannot sync the directory %s", path) : SILT_OK;
 }
 
-static silt_status make_directories(const char *path, silt_error *err) {
+static bool is_anchored(local_store *self, const char *key) {
+    SILT_LOCK(&self->lock);
+    return silt_map_has(&self->anchored, key);
+}
+
+static void note_anchored(local_store *self, const char *key, bool is_so) {
+    SILT_LOCK(&self->lock);
+    if (self->anchored.entries.count >= MAX_ANCHORED) silt_map_clear(&self->anchored);
+    silt_map_put(&self->anchored, silt_slice_of(key), is_so ? self : NULL);
+}
+
+/* Makes the way to a directory durable. A new one may have the inode of one that was removed. */
+static silt_status anchor(silt_store *store, const char *path, bool is_new, silt_error *err) {
+    local_store *self = (local_store *)store;
+    struct stat own, above;
+    if (stat(path, &own) != 0) return silt_fail_errno(err, errno, "cannot look at %s", path);
+    SILT_AUTO_FREE char *key = silt_sprintf("%ju %s", (uintmax_t)own.st_ino, path);
+    if (is_new) note_anchored(self, key, false);
+    if (is_anchored(self, key) || strcmp(path, "/") == 0) return SILT_OK;
     SILT_AUTO_FREE char *parent = parent_of(path);
+    if (stat(parent, &above) != 0) return silt_fail_errno(err, errno, "cannot look at %s", parent);
+    /* Silt has made neither a mount point, nor anything where it may not write. */
+    if (above.st_dev == own.st_dev && access(parent, R_OK | W_OK) == 0) {
+        SILT_TRY(anchor(store, parent, false, err));
+        SILT_TRY(sync_directory(parent, err));
+    }
+    note_anchored(self, key, true);
+    return SILT_OK;
+}
+
+static silt_status make_directories(silt_store *store, const char *path, silt_error *err) {
     int code = mkdir(path, 0777) == 0 ? 0 : errno;
     if (code == ENOENT) {
-        SILT_TRY(make_directories(parent, err));
+        SILT_AUTO_FREE char *parent = parent_of(path);
+        SILT_TRY(make_directories(store, parent, err));
         code = mkdir(path, 0777) == 0 ? 0 : errno;
     }
     if (code && code != EEXIST) {
         return silt_fail_errno(err, code, "cannot create the directory %s", path);
     }
-    /* Also when it exists: whoever has just made it may not have synced it yet. */
-    return sync_directory(parent, err);
+    silt_status status = anchor(store, path, true, err);
+    return status == SILT_ENOTFOUND ? SILT_OK : status; /* it was empty, and expiry has taken it */
 }
 
 typedef struct {
@@ -159,13 +200,14 @@ static void output_destroy(silt_output *output) {
     free(self);
 }
 
-static silt_status create_file(const char *path, silt_output **out, silt_error *err) {
+static silt_status create_file(silt_store *store, const char *path, silt_output **out,
+                               silt_error *err) {
     int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
     int fd = open(path, flags, 0666);
     /* Expiry may remove the directory again while it is empty. */
     for (int tries = 0; fd < 0 && errno == ENOENT && tries < 3; tries++) {
         SILT_AUTO_FREE char *parent = parent_of(path);
-        SILT_TRY(make_directories(parent, err));
+        SILT_TRY(make_directories(store, parent, err));
         fd = open(path, flags, 0666);
     }
     if (fd < 0) return silt_fail_errno(err, errno, "cannot create %s", path);
@@ -181,11 +223,12 @@ static silt_status create_file(const char *path, silt_output **out, silt_error *
 static silt_status local_create(silt_store *store, const char *path, silt_output **out,
                                 silt_error *err) {
     SILT_AUTO_FREE char *full = full_path(store, path);
-    return create_file(full, out, err);
+    return create_file(store, full, out, err);
 }
 
 static silt_status local_sync(silt_store *store, const char *directory, silt_error *err) {
     SILT_AUTO_FREE char *full = full_path(store, directory);
+    SILT_TRY(anchor(store, full, false, err));
     return sync_directory(full, err);
 }
 
@@ -211,10 +254,11 @@ static silt_status local_put(silt_store *store, const char *path, silt_slice byt
         silt_sprintf("%s/.%.100s.%s.tmp", directory, strrchr(target, '/') + 1, uuid);
 
     SILT_AUTO(silt_output) output = NULL;
-    SILT_TRY(create_file(staged, &output, err));
+    SILT_TRY(create_file(store, staged, &output, err));
+    if (mode != SILT_PUT_HINT) SILT_TRY(anchor(store, directory, false, err));
     local_output *file = (local_output *)output;
     SILT_TRY(write_through(file, bytes.data, bytes.size, err));
-    if (mode != SILT_PUT_HINT) SILT_TRY(output_finish(output, err));
+    SILT_TRY(output_finish(output, err)); /* also a hint, which is believed if it can be read */
     file->keep = (mode == SILT_PUT_NEW ? rename_if_absent : rename)(staged, target) == 0;
     if (!file->keep) return silt_fail_errno(err, errno, "cannot create %s", target);
     return mode == SILT_PUT_HINT ? SILT_OK : sync_directory(directory, err);
@@ -265,18 +309,19 @@ static silt_status local_remove(silt_store *store, const char *path, silt_error 
 
 static silt_status local_make_directory(silt_store *store, const char *path, silt_error *err) {
     SILT_AUTO_FREE char *full = full_path(store, path);
-    return make_directories(full, err);
+    return make_directories(store, full, err);
 }
 
 static silt_status local_rename(silt_store *store, const char *from, const char *to,
                                 silt_error *err) {
     SILT_AUTO_FREE char *source = full_path(store, from), *target = full_path(store, to);
     SILT_AUTO_FREE char *source_parent = parent_of(source), *target_parent = parent_of(target);
+    SILT_TRY(anchor(store, target_parent, false, err));
     if (rename_if_absent(source, target) != 0) {
         return silt_fail_errno(err, errno, "cannot rename %s to %s", source, target);
     }
     SILT_TRY(sync_directory(target_parent, err));
-    return sync_directory(source_parent, err);
+    return strcmp(source_parent, target_parent) == 0 ? SILT_OK : sync_directory(source_parent, err);
 }
 
 /* Tries for real, in the nearest directory that exists: permission bits do not tell of read-only
@@ -345,6 +390,9 @@ static int64_t local_noticed_since_ms(silt_store *store, const char *directory) 
 }
 
 static void local_destroy(silt_store *store) {
+    local_store *self = (local_store *)store;
+    silt_map_clear(&self->anchored);
+    pthread_mutex_destroy(&self->lock);
     free(store->root);
     free(store);
 }
@@ -373,8 +421,9 @@ silt_status silt_local_store_open(const char *path, silt_store **out, silt_error
     for (char *rest = joined, *part; (part = strsep(&rest, "/"));) {
         if (*part && strcmp(part, ".") != 0) silt_buf_printf(&root, "/%s", part);
     }
-    silt_store *store = SILT_NEW(silt_store);
-    *store = (silt_store){.ops = &ops, .root = silt_buf_take(&root)};
-    *out = store;
+    local_store *self = SILT_NEW(local_store);
+    self->store = (silt_store){.ops = &ops, .root = silt_buf_take(&root)};
+    pthread_mutex_init(&self->lock, NULL);
+    *out = &self->store;
     return SILT_OK;
 }

@@ -270,6 +270,7 @@ static silt_status try_alter(silt_table *table, const silt_alteration *alteratio
     SILT_TRY(
         silt_schema_next(table->current->schema, alterations, count, latest.id > 0, &next, err));
     SILT_TRY(check_next(table->current, &next, err));
+    SILT_TRY(silt_metadata_sync(table->current, "schema", err));
     return store_schema(table->store, table->path, &next, err);
 }
 

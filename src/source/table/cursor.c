@@ -77,6 +77,17 @@ static silt_status check_missing(const silt_cursor *cursor, silt_error *err) {
     return status == SILT_ENOTFOUND ? fail_expired(cursor->next, err) : status;
 }
 
+/* What a reader makes of a snapshot must not outlast it in a power cut. Its writer has yet to sync
+ * it, or has died, unless it has a successor. A reader may lack the means, and then goes without.
+ */
+static void secure(const silt_layout *layout, int64_t id) {
+    silt_error ignored;
+    bool has_successor = false;
+    if (layout->store->is_remote) return;
+    (void)!silt_snapshot_exists(layout, id + 1, &has_successor, &ignored);
+    if (!has_successor) (void)!silt_metadata_sync(layout, "snapshot", &ignored);
+}
+
 silt_status silt_cursor_place(silt_cursor *cursor, int64_t next, silt_error *err) {
     SILT_TRY(read_creation(cursor->layout, &cursor->created_ms, err));
     silt_cursor_clear(cursor);
@@ -127,6 +138,7 @@ silt_status silt_cursor_peek(silt_cursor *cursor, silt_snapshot *out, silt_error
 }
 
 void silt_cursor_pass(silt_cursor *cursor, const silt_snapshot *snapshot) {
+    secure(cursor->layout, snapshot->id);
     silt_cursor_clear(cursor);
     cursor->next = snapshot->id + 1;
     cursor->previous = silt_strdup(snapshot->delta.name);

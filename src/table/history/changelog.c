@@ -103,11 +103,10 @@ silt_status silt_changelogs_expire(const silt_layout *layout, const silt_version
     if (!stands) return SILT_OK;
     for (int64_t id = range.first; id < range.end; id++) {
         SILT_AUTO_FREE char *path = changelog_path(layout, id);
+        SILT_TRY(silt_metadata_sync(layout, "changelog", err)); /* as for snapshots */
         SILT_TRY(layout->store->ops->remove(layout->store, path, err));
     }
     silt_series_write_hint(layout, "changelog", "EARLIEST", range.end);
-    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "changelog");
-    SILT_TRY(layout->store->ops->sync(layout->store, directory, err));
     /* The files that a commit removed were last in the snapshot before it. */
     range.first--;
     return silt_expiry_finish(&sweep, range, latest, err);

@@ -99,8 +99,7 @@ silt_status silt_expiry_finish(silt_sweep *sweep, silt_snapshot_range range,
     SILT_TRY(spare_tagged(sweep, range, err));
     SILT_TRY(silt_sweep_spare_branches(sweep, err));
     spare_latest(sweep, latest);
-    silt_sweep_finish(sweep);
-    return SILT_OK;
+    return silt_sweep_finish(sweep, err);
 }
 
 silt_status silt_expiry_run(const silt_layout *layout, const silt_version *latest,
@@ -120,7 +119,10 @@ silt_status silt_expiry_run(const silt_layout *layout, const silt_version *lates
     /* If the latest stands, no rollback has mixed two histories in what was gathered. */
     bool stands = false;
     SILT_TRY(silt_snapshot_stands(layout, &latest->snapshot, &stands, err));
+    SILT_TRY(silt_metadata_sync(layout, "consumer", err));
     while (stands && range->end < wanted.end) {
+        /* One by one, so that a power cut leaves no gap. */
+        SILT_TRY(silt_metadata_sync(layout, "snapshot", err));
         if (silt_changelogs_outlive(&layout->config))
             SILT_TRY(silt_changelog_keep(layout, range->end, err));
         SILT_TRY(silt_snapshot_retire(layout, range->end, &survivor, &stands, err));
@@ -128,8 +130,6 @@ silt_status silt_expiry_run(const silt_layout *layout, const silt_version *lates
     }
     if (!stands) return SILT_OK;
     silt_series_write_hint(layout, "snapshot", "EARLIEST", wanted.end);
-    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "snapshot");
-    SILT_TRY(layout->store->ops->sync(layout->store, directory, err));
     return silt_expiry_finish(&sweep, wanted, latest, err);
 }
 

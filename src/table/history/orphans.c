@@ -113,6 +113,7 @@ silt_status silt_history_remove_orphans(silt_table *table, int64_t older_than_ms
     int64_t noticed_since_ms = silt_store_noticed_since_ms(store, layout->path);
     if (status == SILT_OK) status = check_snapshots(layout, err);
     if (status == SILT_OK) status = silt_sweep_spare_all(&sweep, err);
+    if (status == SILT_OK && !dry_run) status = silt_sweep_secure(&sweep, err);
     SILT_TRY_CTX(status, err, "no file of %s was removed", silt_table_name(table));
     SILT_EACH(one, &old.found) {
         if (one->info.modified_ms >= noticed_since_ms) continue;

@@ -19,11 +19,6 @@ static void rollback_clear(rollback *self) {
     silt_sweep_clear(&self->sweep);
 }
 
-static silt_status sync_directory(const silt_layout *layout, const char *name, silt_error *err) {
-    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "%s", name);
-    return layout->store->ops->sync(layout->store, directory, err);
-}
-
 /* The ids after the target's among the files KIND/KIND-ID, ascending. */
 static silt_status list_later(const rollback *self, const char *kind, silt_ids *out,
                               silt_error *err) {
@@ -48,7 +43,7 @@ static silt_status remove_tags(rollback *self, silt_error *err) {
         SILT_AUTO_FREE char *path = silt_holder_path(layout, "tag", tag->name);
         SILT_TRY(layout->store->ops->remove(layout->store, path, err));
     }
-    return tags.count ? sync_directory(layout, "tag", err) : SILT_OK;
+    return tags.count ? silt_metadata_sync(layout, "tag", err) : SILT_OK;
 }
 
 static silt_status gather_snapshot(silt_sweep *sweep, int64_t id, bool is_oldest, silt_error *err) {
@@ -83,16 +78,26 @@ static silt_status remove_snapshot(rollback *self, int64_t id, bool is_oldest, b
                               self->target->id, id);
     }
     /* One by one, so that a power cut leaves no gap. */
-    return sync_directory(layout, "snapshot", err);
+    return silt_metadata_sync(layout, "snapshot", err);
 }
 
-/* A commit that slips in on top of one of them is found by the next pass. */
+static silt_status remove_hint(const silt_layout *layout, const char *kind, silt_error *err) {
+    SILT_AUTO_FREE char *path = silt_layout_path(layout, "%s/LATEST", kind);
+    SILT_TRY(layout->store->ops->remove(layout->store, path, err));
+    return silt_metadata_sync(layout, kind, err);
+}
+
+/* A commit that slips in on top of one of them is found by the next pass. Meanwhile no LATEST would
+ * be right throughout, so readers list the snapshots. */
 static silt_status remove_snapshots(rollback *self, bool must_restore, silt_error *err) {
     for (int pass = 0; pass < MAX_PASSES; pass++) {
         SILT_AUTO_VEC silt_ids ids = {0};
         SILT_TRY(list_later(self, "snapshot", &ids, err));
-        if (ids.count == 0) return SILT_OK;
-        silt_series_write_hint(self->layout, "snapshot", "LATEST", self->target->id);
+        if (ids.count == 0) {
+            silt_series_write_hint(self->layout, "snapshot", "LATEST", self->target->id);
+            return silt_metadata_sync(self->layout, "snapshot", err);
+        }
+        SILT_TRY(remove_hint(self->layout, "snapshot", err));
         for (size_t i = ids.count; i-- > 0;)
             SILT_TRY(remove_snapshot(self, ids.items[i], i == 0, must_restore, err));
         if (must_restore)
@@ -110,14 +115,14 @@ static silt_status remove_changelogs(const rollback *self, silt_error *err) {
     SILT_AUTO_VEC silt_ids ids = {0};
     SILT_TRY(list_later(self, "changelog", &ids, err));
     if (ids.count == 0) return SILT_OK;
-    SILT_AUTO_FREE char *hint = silt_layout_path(layout, "changelog/LATEST");
-    SILT_TRY(layout->store->ops->remove(layout->store, hint, err));
+    SILT_TRY(remove_hint(layout, "changelog", err));
     for (size_t i = ids.count; i-- > 0;) {
         SILT_AUTO_FREE char *path =
             silt_layout_path(layout, "changelog/changelog-%ld", ids.items[i]);
         SILT_TRY(layout->store->ops->remove(layout->store, path, err));
+        SILT_TRY(silt_metadata_sync(layout, "changelog", err));
     }
-    return sync_directory(layout, "changelog", err);
+    return SILT_OK;
 }
 
 /* The jobs' claims as they were at the target, and the slots of those that have a consumer. */

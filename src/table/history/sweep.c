@@ -127,7 +127,14 @@ static void remove_emptied(const silt_layout *layout, const char *directory) {
     }
 }
 
-void silt_sweep_finish(const silt_sweep *sweep) {
+silt_status silt_sweep_secure(const silt_sweep *sweep, silt_error *err) {
+    SILT_TRY(silt_metadata_sync(sweep->layout, "snapshot", err));
+    SILT_TRY(silt_metadata_sync(sweep->layout, "changelog", err));
+    return silt_metadata_sync(sweep->layout, "tag", err);
+}
+
+silt_status silt_sweep_finish(const silt_sweep *sweep, silt_error *err) {
+    SILT_TRY(silt_sweep_secure(sweep, err));
     SILT_LOCAL(silt_map) directories = {0};
     SILT_EACH(entry, &sweep->garbage.entries) {
         const char *path = entry->key.data;
@@ -135,16 +142,16 @@ void silt_sweep_finish(const silt_sweep *sweep) {
         silt_store_discard(sweep->layout->store, path);
         silt_map_put(&directories, (silt_slice){path, (size_t)(strrchr(path, '/') - path)}, NULL);
     }
-    if (!sweep->layout->config.cleans_directories) return;
+    if (!sweep->layout->config.cleans_directories) return SILT_OK;
     SILT_EACH(entry, &directories.entries) remove_emptied(sweep->layout, entry->key.data);
+    return SILT_OK;
 }
 
 void silt_sweep_try_finish(silt_sweep *sweep, silt_status status, silt_error *err) {
-    if (status == SILT_OK && sweep->garbage.entries.count)
-        status = silt_sweep_spare_all(sweep, err);
-    if (status == SILT_OK) {
-        silt_sweep_finish(sweep);
-    } else {
+    if (status == SILT_OK && !sweep->garbage.entries.count) return;
+    if (status == SILT_OK) status = silt_sweep_spare_all(sweep, err);
+    if (status == SILT_OK) status = silt_sweep_finish(sweep, err);
+    if (status != SILT_OK) {
         silt_log(SILT_LOG_WARN, "files of %s are left for sys.remove_orphan_files: %s",
                  silt_table_name(sweep->layout->table), err->message);
     }

@@ -39,8 +39,11 @@ SILT_CHECKED silt_status silt_sweep_add_removed(silt_sweep *sweep, const silt_sn
 
 bool silt_sweep_is_needed(const silt_sweep *sweep, const char *path);
 
-/* Removes the garbage that is not needed. */
-void silt_sweep_finish(const silt_sweep *sweep);
+/* Sees to it that no power cut brings back a snapshot, changelog or tag that was found gone. */
+SILT_CHECKED silt_status silt_sweep_secure(const silt_sweep *sweep, silt_error *err);
+
+/* Does that, and removes the garbage that is not needed. */
+SILT_CHECKED silt_status silt_sweep_finish(const silt_sweep *sweep, silt_error *err);
 
 /* Spares all that anything holds, and finishes. If that fails, or `status` says that gathering has,
  * it warns of the orphans that are left. */

@@ -81,6 +81,7 @@ silt_status silt_tag_put(const silt_layout *layout, const char *name, const silt
     silt_status status = mode == SILT_PUT_NEW ? SILT_OK : note_tag(layout, path, &replaced, err);
     if (status != SILT_ENOTFOUND) SILT_TRY(status);
     SILT_AUTO(json_t) json = tag_json(snapshot, retention_ms);
+    SILT_TRY(silt_metadata_sync(layout, "snapshot", err));
     status = silt_json_file_put(layout, path, json, mode, err);
     if (status == SILT_EEXISTS) {
         return silt_fail_cure(err, SILT_EEXISTS, "choose another name, or delete that tag first",
@@ -142,8 +143,7 @@ silt_status silt_history_delete_tags(silt_table *table, const silt_strings *name
         SILT_TRY(layout->store->ops->remove(layout->store, path, err));
     }
     if (gone.count == 0) return SILT_OK;
-    SILT_AUTO_FREE char *directory = silt_layout_path(layout, "tag");
-    SILT_TRY(layout->store->ops->sync(layout->store, directory, err));
+    SILT_TRY(silt_metadata_sync(layout, "tag", err));
     free_files(layout, &gone);
     return SILT_OK;
 }

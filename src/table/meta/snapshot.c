@@ -165,7 +165,7 @@ silt_status silt_series_end(const silt_layout *layout, const char *kind, const c
     return find_end(layout, kind, read_hint(layout, kind, hint), beyond, out, err);
 }
 
-/* LATEST is written after its snapshot, and lowered before a rollback. So one that stays ahead
+/* LATEST is written after its snapshot, and removed before a rollback. So one that stays ahead
  * tells of lost commits. */
 silt_status silt_snapshot_latest_id(const silt_layout *layout, int64_t *out, silt_error *err) {
     int64_t hint = 0;
@@ -304,5 +304,12 @@ silt_status silt_consumer_write(const silt_layout *layout, const char *name, int
 
 silt_status silt_consumer_remove(const silt_layout *layout, const char *name, silt_error *err) {
     SILT_AUTO_FREE char *path = silt_holder_path(layout, "consumer", name);
-    return layout->store->ops->remove(layout->store, path, err);
+    SILT_TRY(layout->store->ops->remove(layout->store, path, err));
+    return silt_metadata_sync(layout, "consumer", err);
+}
+
+silt_status silt_metadata_sync(const silt_layout *layout, const char *directory, silt_error *err) {
+    SILT_AUTO_FREE char *path = silt_layout_path(layout, "%s", directory);
+    silt_status status = layout->store->ops->sync(layout->store, path, err);
+    return status == SILT_ENOTFOUND ? SILT_OK : status;
 }

@@ -108,3 +108,8 @@ SILT_CHECKED silt_status silt_json_file_put(const silt_layout *layout, const cha
 
 /* Whether a name from stored metadata stays inside the directory that it is joined to. */
 bool silt_is_plain_name(const char *name);
+
+/* Makes what one of the table's directories holds durable, if it is there. That is also due before
+ * building on another process's work, since that process may have died short of its own sync. */
+SILT_CHECKED silt_status silt_metadata_sync(const silt_layout *layout, const char *directory,
+                                            silt_error *err);

@@ -10,6 +10,7 @@ typedef struct {
     silt_manifests manifests; /* the base, then the delta */
     silt_map buckets;         /* from silt_bucket_id to silt_files, which may be empty */
     silt_index index;
+    bool is_durable; /* known to be, since this process has committed it */
 } silt_version;
 
 void silt_version_clear(silt_version *version);

@@ -204,6 +204,16 @@ static silt_status has_successor(const next_snapshot *self, bool *out, silt_erro
     return SILT_OK;
 }
 
+/* A snapshot must not outlast its parent or its schema in a power cut. The parent's schema was seen
+ * to when the parent was committed. */
+static silt_status secure_ground(const silt_layout *layout, const silt_commit *commit,
+                                 const silt_version *version, silt_error *err) {
+    const silt_snapshot *parent = &version->snapshot;
+    if (parent->id && !version->is_durable) SILT_TRY(silt_metadata_sync(layout, "snapshot", err));
+    if (parent->id && parent->schema_id == commit->schema_id) return SILT_OK;
+    return silt_metadata_sync(layout, "schema", err);
+}
+
 /* Creating the file does not fence by itself: a writer that was paused can create a snapshot whose
  * id has been used and has expired since. Its parent is gone then, so look before and after. */
 static silt_status publish(const next_snapshot *self, const silt_snapshot *parent,
@@ -241,6 +251,7 @@ silt_status silt_commit_try(const silt_layout *layout, const silt_commit *commit
     SILT_AUTO(silt_notice) notice = silt_store_give_notice(layout->store, layout->path);
     SILT_LOCAL(next_snapshot) next = {.layout = layout};
     silt_status status = write_next(&next, commit, version, err);
+    if (status == SILT_OK) status = secure_ground(layout, commit, version, err);
     if (status == SILT_OK) status = publish(&next, &version->snapshot, outcome, err);
     if (*outcome == SILT_NOT_COMMITTED) {
         SILT_EACH(name, &next.written.names) {
@@ -249,6 +260,7 @@ silt_status silt_commit_try(const silt_layout *layout, const silt_commit *commit
         }
     } else if (*outcome == SILT_COMMITTED) {
         silt_version_apply(version, &commit->entries);
+        version->is_durable = true;
         SILT_SWAP(version->snapshot, next.snapshot);
         SILT_SWAP(version->manifests, next.manifests);
         if (commit->index_updates.count) SILT_SWAP(version->index, next.index);
