@@ -135,7 +135,8 @@ static silt_status revise(const change *c, silt_plan *plan, silt_error *err) {
     silt_iter_free(SILT_TAKE(results));
     SILT_TRY(silt_interrupter_check(&x->session->interrupter, err));
     x->result->kind = c->deletes ? SILT_RESULT_DELETED : SILT_RESULT_UPDATED;
-    if (!x->result->changed_rows) return SILT_OK;
+    /* With lookups, a commit also finishes the work of a statement that was cut short. */
+    if (!x->result->changed_rows && !silt_layout_has_lookups(c->layout)) return SILT_OK;
     return silt_writer_commit(c->writer, (silt_commit_request){.finish_compaction = true}, err);
 }
 

@@ -163,6 +163,9 @@ static silt_status commit_rows(silt_writer *writer, silt_commit_request request,
     if (overwrites) SILT_TRY(silt_writer_demand_compactions(writer, true, err));
     SILT_TRY(commit_snapshot(writer, overwrites ? SILT_OVERWRITE_COMMIT : SILT_APPEND_COMMIT,
                              request.state ? request.state : writer->claim.state, err));
+    /* A statement that is run again finds its rows changed, while readers wait for a compaction. */
+    if (writer->mode == SILT_REVISING && silt_layout_has_lookups(writer->layout))
+        SILT_TRY(silt_writer_adopt_backlog(writer, err));
     writer->mode = SILT_ADDING;
     writer->has_rows = false;
     if (!overwrites) return SILT_OK;
