@@ -56,7 +56,12 @@ static silt_status reveal(silt_store *store, const silt_options *files, silt_err
     SILT_EACH(file, files) {
         bool is_hidden = false;
         SILT_TRY(silt_store_exists(store, file->key, &is_hidden, err));
-        if (!is_hidden) continue;
+        if (!is_hidden) { /* by a run that may have died before its sync */
+            SILT_AUTO_FREE char *directory = silt_files_parent(file->value);
+            silt_status status = store->ops->sync(store, directory, err);
+            if (status != SILT_ENOTFOUND) SILT_TRY(status);
+            continue;
+        }
         SILT_TRY(silt_files_prepare(store, &(silt_options){file, 1, 1}, err));
         silt_status status = store->ops->rename(store, file->key, file->value, err);
         if (status != SILT_ENOTFOUND && status != SILT_EEXISTS) SILT_TRY(status);
@@ -121,6 +126,7 @@ static silt_status try_claim(silt_journal *journal, json_t **out_notes, silt_err
         SILT_TRY(silt_store_read(journal->store, path, &text, err));
         SILT_TRY_CTX(parse(journal, silt_buf_slice(&text), &files, &notes, err), err, "%s/%s",
                      journal->store->root, path);
+        SILT_TRY(journal->store->ops->sync(journal->store, journal->directory, err));
         SILT_TRY(reveal(journal->store, &files, err));
     }
     SILT_TRY(append(journal, &(silt_options){0}, notes, err));

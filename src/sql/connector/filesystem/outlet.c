@@ -6,6 +6,7 @@
 #include "column/cast.h"
 #include "sql/connector/filesystem/journal.h"
 #include "sql/connector/filesystem/parts.h"
+#include "sql/connector/filesystem/swap.h"
 
 typedef struct {
     silt_outlet outlet;
@@ -57,19 +58,10 @@ static silt_status publish(file_outlet *f, silt_error *err) {
     silt_store *store = f->writing.layout.store;
     SILT_LOCAL(silt_strings) replaced = {0};
     if (f->writing.insertion.overwrites) SILT_TRY(find_replaced(f, &replaced, err));
-    SILT_TRY(silt_files_prepare(store, &f->parts.finished, err));
-    SILT_EACH(file, &f->parts.finished) {
-        SILT_TRY(store->ops->rename(store, file->key, file->value, err));
-    }
+    SILT_TRY(f->writing.insertion.is_streaming && !replaced.count
+                 ? silt_files_reveal(store, &f->parts.finished, err)
+                 : silt_files_swap(store, &f->parts.finished, &replaced, err));
     silt_options_clear(&f->parts.finished);
-    SILT_EACH(path, &replaced) {
-        /* Removing first takes away a link to a directory, and not what it points to. */
-        if (store->is_remote || store->ops->remove(store, *path, err) != SILT_OK) {
-            SILT_TRY(silt_store_remove_tree(store, *path, err));
-        }
-        SILT_AUTO_FREE char *directory = silt_files_parent(*path);
-        SILT_TRY(store->ops->sync(store, directory, err));
-    }
     return SILT_OK;
 }
 
