@@ -6,6 +6,8 @@
 
 enum { HASH_SEED = 42, INLINE_MARK = 0x80, MILLI_NANOS = 1000000 };
 
+#define MAX_MILLIS (INT64_MAX / 1000 - 1) /* that a column's microseconds can hold */
+
 silt_i128 silt_i128_from_bytes(const void *bytes, size_t size) {
     const uint8_t *from = bytes;
     silt_u128 value = from[0] & 0x80 ? ~(silt_u128)0 : 0;
@@ -140,6 +142,7 @@ static bool decode_value(silt_slice row, const char *slot_bytes, silt_column *co
             memcpy(&millis, row.data + offset, 8);
             nanos = (int64_t)low;
         }
+        if (millis < -MAX_MILLIS || millis > MAX_MILLIS) return false;
         nanos += silt_floor_mod(millis, 1000) * MILLI_NANOS;
         silt_column_add_moment(column, (silt_moment){silt_floor_div(millis, 1000), (int32_t)nanos});
     } else if (is_wide_decimal(type)) {

@@ -191,12 +191,46 @@ TEST(a_column_that_repeats_another_is_written_in_both_places) {
     write_and_read(all, encoding, 0);
 }
 
+static silt_status read_as(const char *stored, const char *value, const char *wanted) {
+    SILT_AUTO(silt_batch) batch = batch_of(row_of(stored), value);
+    SILT_AUTO(silt_store) store = NULL;
+    SILT_AUTO(silt_output) output = NULL;
+    SILT_AUTO(silt_file_writer) writer = NULL;
+    CHECK(silt_store_open(scratch_directory(), NULL, &store, &err));
+    CHECK(store->ops->create(store, "f", &output, &err));
+    CHECK(silt_file_writer_open(output, &(silt_encoding){.block_bytes = 1 << 18}, batch->schema,
+                                &writer, &err));
+    CHECK(writer->write(writer, batch, &err));
+    CHECK(writer->finish(writer, &err));
+    CHECK(output->finish(output, &err));
+    silt_input *input = NULL;
+    silt_file_iter *file = NULL;
+    CHECK(store->ops->open(store, "f", &input, &err));
+    CHECK(silt_file_read(input, SILT_PARQUET, &(silt_file_request){.schema = row_of(wanted)}, &file,
+                         &err));
+    SILT_AUTO(silt_iter) rows = &file->iter;
+    SILT_AUTO(silt_batch) read = NULL;
+    return silt_iter_next(rows, &read, &err);
+}
+
+/* Java's milliseconds reach a thousand times as far as Silt's microseconds. */
+TEST(a_stored_number_that_its_type_cannot_hold_is_refused_and_does_not_wrap) {
+    CHECK(read_as("c BIGINT", "9223372036854775", "c TIMESTAMP(3)"));
+    CHECK_FAILS(read_as("c BIGINT", "9223372036854776", "c TIMESTAMP(3)"), SILT_ECORRUPT,
+                "out of the range of TIMESTAMP(3)");
+    CHECK(read_as("c INT", "-128", "c TINYINT"));
+    CHECK_FAILS(read_as("c INT", "128", "c TINYINT"), SILT_ECORRUPT, "out of the range");
+    CHECK_FAILS(read_as("c DECIMAL(20,0)", "10000000000000000000", "c DECIMAL(18,0)"),
+                SILT_ECORRUPT, "out of the range");
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_type_reads_back_however_its_values_repeat),
         cmocka_unit_test(one_row_may_hold_more_values_than_a_page_or_a_dictionary),
         cmocka_unit_test(a_dictionary_is_used_only_where_it_is_smaller),
         cmocka_unit_test(a_column_that_repeats_another_is_written_in_both_places),
+        cmocka_unit_test(a_stored_number_that_its_type_cannot_hold_is_refused_and_does_not_wrap),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -57,7 +57,7 @@ static bool add_plain_bytes(silt_slice *in, size_t count, silt_column *column) {
     for (size_t i = 0; i < count; i++) {                                                           \
         from_type value;                                                                           \
         memcpy(&value, from + i * sizeof value, sizeof value);                                     \
-        ((to_type *)to)[i] = (to_type)(value * (factor));                                          \
+        overflows |= __builtin_mul_overflow(value, (factor), (to_type *)to + i);                   \
     }
 
 static bool add_plain(const silt_flat_layout *layout, silt_slice *in, size_t count,
@@ -69,16 +69,19 @@ static bool add_plain(const silt_flat_layout *layout, silt_slice *in, size_t cou
     const char *from = in->data;
     *in = (silt_slice){from + size, in->size - size};
     void *to = (char *)column->values + column->length * silt_storage_width(storage);
+    bool overflows = false;
     if (layout->form == SILT_FLAT_DECIMAL) {
         for (size_t i = 0; i < count; i++, from += layout->width) {
-            silt_column_add_int(column, silt_i128_from_bytes((const uint8_t *)from, layout->width));
+            silt_i128 value = silt_i128_from_bytes((const uint8_t *)from, layout->width);
+            overflows |= storage == SILT_I64 && value != (int64_t)value;
+            silt_column_add_int(column, value);
         }
-        return true;
+        return !overflows;
     }
     if (layout->form == SILT_FLAT_SAME) {
         memcpy(to, from, size);
     } else if (layout->form == SILT_FLAT_MILLIS) {
-        CONVERT(uint64_t, uint64_t, 1000)
+        CONVERT(int64_t, int64_t, 1000)
     } else if (storage == SILT_I8) {
         CONVERT(int8_t, int32_t, 1)
     } else if (storage == SILT_I16) {
@@ -87,7 +90,7 @@ static bool add_plain(const silt_flat_layout *layout, silt_slice *in, size_t cou
         CONVERT(int64_t, int32_t, 1L)
     }
     column->length += count;
-    return true;
+    return !overflows;
 }
 
 static bool add_from_dictionary(silt_flat_reader *reader, size_t count, silt_column *column) {

@@ -53,7 +53,13 @@ template <class Target, class Source, class Convert>
 void append(silt_column *column, const Source *values, size_t count, Convert convert) {
     silt_column_reserve(column, count);
     Target *out = static_cast<Target *>(column->values) + column->length;
-    for (size_t i = 0; i < count; i++) out[i] = static_cast<Target>(convert(values[i]));
+    bool overflows = false;
+    for (size_t i = 0; i < count; i++)
+        overflows |= __builtin_add_overflow(convert(values[i]), 0, &out[i]);
+    if (overflows) {
+        throw std::runtime_error(std::string("a value is out of the range of ") +
+                                 silt_type_name(column->type));
+    }
     column->length += count;
 }
 
