@@ -88,6 +88,11 @@ static inline silt_slice silt_wire_string(silt_wire *wire) {
     return silt_wire_bytes(wire, silt_wire_packed(wire));
 }
 
+/* Whether a zlib stream could inflate to the size that is claimed for it. */
+static inline bool silt_wire_can_inflate(silt_slice stream, uint64_t size) {
+    return size / 1032 <= stream.size; /* the format's best ratio */
+}
+
 static inline bool silt_wire_bit(const char *bitmap, size_t index) {
     return (uint8_t)bitmap[index / 8] >> (index % 8) & 1;
 }

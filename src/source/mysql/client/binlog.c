@@ -155,19 +155,21 @@ static silt_status start_unpacking(silt_binlog *binlog, silt_slice body, silt_er
     return SILT_OK;
 }
 
-/* Fills `unpacked` up to `size` bytes, or as far as the input goes. */
+/* Fills `unpacked` up to `size` bytes, or as far as the input goes. That size is only a claim, so
+ * the memory grows with what comes. */
 static silt_status unpack_to(silt_binlog *binlog, size_t size, silt_error *err) {
     silt_buf *unpacked = &binlog->unpacked;
-    silt_buf_reserve(unpacked, size - unpacked->size);
-    ZSTD_outBuffer output = {unpacked->data, size, unpacked->size};
-    do {
+    for (bool has_more = true; has_more && unpacked->size < size;) {
+        size_t room = SILT_MIN(size - unpacked->size, SILT_MAX(unpacked->size, SILT_MIB));
+        ZSTD_outBuffer output = {silt_buf_reserve(unpacked, room), room, 0};
         size_t result = ZSTD_decompressStream(binlog->zstd, &output, &binlog->packed);
         if (ZSTD_isError(result)) {
             return silt_fail(err, SILT_ECORRUPT, "a compressed transaction is damaged: %s",
                              ZSTD_getErrorName(result));
         }
-    } while (output.pos < size && binlog->packed.pos < binlog->packed.size);
-    unpacked->size = output.pos;
+        unpacked->size += output.pos;
+        has_more = output.pos == room || binlog->packed.pos < binlog->packed.size;
+    }
     return SILT_OK;
 }
 
@@ -219,7 +221,7 @@ static silt_status inflate_event(silt_binlog *binlog, silt_binlog_event *event, 
     uLongf size = silt_big_endian(digits.data, digits.size), inflated = size;
     silt_slice stream = silt_wire_rest(&wire);
     SILT_TRY(check_unpacked_size(size, err));
-    if (wire.failed ||
+    if (wire.failed || !silt_wire_can_inflate(stream, size) ||
         uncompress((Bytef *)silt_buf_extend(&binlog->unpacked, size), &inflated,
                    (const Bytef *)stream.data, stream.size) != Z_OK ||
         inflated != size) {

@@ -1,5 +1,6 @@
 #include "source/mysql/client/gtid_event.h"
 
+#include <ctype.h>
 #include <inttypes.h>
 #include <stdio.h>
 
@@ -30,8 +31,17 @@ static uint64_t read_varint(silt_wire *wire) {
     return (first | silt_wire_int(wire, more) << 8) >> (more + 1);
 }
 
+/* Any other would not read back from a stored position. */
+static bool is_tag(silt_slice tag) {
+    for (size_t i = 0; i < tag.size; i++) {
+        uint8_t c = (uint8_t)tag.data[i];
+        if (c >= 0x80 || !(isalpha(c) || c == '_' || (i && isdigit(c)))) return false;
+    }
+    return tag.size <= MAX_TAG_BYTES;
+}
+
 static bool spell_source(silt_slice uuid, silt_slice tag, char *out) {
-    if (uuid.size != UUID_BYTES || tag.size > MAX_TAG_BYTES) return false;
+    if (uuid.size != UUID_BYTES || !is_tag(tag)) return false;
     for (size_t i = 0; i < UUID_BYTES; i++) {
         if (i == 4 || i == 6 || i == 8 || i == 10) *out++ = '-';
         *out++ = "0123456789abcdef"[(uint8_t)uuid.data[i] >> 4];

@@ -16,13 +16,15 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/utf8.h"
 
 enum { POLL_MS = 10, POLLS_BEFORE_NOTICE = 500, LISTED_EVENTS = 1000 };
 
 silt_status silt_mysql_position_at(silt_slice file, uint64_t offset, silt_mysql_position *out,
                                    silt_error *err) {
     const char *dot = memrchr(file.data, '.', file.size);
-    if (!dot || file.size >= sizeof out->file) {
+    if (!dot || file.size >= sizeof out->file || !silt_utf8_is_valid(file) ||
+        memchr(file.data, 0, file.size)) {
         return silt_fail(err, SILT_ECORRUPT, "'%.*s' is not the name of a binlog file",
                          SILT_SLICE_ARGS(file));
     }

@@ -38,7 +38,13 @@ typedef struct {
     silt_mysql_json_style style;
     silt_buf *out;
     int depth;
+    size_t unread; /* of the document's bytes */
 } printer;
+
+/* No two parts of a document share bytes. If they could, a small one could print without end. */
+static bool count_read(printer *self, size_t size) {
+    return !__builtin_sub_overflow(self->unread, size, &self->unread);
+}
 
 silt_mysql_json_style silt_mysql_json_style_of(const char *answer) {
     return (silt_mysql_json_style){
@@ -225,7 +231,8 @@ static bool print_container(printer *self, bool is_object, size_t width, silt_wi
     silt_slice container = silt_wire_bytes(&wire, size);
     uint64_t keys_size = is_object ? count * (width + 2) : 0;
     uint64_t entries_size = 2 * width + keys_size + count * (1 + width);
-    if (keys.failed || wire.failed || entries_size > size) return false;
+    if (keys.failed || wire.failed || entries_size > size || !count_read(self, entries_size))
+        return false;
     silt_wire values = keys;
     silt_wire_bytes(&values, keys_size);
 
@@ -234,8 +241,9 @@ static bool print_container(printer *self, bool is_object, size_t width, silt_wi
         if (i) silt_buf_add_text(self->out, ", ");
         if (is_object) {
             silt_wire key = pointed_to(container, silt_wire_int(&keys, width), entries_size);
-            print_string(self, silt_wire_bytes(&key, silt_wire_int(&keys, 2)));
-            if (key.failed) return false;
+            silt_slice name = silt_wire_bytes(&key, silt_wire_int(&keys, 2));
+            if (key.failed || !count_read(self, name.size)) return false;
+            print_string(self, name);
             silt_buf_add_text(self->out, ": ");
         }
         unsigned type = (unsigned)silt_wire_int(&values, 1);
@@ -249,7 +257,11 @@ static bool print_container(printer *self, bool is_object, size_t width, silt_wi
 }
 
 static bool print_value(printer *self, unsigned type, silt_wire wire) {
-    if (type >= LITERAL) return print_scalar(self, type, &wire) && !wire.failed;
+    const char *start = wire.at;
+    if (type >= LITERAL) {
+        return print_scalar(self, type, &wire) && !wire.failed &&
+               (type <= UINT32 || count_read(self, (size_t)(wire.at - start)));
+    }
     if (++self->depth > MAX_DEPTH) return false;
     bool is_large = type == LARGE_OBJECT || type == LARGE_ARRAY;
     bool is_sound = print_container(self, type <= LARGE_OBJECT, is_large ? 4 : 2, wire);
@@ -263,7 +275,7 @@ bool silt_mysql_json_print(silt_slice document, silt_mysql_json_style style, sil
         silt_buf_add_text(out, "null");
         return true;
     }
-    printer self = {style, out, 0};
+    printer self = {style, out, 0, document.size};
     silt_wire wire = silt_wire_of(document);
     unsigned type = (unsigned)silt_wire_int(&wire, 1);
     return print_value(&self, type, wire);

@@ -62,7 +62,9 @@ bool silt_mariadb_inflate(silt_slice value, silt_buf *out) {
     }
     silt_slice digits = silt_wire_bytes(&wire, header & HEADER_SIZE_BYTES);
     uint64_t size = silt_big_endian(digits.data, digits.size);
-    if (header >> 4 != METHOD_ZLIB || wire.failed || size > MAX_VALUE_BYTES) return false;
+    if (header >> 4 != METHOD_ZLIB || wire.failed || size > MAX_VALUE_BYTES ||
+        !silt_wire_can_inflate(silt_wire_rest(&wire), size))
+        return false;
     z_stream stream = {.next_in = (Bytef *)wire.at,
                        .avail_in = (uInt)silt_wire_rest(&wire).size,
                        .next_out = (Bytef *)silt_buf_extend(out, size),

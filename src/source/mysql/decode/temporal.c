@@ -56,17 +56,21 @@ int64_t silt_mysql_old_time(silt_slice value, int32_t scale) {
     return (int64_t)silt_big_endian(value.data, value.size) * micros_by_scale[scale] - zero;
 }
 
+/* A year that MySQL does not have gives the zero date. */
+static silt_date date_of(uint64_t year, uint64_t month, uint64_t day) {
+    return year > 9999 ? (silt_date){0} : (silt_date){(int64_t)year, (int)month, (int)day};
+}
+
 silt_mysql_datetime silt_mysql_old_datetime(silt_slice value, int32_t scale) {
     if (!scale) {
         uint64_t digits = silt_little_endian(value.data, 8), date = digits / 1000000;
-        return (silt_mysql_datetime){
-            {(int64_t)date / 10000, (int)(date / 100 % 100), (int)(date % 100)},
-            micros_of_digits((int64_t)(digits % 1000000))};
+        return (silt_mysql_datetime){date_of(date / 10000, date / 100 % 100, date % 100),
+                                     micros_of_digits((int64_t)(digits % 1000000))};
     }
     uint64_t day = SILT_DAY_SECONDS * SILT_SECOND_MICROS;
     uint64_t micros = silt_big_endian(value.data, value.size) * (uint64_t)micros_by_scale[scale];
     uint64_t days = micros / day, months = days / 32;
-    return (silt_mysql_datetime){{(int64_t)months / 13, (int)(months % 13), (int)(days % 32)},
+    return (silt_mysql_datetime){date_of(months / 13, months % 13, days % 32),
                                  (int64_t)(micros % day)};
 }
 

@@ -302,7 +302,7 @@ static const char *arrange_columns(alteration *self) {
             if (change->origins.items[i] == (ssize_t)*part) SILT_PUSH(&table->key, i);
         }
     }
-    return NULL;
+    return silt_mysql_table_is_storable(table) ? NULL : NOT_UNDERSTOOD;
 }
 
 void silt_ddl_alter(const silt_ddl_statement *statement, const silt_mysql_table *table,

@@ -169,5 +169,6 @@ silt_status silt_ddl_parse_create(silt_slice sql, uint64_t sql_mode, silt_ddl_de
         if (silt_ddl_finish_column(column, table->charset)) continue;
         return silt_fail(err, SILT_EUNSUPPORTED, "Silt cannot read the column '%s'", column->name);
     }
-    return SILT_OK;
+    if (silt_mysql_table_is_storable(table)) return SILT_OK;
+    return silt_fail(err, SILT_EUNSUPPORTED, "it has no columns, or a name that is not UTF-8");
 }

@@ -1,5 +1,7 @@
 #include "source/mysql/schema/table.h"
 
+#include "base/utf8.h"
+
 /* In the order of silt_mysql_kind. These names are stored. */
 static const char *const kind_names[] = {"integer", "float",    "double", "decimal",  "bit",
                                          "year",    "date",     "time",   "datetime", "timestamp",
@@ -122,6 +124,13 @@ bool silt_mysql_column_is_valid(const silt_mysql_column *column) {
     case SILT_MYSQL_INET: return size == 4 || size == 16;
     default: return true;
     }
+}
+
+bool silt_mysql_table_is_storable(const silt_mysql_table *table) {
+    SILT_EACH(column, &table->columns) {
+        if (!silt_utf8_is_valid(silt_slice_of(column->name))) return false;
+    }
+    return table->columns.count && silt_utf8_is_valid(silt_slice_of(table->key_name));
 }
 
 /* Members that are zero or false are left out: every snapshot holds a copy. */

@@ -82,6 +82,7 @@ static inline bool silt_mysql_is_binary(const silt_mysql_column *column) {
 bool silt_mysql_keeps_values(const silt_mysql_column *from, const silt_mysql_column *to);
 
 /* The stored form, which is part of a job's state. */
+bool silt_mysql_table_is_storable(const silt_mysql_table *table);
 json_t *silt_mysql_table_to_json(const silt_mysql_table *table);
 SILT_CHECKED silt_status silt_mysql_table_of_json(const json_t *json, silt_mysql_table **out,
                                                   silt_error *err);
