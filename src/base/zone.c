@@ -7,6 +7,7 @@
 #include "base/map.h"
 #include "base/paths.h"
 #include "base/thread.h"
+#include "base/zone_file.h"
 
 /* "Mm.w.d/time": weekday d of week w (5 = last) of month m. */
 typedef struct {
@@ -29,7 +30,7 @@ struct silt_zone {
     yearly_moment summer_start, summer_end;
 };
 
-static void zone_free(silt_zone *zone) {
+void silt_zone_free(silt_zone *zone) {
     free(zone->transitions.items);
     free(zone);
 }
@@ -97,7 +98,7 @@ static int64_t read_big_endian(const char *bytes, size_t size) {
     return (int64_t)value;
 }
 
-enum { HEADER_SIZE = 44, TYPE_SIZE = 6 };
+enum { HEADER_SIZE = 44, TYPE_SIZE = 6, MAX_OFFSET = 18 * 3600 /* as in Java */ };
 
 /* The size of a header and its data, or 0 if it does not fit. */
 static size_t block_size(silt_slice file, size_t time_size, size_t *times, size_t *types) {
@@ -132,16 +133,33 @@ static bool parse_file(silt_slice file, silt_zone *zone) {
     return !*rule || parse_rule(rule, zone);
 }
 
+static bool is_offset(int32_t seconds) {
+    return seconds >= -MAX_OFFSET && seconds <= MAX_OFFSET;
+}
+
+static bool is_plausible(const silt_zone *zone) {
+    SILT_EACH(each, &zone->transitions) {
+        if (!is_offset(each->offset) || (each > zone->transitions.items && each[-1].at >= each->at))
+            return false;
+    }
+    return is_offset(zone->first_offset) && is_offset(zone->standard_offset) &&
+           is_offset(zone->summer_offset);
+}
+
+silt_zone *silt_zone_parse(silt_slice file) {
+    silt_zone *zone = SILT_NEW(silt_zone);
+    if (parse_file(file, zone) && is_plausible(zone)) return zone;
+    silt_zone_free(zone);
+    return NULL;
+}
+
 static silt_zone *load_file(const char *path) {
     FILE *file = fopen(path, "rbe");
     if (!file) return NULL;
     SILT_AUTO_FREE char *bytes = silt_alloc(64, SILT_KIB);
     size_t size = fread(bytes, 1, 64 * SILT_KIB, file);
     fclose(file);
-    silt_zone *zone = SILT_NEW(silt_zone);
-    if (parse_file((silt_slice){bytes, size}, zone)) return zone;
-    zone_free(zone);
-    return NULL;
+    return silt_zone_parse((silt_slice){bytes, size});
 }
 
 static silt_zone *load_named(const char *name) {
@@ -164,7 +182,7 @@ static silt_zone *load_fixed(const char *name) {
     bool is_utc = *name && (!*text || strcmp(name, "Z") == 0);
     bool has_sign = *text == '+' || *text == '-';
     if (!is_utc && !(has_sign && parse_clock(&text, 2, &offset) && !*text)) return NULL;
-    if (abs(offset) > 18 * 3600) return NULL;
+    if (!is_offset(offset)) return NULL;
     silt_zone *zone = SILT_NEW(silt_zone);
     zone->standard_offset = offset;
     return zone;

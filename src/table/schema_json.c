@@ -3,6 +3,8 @@
 #include "column/type_name.h"
 #include "table/schema.h"
 
+enum { MAX_FIELD_ID = INT32_MAX / 2 }; /* Paimon keeps those above for its system columns */
+
 static silt_status parse_type(const json_t *json, int depth, const silt_type **out,
                               silt_error *err);
 
@@ -17,7 +19,7 @@ static silt_status parse_fields(const json_t *list, int depth, const silt_type *
                             .id = (int32_t)id,
                             .description = silt_json_text(item, "description"),
                             .default_value = silt_json_text(item, "defaultValue")};
-        if (!field.name || id < 0 || id > INT32_MAX) {
+        if (!field.name || id < 0 || id > MAX_FIELD_ID) {
             return silt_fail(err, SILT_ECORRUPT, "a field lacks its name or id");
         }
         SILT_TRY_CTX(parse_type(json_object_get(item, "type"), depth + 1, &field.type, err), err,
@@ -70,6 +72,12 @@ static silt_status parse_keys(const json_t *json, const char *name, const silt_t
     return SILT_OK;
 }
 
+static int32_t highest_id_in(const silt_type *type, int32_t highest) {
+    for (size_t i = 0; i < type->field_count; i++)
+        highest = highest_id_in(type->fields[i].type, SILT_MAX(highest, type->fields[i].id));
+    return type->element ? highest_id_in(type->element, highest) : highest;
+}
+
 silt_status silt_schema_parse(silt_slice text, silt_schema *out, silt_error *err) {
     SILT_AUTO(json_t) json = NULL;
     SILT_TRY(silt_json_parse(text, &json, err));
@@ -79,13 +87,15 @@ silt_status silt_schema_parse(silt_slice text, silt_schema *out, silt_error *err
     }
     out->version = (int)version;
     out->id = silt_json_int(json, "id", -1);
-    out->highest_field_id = (int32_t)silt_json_int(json, "highestFieldId", -1);
+    int64_t highest_id = silt_json_int(json, "highestFieldId", -1);
     out->time_ms = silt_json_int(json, "timeMillis", 0);
     out->comment = silt_strdup(silt_json_text(json, "comment"));
-    if (out->id < 0 || out->highest_field_id < 0) {
-        return silt_fail(err, SILT_ECORRUPT, "'id' or 'highestFieldId' is missing");
+    if (out->id < 0 || highest_id < 0 || highest_id > MAX_FIELD_ID) {
+        return silt_fail(err, SILT_ECORRUPT, "'id' or 'highestFieldId' is missing or out of range");
     }
     SILT_TRY(parse_fields(json_object_get(json, "fields"), 0, &out->row, err));
+    /* A new column that got an id in use would show the other's values. */
+    out->highest_field_id = highest_id_in(out->row, (int32_t)highest_id);
     SILT_TRY(parse_keys(json, "partitionKeys", out->row, &out->partition_keys, err));
     SILT_TRY(parse_keys(json, "primaryKeys", out->row, &out->primary_keys, err));
     if (!json_is_object(json_object_get(json, "options"))) {

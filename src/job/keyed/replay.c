@@ -1,6 +1,8 @@
 /* Reads the records that saver.h describes. */
 #include "job/keyed/saver.h"
 
+#define MAX_COPIES (INT64_MAX / 2) /* in a group, which leaves room to count on */
+
 typedef struct {
     silt_slice rest;
     bool is_broken;
@@ -34,6 +36,8 @@ static void replay_member(reader *r, silt_keyed *table, silt_slice key) {
     if (r->is_broken) return;
     silt_group *group = silt_keyed_find(table, key);
     if (!group) group = silt_keyed_edit(table, key, 0);
+    r->is_broken = count > MAX_COPIES - silt_tree_weight(group->members);
+    if (r->is_broken) return;
     silt_member *member = silt_tree_find(group->members, bytes);
     if (member) {
         member->touched_ms = table->state->now_ms;

@@ -8,7 +8,7 @@
 #define FRAME_BYTES SILT_MIB
 #define MAX_FRAME_BYTES (4096 * SILT_MIB)
 
-enum { MAX_FILES = 16 };
+enum { MAX_FILES = 16, BEST_RATIO = ZSTD_BLOCKSIZE_MAX / 4 /* a block of one repeated byte */ };
 
 typedef struct {
     char name[sizeof PREFIX + SILT_UUID_SIZE];
@@ -218,7 +218,8 @@ static silt_status replay_frame(silt_state *state, silt_input *input, int64_t *a
     SILT_TRY(input->read(input, *at + 4, frame, size, err));
     *at += 4 + (int64_t)size;
     size_t room = ZSTD_getFrameContentSize(frame, size);
-    SILT_AUTO_FREE char *records = room < MAX_FRAME_BYTES ? silt_realloc(NULL, room + 1, 1) : NULL;
+    bool is_possible = room < MAX_FRAME_BYTES && room / BEST_RATIO <= size;
+    SILT_AUTO_FREE char *records = is_possible ? silt_realloc(NULL, room + 1, 1) : NULL;
     if (!records || ZSTD_decompress(records, room, frame, size) != room) {
         return silt_fail(err, SILT_ECORRUPT, "a frame is damaged");
     }
