@@ -15,6 +15,8 @@ set(CMAKE_C_FLAGS_RELWITHDEBINFO "-O2 -g -ftree-vectorize")
 set(CMAKE_CXX_FLAGS_RELWITHDEBINFO "-O2 -g1 -ftree-vectorize -DNDEBUG")
 set(CMAKE_C_FLAGS_DEBUG "-O1 -g")
 set(CMAKE_CXX_FLAGS_DEBUG "-O1 -g1 -DNDEBUG")
+set(CMAKE_C_FLAGS_FUZZ "-O1 -g1")
+set(CMAKE_CXX_FLAGS_FUZZ "-O1 -g1 -DNDEBUG")
 
 if(SILT_SANITIZE)
   add_compile_options(-fsanitize=${SILT_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
@@ -50,6 +52,9 @@ file(CREATE_LINK ${ZONEINFO} ${PRIVATE_DIR}/zoneinfo SYMBOLIC)
 file(CREATE_LINK ${MARIADB_PLUGINS} ${PRIVATE_DIR}/mariadb SYMBOLIC)
 
 set(WARNINGS -Wall -Wextra -Wconversion -Wshadow -Werror)
+if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
+  set(WARNINGS -w) # they are GCC's to give
+endif()
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c src/*.cc)
 file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
@@ -133,6 +138,26 @@ foreach(source ${LIBRARY_TESTS})
   target_link_libraries(${name} PRIVATE libsilt PkgConfig::CMOCKA Threads::Threads)
   add_dependencies(unit_tests ${name})
   add_test(NAME ${name} COMMAND ${name})
+endforeach()
+
+# The fuzz targets are one program, with a plain main for ctest, or with libFuzzer's in build/fuzz.
+file(GLOB FUZZ_SOURCES CONFIGURE_DEPENDS tests/fuzz/*.c)
+list(FILTER FUZZ_SOURCES EXCLUDE REGEX "/(replay|search)\\.c$")
+add_library(fuzz_targets OBJECT EXCLUDE_FROM_ALL ${FUZZ_SOURCES})
+target_link_libraries(fuzz_targets PUBLIC silt_core)
+foreach(call mysql_connect mysql_is_mariadb mysql_query mysql_receive mysql_send feed_put)
+  target_link_options(fuzz_targets PUBLIC LINKER:--wrap=silt_${call}) # see tests/fuzz/stand_in.h
+endforeach()
+add_executable(fuzz_search EXCLUDE_FROM_ALL tests/fuzz/search.c)
+target_link_libraries(fuzz_search PRIVATE fuzz_targets -fsanitize=fuzzer)
+add_executable(fuzz_replay EXCLUDE_FROM_ALL tests/fuzz/replay.c)
+target_link_libraries(fuzz_replay PRIVATE fuzz_targets)
+target_compile_definitions(fuzz_replay PRIVATE SILT_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(unit_tests fuzz_replay)
+file(GLOB FUZZ_SEEDS CONFIGURE_DEPENDS tests/fuzz/seeds/[a-z]*)
+foreach(seeds ${FUZZ_SEEDS})
+  cmake_path(GET seeds FILENAME name)
+  add_test(NAME fuzz_${name} COMMAND fuzz_replay ${name})
 endforeach()
 
 # Tests compile the examples as a user would. This gives the linters their flags.

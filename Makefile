@@ -6,7 +6,8 @@ RUN := scripts/run.sh build
 PYTEST := $(RUN) python -m pytest -n $$(($(JOBS) + 1)) $(PYTEST_ARGS)
 
 .PHONY: stage install uninstall package test-package
-.PHONY: all sanitized test test-release test-sanitized test-threads soak interop demo bench lint format clean
+.PHONY: all sanitized test test-release test-sanitized test-threads soak fuzz interop demo bench
+.PHONY: lint format clean
 
 all:
 	@scripts/build.sh build silt libsilt
@@ -58,6 +59,9 @@ test-package: all
 soak: test-threads
 	@scripts/build.sh build silt libsilt unit_tests
 	$(PYTEST) --thorough -rP tests/reliability
+
+fuzz:
+	@scripts/fuzz.sh
 
 interop:
 	@scripts/build.sh build silt libsilt feed_table
