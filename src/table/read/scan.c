@@ -1,6 +1,7 @@
 #include "table/scan.h"
 
 #include "base/thread.h"
+#include "table/read/overtaken.h"
 #include "table/read/planner.h"
 
 #define ROW_KIND_FIELD_ID (INT32_MAX - 4) /* Paimon's */
@@ -113,9 +114,13 @@ static void note_files(silt_scan *scan) {
 silt_status silt_scan_plan(silt_scan *scan, const silt_filter *filter, silt_error *err) {
     SILT_AUTO(silt_pruner) pruner = silt_pruner_new(scan->layout, filter);
     silt_planner planner = {scan->layout, scan->view, pruner, &scan->splits};
-    SILT_TRY(silt_plan_selection(&planner, &scan->selection, err));
-    note_files(scan);
-    return silt_splits_divide(scan->layout, silt_cpu_count(), &scan->splits, err);
+    silt_status status = silt_plan_selection(&planner, &scan->selection, err);
+    if (status == SILT_OK) {
+        note_files(scan);
+        status = silt_splits_divide(scan->layout, silt_cpu_count(), &scan->splits, err);
+    }
+    if (status != SILT_OK) silt_overtaken_explain(scan->layout, &scan->selection, err);
+    return status;
 }
 
 static silt_status open_view(silt_table *table, silt_view view, silt_scan **out, silt_error *err) {
@@ -230,6 +235,7 @@ silt_status silt_scan_read(const silt_scan *scan, size_t split, const size_t *co
     }
     *out = silt_split_read(scan->layout, &scan->splits.items[split], &stored,
                            audits || scan->gives_changes);
+    *out = silt_overtaken_watch(scan->layout, &scan->selection, *out);
     if (!audits) return SILT_OK;
     audit_iter *self = SILT_NEW(audit_iter);
     *self = (audit_iter){{audit_next, audit_destroy},
