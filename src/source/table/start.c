@@ -2,6 +2,7 @@
 #include "base/log.h"
 #include "source/table/cursor.h"
 #include "table/history/internal.h"
+#include "table/meta/dating.h"
 #include "table/read/travel.h"
 #include "table/write/claim.h"
 
@@ -56,7 +57,9 @@ static silt_status from_time(silt_cursor *cursor, history kept, int64_t time_ms,
         SILT_LOCAL(silt_snapshot) snapshot = {0};
         silt_status status = silt_cursor_read(cursor, middle, &snapshot, err);
         if (status != SILT_ENOTFOUND) SILT_TRY(status);
-        if (status == SILT_OK && snapshot.time_ms >= time_ms) {
+        int64_t snapshot_ms = 0;
+        SILT_TRY(silt_snapshot_date(cursor->layout, &snapshot, &snapshot_ms, err));
+        if (status == SILT_OK && snapshot_ms >= time_ms) {
             high = middle;
         } else {
             low = middle + 1;

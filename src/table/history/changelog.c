@@ -3,6 +3,7 @@
  * changelog files or, without a producer, the lists of manifests and the appended data files. */
 #include "base/clock.h"
 #include "table/history/internal.h"
+#include "table/meta/dating.h"
 
 bool silt_changelogs_outlive(const silt_config *config) {
     return config->min_changelogs > config->min_snapshots ||
@@ -53,7 +54,9 @@ static silt_status plan(const silt_layout *layout, int64_t latest, silt_snapshot
         silt_status status = read_changelog(layout, out->end, &changelog, err);
         if (status == SILT_ENOTFOUND) continue;
         SILT_TRY(status);
-        if (changelog.time_ms >= before_ms) break;
+        int64_t time_ms = 0;
+        SILT_TRY(silt_snapshot_date(layout, &changelog, &time_ms, err));
+        if (time_ms >= before_ms) break;
     }
     return SILT_OK;
 }

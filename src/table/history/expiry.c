@@ -2,6 +2,7 @@
  * that exists is whole; a crash in between leaves orphans. */
 #include "base/clock.h"
 #include "table/history/internal.h"
+#include "table/meta/dating.h"
 
 silt_retention silt_retention_of(silt_table *table) {
     const silt_config *config = &silt_table_layout(table)->config;
@@ -22,7 +23,9 @@ silt_status silt_expiry_plan(const silt_layout *layout, silt_retention retention
         silt_status status = silt_snapshot_read(layout, out->end + 1, &successor, err);
         if (status == SILT_ENOTFOUND) continue;
         SILT_TRY(status);
-        if (successor.time_ms >= retention.before_ms) break;
+        int64_t time_ms = 0;
+        SILT_TRY(silt_snapshot_date(layout, &successor, &time_ms, err));
+        if (time_ms >= retention.before_ms) break;
     }
     return SILT_OK;
 }

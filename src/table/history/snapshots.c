@@ -1,6 +1,7 @@
 /* Finds the snapshot that an operation is about, and takes snapshots away safely. */
 #include "base/calendar.h"
 #include "table/history/internal.h"
+#include "table/meta/dating.h"
 
 silt_status silt_history_layout(silt_table *table, const silt_layout **out, silt_error *err) {
     *out = silt_table_layout(table);
@@ -86,7 +87,9 @@ static silt_status find_around(const silt_layout *layout, int64_t time_ms, bool 
         SILT_LOCAL(silt_snapshot) probe = {0};
         silt_status status = silt_snapshot_read(layout, middle, &probe, err);
         if (status != SILT_ENOTFOUND) SILT_TRY(status); /* otherwise it has just expired */
-        if (!probe.id || probe.time_ms < time_ms || (equal_is_before && probe.time_ms == time_ms)) {
+        int64_t probe_ms = 0;
+        SILT_TRY(silt_snapshot_date(layout, &probe, &probe_ms, err));
+        if (!probe.id || probe_ms < time_ms || (equal_is_before && probe_ms == time_ms)) {
             silt_snapshot_copy(before, &probe);
             low = middle + 1;
         } else {

@@ -2,6 +2,7 @@
 
 #include "base/calendar.h"
 #include "column/text.h"
+#include "table/meta/dating.h"
 
 #define WATERMARK_PREFIX "watermark-"
 
@@ -63,7 +64,9 @@ static silt_status last_by_time(const silt_layout *layout, history within, int64
         int64_t middle = within.earliest + (within.latest - within.earliest) / 2;
         SILT_LOCAL(silt_snapshot) snapshot = {0};
         SILT_TRY(silt_select_by_id(layout, middle, &snapshot, err));
-        if (snapshot.time_ms > time_ms) {
+        int64_t snapshot_ms = 0;
+        SILT_TRY(silt_snapshot_date(layout, &snapshot, &snapshot_ms, err));
+        if (snapshot_ms > time_ms) {
             within.latest = middle - 1;
         } else {
             within.earliest = middle + 1;

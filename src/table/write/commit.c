@@ -1,6 +1,6 @@
 #include "table/write/commit.h"
 
-#include "base/clock.h"
+#include "table/meta/dating.h"
 
 void silt_commit_clear(silt_commit *commit) {
     silt_entries_clear(&commit->entries);
@@ -147,18 +147,17 @@ static silt_status write_next(next_snapshot *self, const silt_commit *commit,
     SILT_TRY(silt_staging_finish(&self->written, self->layout, err));
 
     json_int_t gained = rows_gained(&commit->entries);
-    SILT_AUTO(json_t) json = json_pack(
-        "{si sI sI ss sI ss sI ss? ss* ss sI ss sI s{} sI sI sI sO*}", "version", 3, "id",
-        (json_int_t)parent->id + 1, "schemaId", (json_int_t)commit->schema_id, "baseManifestList",
-        base.name, "baseManifestListSize", (json_int_t)base.size, "deltaManifestList", delta.name,
-        "deltaManifestListSize", (json_int_t)delta.size, "changelogManifestList", changelog.name,
-        "indexManifest", index, "commitUser", commit->user, "commitIdentifier",
-        (json_int_t)commit->identifier, "commitKind", silt_commit_kind_name(commit->kind),
-        "timeMillis",
-        /* Time travel searches by time, which therefore never goes back. */
-        (json_int_t)SILT_MAX(silt_wall_ms(), parent->time_ms), "logOffsets", "totalRecordCount",
-        total_rows(version) + gained, "deltaRecordCount", gained, "changelogRecordCount",
-        (json_int_t)rows_gained(&commit->changelog), "properties", commit->properties);
+    SILT_AUTO(json_t) json =
+        json_pack("{si sI sI ss sI ss sI ss? ss* ss sI ss sI s{} sI sI sI sO*}", "version", 3, "id",
+                  (json_int_t)parent->id + 1, "schemaId", (json_int_t)commit->schema_id,
+                  "baseManifestList", base.name, "baseManifestListSize", (json_int_t)base.size,
+                  "deltaManifestList", delta.name, "deltaManifestListSize", (json_int_t)delta.size,
+                  "changelogManifestList", changelog.name, "indexManifest", index, "commitUser",
+                  commit->user, "commitIdentifier", (json_int_t)commit->identifier, "commitKind",
+                  silt_commit_kind_name(commit->kind), "timeMillis",
+                  (json_int_t)silt_snapshot_time_after(parent), "logOffsets", "totalRecordCount",
+                  total_rows(version) + gained, "deltaRecordCount", gained, "changelogRecordCount",
+                  (json_int_t)rows_gained(&commit->changelog), "properties", commit->properties);
     SILT_ASSERT(json);
     if (changelog.name) {
         json_object_set_new(json, "changelogManifestListSize", json_integer(changelog.size));

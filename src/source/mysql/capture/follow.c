@@ -240,10 +240,10 @@ static void watch_lag(silt_follower *follower, uint32_t event_time) {
     const silt_capture *capture = follower->capture;
     int64_t retention_s = capture->server.retention_s;
     if (!retention_s) return;
-    int64_t now_ms = silt_wall_ms(),
-            lag_s = now_ms / 1000 - SILT_MAX(event_time, capture->position.file_time);
-    if (lag_s * 100 < retention_s * LAG_WARNING_PERCENT || now_ms < follower->warns_of_lag_from_ms)
-        return;
+    int64_t lag_s = silt_wall_ms() / 1000 - SILT_MAX(event_time, capture->position.file_time);
+    if (lag_s * 100 < retention_s * LAG_WARNING_PERCENT) return;
+    int64_t now_ms = silt_steady_ms();
+    if (now_ms < follower->warns_of_lag_from_ms) return;
     follower->warns_of_lag_from_ms = now_ms + LAG_WARNING_EVERY_MS;
     silt_log(SILT_LOG_WARN,
              "the sync is %" PRId64 " s behind, and MySQL keeps its binlog for only %" PRId64

@@ -104,11 +104,36 @@ static void add_timer(aggregating *self, int64_t end_ms, silt_slice key) {
     silt_keyed_insert(self->timers, open_windows(self), silt_buf_slice(&self->timer), 1, 0);
 }
 
+/* When clocks go back, a window of the hour that comes twice closes the second time. */
+static int64_t closing_time(const aggregating *self) {
+    int64_t time_ms = self->op.watermark;
+    if (self->how.window == SILT_CLOCK_WINDOW && !self->op.is_done) time_ms = silt_wall_ms() - 1;
+    const silt_zone *zone = self->how.window_zone;
+    if (!zone || time_ms == SILT_NO_WATERMARK || time_ms == SILT_END_OF_TIME) return time_ms;
+    int64_t seconds = silt_floor_div(time_ms + 1, 1000);
+    return time_ms + 1000LL * SILT_MIN(silt_zone_offset(zone, seconds),
+                                       silt_zone_offset(zone, seconds + LONGEST_SHIFT_SECONDS));
+}
+
+/* After the clock was far ahead, every row would be late until that time came. */
+static bool is_late(aggregating *self, int64_t end_ms) {
+    enum { LONGEST_WAIT_MS = 60000 };
+    silt_group *open = open_windows(self);
+    int64_t *closed_ms = (int64_t *)open->value;
+    if (end_ms - 1 > *closed_ms) return false;
+    if (self->how.window != SILT_CLOCK_WINDOW || *closed_ms - LONGEST_WAIT_MS <= closing_time(self))
+        return true;
+    silt_log(SILT_LOG_WARN, "the clock has gone back, so windows that have closed may come again");
+    *closed_ms = SILT_NO_WATERMARK;
+    silt_keyed_touch(self->timers, open);
+    return false;
+}
+
 /* Gives NULL for a row that is left out: one that is late, or takes away what never came. */
 static silt_status find_group(aggregating *self, const silt_batch *rows, size_t row, silt_slice key,
                               silt_group **out, silt_error *err) {
     *out = NULL;
-    if (self->timers && end_of(self, rows, row) - 1 <= *(int64_t *)open_windows(self)->value) {
+    if (self->timers && is_late(self, end_of(self, rows, row))) {
         self->late_rows++;
         return SILT_OK;
     }
@@ -164,17 +189,6 @@ static silt_status push(silt_operator *op, size_t side, const silt_batch *rows, 
     if (holds && self->pinned.count < MAX_PINNED) return SILT_OK;
     SILT_TRY(emit_pinned(self, err));
     return silt_emitter_flush(&self->out, op, NULL, err);
-}
-
-/* When clocks go back, a window of the hour that comes twice closes the second time. */
-static int64_t closing_time(const aggregating *self) {
-    int64_t time_ms = self->op.watermark;
-    if (self->how.window == SILT_CLOCK_WINDOW && !self->op.is_done) time_ms = silt_wall_ms() - 1;
-    const silt_zone *zone = self->how.window_zone;
-    if (!zone || time_ms == SILT_NO_WATERMARK || time_ms == SILT_END_OF_TIME) return time_ms;
-    int64_t seconds = silt_floor_div(time_ms + 1, 1000);
-    return time_ms + 1000LL * SILT_MIN(silt_zone_offset(zone, seconds),
-                                       silt_zone_offset(zone, seconds + LONGEST_SHIFT_SECONDS));
 }
 
 static silt_status close_windows(aggregating *self, silt_error *err) {
