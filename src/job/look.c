@@ -17,6 +17,7 @@ static silt_status read_latest(silt_look *look, silt_error *err) {
     if (id) SILT_TRY(silt_snapshot_read(layout, id, &look->snapshot, err));
     SILT_LOCAL(silt_claim) claim = {0};
     SILT_TRY(silt_claim_read(layout, &look->snapshot, &claim, err));
+    look->is_claimed = claim.epoch != 0;
     return silt_table_state_parse(claim.state, &look->state, err);
 }
 

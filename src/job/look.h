@@ -10,6 +10,7 @@ typedef struct {
     silt_scan *scan; /* of every committed row; not planned yet */
     silt_snapshot snapshot;
     silt_table_state state;
+    bool is_claimed; /* by a sync, which may not have committed a state yet */
 } silt_look;
 
 void silt_look_clear(silt_look *look);

@@ -3,7 +3,8 @@
 import re
 
 from harness import parse_lines
-from mysql_sql import STREAMING, mysql_catalog
+from mysql_sql import STREAMING, login, mysql_catalog, with_clause
+from proxy import CuttingProxy
 from shell_harness import Piped
 
 JOB = """
@@ -51,6 +52,22 @@ def test_the_copy_of_a_database_keeps_its_tables_and_no_others(source84, lake):
         shell.wait(1)
         assert "a running job writes `t` with the rest of its database" in shell.err
     assert lake.values(f"SHOW TABLES FROM {name}") == [("t",)]
+
+
+def test_the_copy_of_a_database_keeps_a_table_that_it_has_yet_to_fill(source84, lake):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+    source84.fill("t", 3000, "n")
+    name = source84.name
+    with CuttingProxy(source84.server) as proxy, Piped("--warehouse", lake.path) as shell:
+        proxy.freezes = True
+        proxy.spoil_after(5000, f"FROM `{name}`.`t`".encode())
+        options = login(source84.server) | {"port": proxy.port, "ssl-mode": "disabled"}
+        shell.send(f"{STREAMING} CREATE CATALOG my {with_clause({'type': 'mysql', **options})};")
+        shell.send(f"CREATE DATABASE {name} AS DATABASE my.{name} INCLUDING ALL TABLES;\n")
+        shell.until(lambda: proxy.sprung)
+        shell.send(f"DROP TABLE {name}.t;\n")
+        shell.wait(1)
+        assert "a running job writes `t` with the rest of its database" in shell.err
 
 
 def test_a_job_commits_nothing_to_a_new_table_of_the_same_name(lake):

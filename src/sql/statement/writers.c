@@ -43,7 +43,7 @@ static silt_status refuse(const silt_job_targets *job, const char *name, const c
     return SILT_EINVALID;
 }
 
-/* The copy of a database writes those of its tables that hold a source's state. */
+/* The copy of a database writes those of its tables that a sync has claimed. */
 static silt_status check_uncopied(silt_session *session, silt_catalog *catalog,
                                   silt_table_path path, silt_error *err) {
     if (!path.table) return SILT_OK;
@@ -54,7 +54,7 @@ static silt_status check_uncopied(silt_session *session, silt_catalog *catalog,
         SILT_LOCAL(silt_look) look = {0};
         silt_error ignored; /* a damaged table can be dropped */
         if (silt_look_at(catalog, path.database, path.table, &look, &ignored) == SILT_OK &&
-            look.state.streams.count) {
+            look.is_claimed) {
             return refuse(job, path.table, " with the rest of its database", err);
         }
     }
