@@ -7,6 +7,7 @@
 #include <string.h>
 
 #include "base/log.h"
+#include "base/no_space.h"
 
 static void append(char *text, size_t capacity, const char *tail) {
     size_t used = strlen(text);
@@ -45,6 +46,10 @@ static const char *cure_of_errno(int code) {
     case EMFILE: return "raise the limit on open files (ulimit -n)";
     default: return "";
     }
+}
+
+bool silt_error_is_no_space(const silt_error *err) {
+    return err->status == SILT_EIO && strcmp(err->cure, cure_of_errno(ENOSPC)) == 0;
 }
 
 void silt_error_format_errno(silt_error *err, int code, const char *format, ...) {

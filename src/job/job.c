@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/no_space.h"
 #include "job/roster.h"
 #include "job/routes.h"
 
@@ -14,6 +15,8 @@ enum {
     FIRST_BACK_OFF_MS = 100,
     MAX_BACK_OFF_MS = 5000,
     BOUNDED_PATIENCE_MS = 60000, /* with a source that is unavailable */
+    MAX_SETBACK_PAUSE_MS = 60000,
+    CLOCK_JUMP_MS = 5000,
 };
 
 struct silt_job {
@@ -25,6 +28,9 @@ struct silt_job {
     silt_notice *notice; /* that it is running */
 
     int64_t lost_at_ms, back_off_ms; /* 0 while the source is there */
+    bool lacks_space;
+    int64_t setbacks_since_ms, retried_at_ms; /* of the last series of them */
+    int64_t started_ms, clock_offset_ms;      /* the wall clock, and its lead over the steady one */
     silt_error last_error;
     int64_t error_time_ms;
 
@@ -58,6 +64,7 @@ static silt_status write_report(job *self, bool is_running, silt_error *err) {
         if (self->routes.source && silt_sink_is_claimed(*sink)) silt_sink_report(*sink, &report);
     }
     report.time_ms = silt_wall_ms();
+    report.started_ms = self->started_ms;
     report.lag_ms = self->progress.lag_ms;
     report.commit_ms = (double)self->checkpoints_ms / (double)SILT_MAX(self->checkpoints, 1);
     self->checkpoints = self->checkpoints_ms = 0;
@@ -108,11 +115,24 @@ static int64_t tend_every_ms(const job *self) {
     return SILT_MAX(TEND_EVERY_MS, SILT_MIN(self->options->interval_ms, SILT_REPORT_EVERY_MS));
 }
 
+/* The last report's time is wrong after a jump, and so may be much else that goes by the clock. */
+static void watch_clock(job *self) {
+    int64_t before_ms = silt_steady_ms(), offset_ms = silt_wall_ms() - before_ms;
+    if (silt_steady_ms() - before_ms > OBSERVE_EVERY_MS) return; /* it was paused in between */
+    int64_t jump_ms = offset_ms - self->clock_offset_ms;
+    self->clock_offset_ms = offset_ms;
+    if (llabs(jump_ms) < CLOCK_JUMP_MS) return;
+    silt_log(SILT_LOG_WARN, "the clock has jumped %s by %lld s", jump_ms < 0 ? "back" : "ahead",
+             (llabs(jump_ms) + 500) / 1000);
+    self->has_news = true;
+}
+
 static silt_status do_duties(job *self, int64_t now_ms, silt_error *err) {
     size_t were_ready = self->progress.tables_ready;
     if (is_due(&self->observe_at_ms, now_ms, OBSERVE_EVERY_MS)) observe(self);
     self->has_news |= self->progress.tables_ready != were_ready || self->progress.copying;
     if (!is_due(&self->tend_at_ms, now_ms, tend_every_ms(self))) return SILT_OK;
+    watch_clock(self);
     SILT_TRY(silt_sinks_tend(&self->routes.sinks, self->tend_rounds++, err));
     /* A bounded run could be at its end already, and takes only the requests that it started with.
      */
@@ -151,8 +171,10 @@ static silt_status start(job *self, silt_error *err) {
                                     .copies_keep_rows = silt_routes_keep_rows(routes),
                                     .exact_copies = self->appends,
                                     .rereads_wait = options->rereads_wait || self->appends});
-    if (!self->notice)
+    if (!self->notice) {
         self->notice = silt_roster_enter(silt_catalog_store(target->catalog), self->name);
+        self->started_ms = silt_wall_ms();
+    }
     SILT_TRY(silt_routes_resume(routes, err));
     SILT_TRY(silt_routes_serve_requests(routes, true, err));
     for (size_t i = 0; options->rereads_all && !self->has_started && i < routes->inlets.count; i++)
@@ -189,7 +211,9 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
         self->checkpoints_ms += silt_steady_ms() - start_ms;
         schedule_checkpoint(self, start_ms);
         if (self->lost_at_ms) silt_log(SILT_LOG_INFO, "the source is back");
+        if (self->lacks_space) silt_log(SILT_LOG_INFO, "the disk has space again");
         self->has_news |= self->lost_at_ms != 0;
+        self->lacks_space = false;
         self->lost_at_ms = self->back_off_ms = 0;
     } else if (event->kind != SILT_EVENT_MOVED) {
         self->has_news = true;
@@ -204,7 +228,8 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
 
 static silt_status follow(job *self, silt_error *err) {
     silt_feed *feed = self->routes.context.feed;
-    self->checkpoint_at_ms = silt_steady_ms() + (self->lost_at_ms ? 0 : self->options->interval_ms);
+    bool recovers = self->lost_at_ms || self->lacks_space;
+    self->checkpoint_at_ms = silt_steady_ms() + (recovers ? 0 : self->options->interval_ms);
     for (bool ended = false; !ended && !self->must_reopen;) {
         int64_t now_ms = silt_steady_ms();
         if (now_ms >= self->checkpoint_at_ms) {
@@ -282,8 +307,9 @@ static silt_status finish(job *self, silt_error *err) {
     return is_complete ? check_none_waits(self, err) : SILT_OK;
 }
 
-static silt_status run(job *self, silt_error *err) {
-    for (silt_status status = SILT_OK;; status = start(self, err)) {
+/* `status` is that of the first start. */
+static silt_status run(job *self, silt_status status, silt_error *err) {
+    for (;; status = start(self, err)) {
         if (status == SILT_OK && self->routes.source) status = follow(self, err);
         if (status == SILT_EUNAVAILABLE && self->has_started) {
             SILT_TRY(back_off(self, err));
@@ -294,6 +320,56 @@ static silt_status run(job *self, silt_error *err) {
         }
         if (self->was_stopped) return finish(self, err);
     }
+}
+
+/* Setbacks: errors of the lake's that pass. Nothing in memory can be trusted after one. */
+
+static bool is_setback(const job *self, const silt_error *err) {
+    if (self->was_stopped || !self->has_started) return false;
+    SILT_EACH(sink, &self->routes.sinks) {
+        if (silt_sink_is_outdated(*sink)) return true;
+    }
+    return silt_error_is_no_space(err) && !self->options->once;
+}
+
+/* Each try may read much from the source before it fails, so they get rarer as a series goes on. */
+static void sit_out(job *self) {
+    int64_t now_ms = silt_steady_ms();
+    if (!self->retried_at_ms || now_ms - self->retried_at_ms > 10 * (int64_t)MAX_SETBACK_PAUSE_MS)
+        self->setbacks_since_ms = now_ms;
+    int64_t pause_ms = FIRST_BACK_OFF_MS + (now_ms - self->setbacks_since_ms) / 16;
+    self->retried_at_ms = now_ms + SILT_MIN(pause_ms, MAX_SETBACK_PAUSE_MS);
+    for (; now_ms < self->retried_at_ms && !self->was_stopped; now_ms = silt_steady_ms()) {
+        silt_sleep_ms(SILT_MIN(self->retried_at_ms - now_ms, OBSERVE_EVERY_MS));
+        observe(self);
+    }
+}
+
+static silt_status start_over(job *self, silt_error *err) {
+    bool lacks_space = silt_error_is_no_space(err);
+    if (!lacks_space || !self->lacks_space) {
+        silt_log(SILT_LOG_WARN, "%s; %s", err->message,
+                 lacks_space ? "waiting for space" : "going back to the last commit");
+    }
+    self->lacks_space |= lacks_space;
+    self->must_reopen = false;
+    note_error(self, err);
+    silt_feed_free(SILT_TAKE(self->routes.context.feed));
+    silt_routes_close(&self->routes);
+    silt_error ignored;
+    (void)!write_report(self, true, &ignored);
+    sit_out(self);
+    if (self->was_stopped) return silt_error_status(err);
+    SILT_TRY(silt_routes_reopen(&self->routes, err));
+    return run(self, start(self, err), err);
+}
+
+static silt_status explain(job *self, silt_status status, silt_error *err) {
+    if (status == SILT_OK || status == SILT_EFENCED) return status;
+    SILT_EACH(sink, &self->routes.sinks) {
+        if (silt_sink_blame_newer_run(*sink, err)) return SILT_EFENCED;
+    }
+    return status;
 }
 
 silt_status silt_job_open(const silt_target *target, const silt_job_options *options,
@@ -307,13 +383,16 @@ silt_status silt_job_open(const silt_target *target, const silt_job_options *opt
                                                             : SILT_DEFAULT_WRITE_MEMORY),
         .save_every_ms =
             SILT_MIN(options->interval_ms * COMMITS_PER_SAVED_COPY, MAX_UNSAVED_COPY_MS)};
-    SILT_TRY(start(self, err));
+    self->clock_offset_ms = silt_wall_ms() - silt_steady_ms();
+    SILT_TRY(explain(self, start(self, err), err));
     *out = SILT_TAKE(self);
     return SILT_OK;
 }
 
 silt_status silt_job_follow(silt_job *self, silt_error *err) {
-    silt_status status = run(self, err);
+    silt_status status = explain(self, run(self, SILT_OK, err), err);
+    while (status != SILT_OK && status != SILT_EFENCED && is_setback(self, err))
+        status = explain(self, start_over(self, err), err);
     if (status == SILT_OK || status == SILT_EFENCED || !self->has_started) return status;
     /* A commit may have failed, so positions are left as they were last reported. */
     silt_error ignored;

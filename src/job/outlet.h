@@ -31,6 +31,9 @@ struct silt_outlet {
                           silt_error *err);
     void (*destroy)(silt_outlet *self);
 
+    /* Or NULL. Also after an error: if a newer run has claimed it, sets `err` to say so. */
+    bool (*blame_newer_run)(silt_outlet *self, silt_error *err);
+
     bool takes_retractions;
     bool shows_every_change; /* so that changes must not be combined on their way to it */
 

@@ -63,6 +63,7 @@ silt_status silt_report_read(silt_store *store, const char *job, silt_report *ou
     }
     const json_t *json = out->stored, *streams = json_object_get(json, "streams");
     out->time_ms = silt_json_int(json, "time_ms", 0);
+    out->started_ms = silt_json_int(json, "started_ms", 0);
     out->lag_ms = silt_json_int(json, "lag_ms", 0);
     out->commit_ms = json_number_value(json_object_get(json, "commit_ms"));
     out->is_running = json_is_true(json_object_get(json, "running"));
@@ -104,6 +105,7 @@ silt_status silt_report_write(silt_store *store, const char *job, const silt_rep
                   report->is_running, "reconnecting", report->is_reconnecting, "error",
                   message_to_json(report->error), "error_time_ms",
                   (json_int_t)report->error_time_ms, "streams", streams);
+    json_object_set_new(json, "started_ms", json_integer(report->started_ms));
     char host[SILT_HOST_NAME_SIZE];
     silt_host_name(host);
     json_object_update_new(json,

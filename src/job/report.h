@@ -39,6 +39,7 @@ typedef struct {
     int64_t time_ms, lag_ms;
     double
         commit_ms; /* the mean of the checkpoints since the report before; 0 if there were none */
+    int64_t started_ms; /* when its process gave notice, by the clock as it was then */
     bool is_running, has_failed;
     const char *host; /* and the process there; silt_report_write puts its own */
     int64_t pid;

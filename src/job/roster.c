@@ -36,7 +36,8 @@ static silt_job_state state_of(const silt_report *report, int64_t since_ms) {
     bool is_overdue = silt_wall_ms() - report->time_ms > OVERDUE_MS;
     silt_job_state running = report->is_reconnecting ? SILT_JOB_RECONNECTING : SILT_JOB_RUNNING;
     if (since_ms != INT64_MAX) {
-        if (!report->is_running || report->time_ms < since_ms) return SILT_JOB_STARTING;
+        if (!report->is_running || SILT_MAX(report->time_ms, report->started_ms) < since_ms)
+            return SILT_JOB_STARTING;
         return is_overdue ? SILT_JOB_SILENT : running;
     }
     if (!report->is_running) return report->has_failed ? SILT_JOB_FAILED : SILT_JOB_STOPPED;

@@ -23,6 +23,16 @@ silt_status silt_routes_detach(silt_routes *routes, silt_error *err) {
     return SILT_OK;
 }
 
+void silt_routes_close(silt_routes *routes) {
+    drop_source(routes);
+    SILT_EACH(sink, &routes->sinks) silt_sink_close(*sink);
+}
+
+silt_status silt_routes_reopen(silt_routes *routes, silt_error *err) {
+    SILT_EACH(sink, &routes->sinks) SILT_TRY_ON(*sink, silt_sink_reopen(*sink, err), err);
+    return SILT_OK;
+}
+
 static silt_status find_sink(silt_routes *routes, const silt_stream *shape, silt_sink **out,
                              silt_error *err) {
     SILT_AUTO_FREE char *database = NULL;
@@ -168,6 +178,9 @@ silt_status silt_routes_resume(silt_routes *routes, silt_error *err) {
         SILT_TRY(find_report(routes, &all, silt_sink_state(sink)->job, &report, err));
         SILT_TRY_ON(sink, silt_inlet_resume(*inlet, report, &mark, err), err);
         if (mark) SILT_TRY_ON(sink, routes->source->resume(routes->source, mark, err), err);
+    }
+    SILT_EACH(sink, &routes->sinks) { /* also those whose streams are gone */
+        if (silt_sink_was_claimed(*sink)) SILT_TRY_ON(*sink, silt_sink_claim(*sink, err), err);
     }
     return SILT_OK;
 }

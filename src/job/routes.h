@@ -37,6 +37,10 @@ SILT_CHECKED silt_status silt_routes_resume(silt_routes *routes, silt_error *err
 /* Frees the source, and takes every table back to its last commit. */
 SILT_CHECKED silt_status silt_routes_detach(silt_routes *routes, silt_error *err);
 
+/* After any error: frees the source, and closes the sinks. They are reopened before the next. */
+void silt_routes_close(silt_routes *routes);
+SILT_CHECKED silt_status silt_routes_reopen(silt_routes *routes, silt_error *err);
+
 SILT_CHECKED silt_status silt_routes_take(silt_routes *routes, const silt_event *event,
                                           silt_error *err);
 

@@ -44,6 +44,16 @@ SILT_CHECKED silt_status silt_sink_claim(silt_sink *sink, silt_error *err);
 /* Goes back to the last commit, with no inlets. */
 SILT_CHECKED silt_status silt_sink_reset(silt_sink *sink, silt_error *err);
 
+/* After any error: forgets all but its claim. Once it is reopened, silt_sink_claim takes that up
+ * again with what is stored, unless a newer run has come. */
+void silt_sink_close(silt_sink *sink);
+SILT_CHECKED silt_status silt_sink_reopen(silt_sink *sink, silt_error *err);
+bool silt_sink_was_claimed(const silt_sink *sink); /* before it was closed */
+
+/* These tell the cause of an error. The second makes that the error. */
+bool silt_sink_is_outdated(const silt_sink *sink); /* another writer has changed its columns */
+bool silt_sink_blame_newer_run(silt_sink *sink, silt_error *err);
+
 const char *silt_sink_name(const silt_sink *sink);
 const silt_table_state *silt_sink_state(const silt_sink *sink);
 bool silt_sink_is_claimed(const silt_sink *sink);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "base/map.h"
+#include "table/write/claim.h"
 
 enum { STATE_VERSION = 1 };
 
@@ -71,6 +72,8 @@ static silt_status parse_streams(const json_t *entries, silt_table_state *out, s
 
 silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt_error *err) {
     silt_table_state_clear(out);
+    const char *doubted = silt_claim_doubted_state(text);
+    if (doubted) text = *doubted ? doubted : NULL;
     if (!text) return SILT_OK;
     SILT_AUTO(json_t) json = NULL;
     SILT_TRY_CTX(silt_json_parse(silt_slice_of(text), &json, err), err, "its saved state");
@@ -88,6 +91,11 @@ silt_status silt_table_state_parse(const char *text, silt_table_state *out, silt
     out->owns_rows = json_is_true(json_object_get(json, "owns_rows"));
     out->columns = silt_json_int(json, "columns", 0);
     SILT_TRY_CTX(parse_streams(streams, out, err), err, "its saved state is damaged");
+    out->was_doubted = doubted != NULL;
+    for (size_t i = 0; doubted && i < out->streams.count; i++) {
+        silt_stream_state_void(out->streams.items[i]);
+        out->streams.items[i]->has_rows = true;
+    }
     return SILT_OK;
 }
 

@@ -23,6 +23,7 @@ typedef struct {
     char commit[SILT_UUID_SIZE];  /* names this state; empty if there is none */
     char job[SILT_JOB_NAME_SIZE]; /* whose report may hold later positions */
     bool owns_rows;               /* the table had none before the job's */
+    bool was_doubted;             /* when it was read, so its streams have no positions */
     int64_t columns;              /* a hash of the table's columns at the commit */
     SILT_VEC(silt_stream_state *) streams;
 } silt_table_state;

@@ -74,6 +74,10 @@ static silt_status commit(silt_outlet *self, const char *state, silt_sequel sequ
     return sequel != SILT_GOES_ON ? silt_writer_release(w->writer, err) : SILT_OK;
 }
 
+static bool blame_newer_run(silt_outlet *self, silt_error *err) {
+    return silt_writer_blame_newer_run(((writing *)self)->writer, err);
+}
+
 static void destroy(silt_outlet *self) {
     writing *w = (writing *)self;
     silt_writer_free(w->writer);
@@ -103,11 +107,11 @@ silt_status silt_table_outlet_open(silt_table *table, silt_insertion how, silt_w
         SILT_TRY(silt_writer_overwrite(writer, how.partition, only_written, err));
     }
     writing *w = SILT_NEW(writing);
-    *w = (writing){
-        .outlet = {claim, write_rows, commit, destroy, .takes_retractions = layout->has_key},
-        .table = table,
-        .writer = SILT_TAKE(writer),
-        .wants_old_rows = wants_old_rows(layout)};
+    *w = (writing){.outlet = {claim, write_rows, commit, destroy, blame_newer_run,
+                              .takes_retractions = layout->has_key},
+                   .table = table,
+                   .writer = SILT_TAKE(writer),
+                   .wants_old_rows = wants_old_rows(layout)};
     SILT_EACH(name, &layout->schema->primary_keys) {
         SILT_PUSH(&w->key, (size_t)silt_type_find_field(layout->schema->row, *name));
     }

@@ -1,6 +1,7 @@
 #include "table/table.h"
 
 #include "base/thread.h"
+#include "table/guard.h"
 #include "table/layout.h"
 #include "table/meta/snapshot.h"
 #include "table/portable.h"
@@ -260,8 +261,9 @@ silt_status silt_table_rebuild(silt_table *table, const silt_schema *next, silt_
 }
 
 static silt_status try_alter(silt_table *table, const silt_alteration *alterations, size_t count,
-                             silt_error *err) {
+                             silt_guard guard, silt_error *err) {
     SILT_TRY(silt_table_refresh(table, err));
+    if (guard.check) SILT_TRY(guard.check(guard.context, err));
     SILT_LOCAL(silt_snapshot) latest = {0};
     const silt_schema *last_used = NULL; /* if it was lost, its number must not be given again */
     SILT_TRY(silt_snapshot_read_latest(table->current, &latest, err));
@@ -276,10 +278,15 @@ static silt_status try_alter(silt_table *table, const silt_alteration *alteratio
 
 silt_status silt_table_alter(silt_table *table, const silt_alteration *alterations, size_t count,
                              silt_error *err) {
+    return silt_table_alter_if(table, alterations, count, (silt_guard){0}, err);
+}
+
+silt_status silt_table_alter_if(silt_table *table, const silt_alteration *alterations, size_t count,
+                                silt_guard guard, silt_error *err) {
     /* Losing the race for a schema's number means that someone else has made progress. */
     silt_status status = SILT_EEXISTS;
     for (int tries = 0; status == SILT_EEXISTS && tries < 100; tries++) {
-        status = try_alter(table, alterations, count, err);
+        status = try_alter(table, alterations, count, guard, err);
     }
     SILT_TRY_CTX(status, err, "alter table %s", table->name);
     SILT_LOCAL(silt_options) given = {0};

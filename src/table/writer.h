@@ -117,11 +117,21 @@ SILT_CHECKED silt_status silt_writer_claim(silt_writer *writer, silt_ownership *
 SILT_CHECKED silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot,
                                                 silt_ownership *out, silt_error *err);
 
+/* For a sync that goes on with a new writer after an error: takes up its claim of this epoch, with
+ * the state that was committed. It takes nothing from a newer run, but fails with SILT_EFENCED. */
+SILT_CHECKED silt_status silt_writer_reclaim(silt_writer *writer, int64_t epoch,
+                                             silt_ownership *out, silt_error *err);
+int64_t silt_writer_epoch(const silt_writer *writer); /* 0 without a claim */
+
 /* For a job without a claim: small files are compacted, and periods tagged, as it goes. */
 void silt_writer_keep_going(silt_writer *writer);
 
 /* For a job with nothing to commit: SILT_EFENCED if a newer run has claimed the table. Cheap. */
 SILT_CHECKED silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err);
+
+/* After any error, since a newer run removes files that the older needs: if one has claimed the
+ * table, that becomes the error. */
+bool silt_writer_blame_newer_run(silt_writer *writer, silt_error *err);
 
 typedef struct {
     int64_t snapshot_id; /* 0 if there is none */

@@ -61,7 +61,7 @@ bool silt_fingerprint_fits(const char *saved, const char *fingerprint); /* `save
 /* The error for a name that was given to another query. */
 SILT_CHECKED silt_status silt_pipeline_refuse_change(const char *name, silt_error *err);
 
-/* Running. After any error it can only be freed. */
+/* Running. After any error it can only be explained and freed. */
 
 /* Claims the outlets of a named job, restores its state, and starts the supplies. */
 SILT_CHECKED silt_status silt_pipeline_start(silt_pipeline *pipeline, silt_error *err);
@@ -69,6 +69,10 @@ SILT_CHECKED silt_status silt_pipeline_start(silt_pipeline *pipeline, silt_error
 /* Does a little work, or waits a moment for some. With `stops`, it heads for a last commit. */
 SILT_CHECKED silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_ended,
                                             silt_error *err);
+
+/* Gives `status`, unless that is an error and a newer run has taken over, which explains it. */
+SILT_CHECKED silt_status silt_pipeline_explain(const silt_pipeline *pipeline, silt_status status,
+                                               silt_error *err);
 
 /* Takes a checkpoint now, if all supplies are at marks. */
 SILT_CHECKED silt_status silt_pipeline_pause(silt_pipeline *pipeline, silt_error *err);

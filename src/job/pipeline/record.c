@@ -7,6 +7,7 @@
 #include "base/log.h"
 #include "job/keyed/saver.h"
 #include "job/pipeline/internal.h"
+#include "table/write/claim.h"
 
 #define START_AFRESH "SET 'pipeline.resume' = 'false' to drop its state and start afresh"
 
@@ -21,6 +22,12 @@ silt_status silt_pipeline_refuse_change(const char *name, silt_error *err) {
 static silt_status read_record(silt_branch *branch, const char *text, json_t **out,
                                silt_error *err) {
     const silt_pipeline *pipeline = branch->pipeline;
+    if (silt_claim_doubted_state(text)) {
+        return silt_fail_cure(err, SILT_ENOTFOUND, START_AFRESH,
+                              "the job '%s' cannot resume writing %s: its last commits have "
+                              "expired, and its position with them",
+                              pipeline->name, branch->name);
+    }
     SILT_TRY(silt_json_parse(silt_slice_of(text), out, err));
     int64_t version = silt_json_int(*out, "version", 0);
     if (version != VERSION) {
@@ -131,5 +138,15 @@ silt_status silt_branch_commit(silt_branch *branch, silt_sequel sequel, bool *is
     silt_status status = commit(branch, sequel, is_saved, err);
     if (status != SILT_OK && branch->name)
         silt_error_wrap(err, "cannot commit to %s", branch->name);
+    return status;
+}
+
+silt_status silt_pipeline_explain(const silt_pipeline *pipeline, silt_status status,
+                                  silt_error *err) {
+    if (status == SILT_OK || status == SILT_EFENCED) return status;
+    SILT_EACH(branch, &pipeline->branches) {
+        silt_outlet *outlet = (*branch)->outlet;
+        if (outlet->blame_newer_run && outlet->blame_newer_run(outlet, err)) return SILT_EFENCED;
+    }
     return status;
 }

@@ -163,7 +163,11 @@ silt_status silt_inlet_resume(silt_inlet *inlet, const silt_report *report,
     if (state->mark.position && sink->state.columns != silt_sink_hash_columns(sink)) {
         silt_inlet_give_up(inlet, "its columns changed after its last commit", was_approved);
     } else if (!state->mark.position && state->has_rows && !inlet->is_void) {
-        silt_inlet_give_up(inlet, "an earlier run left that undone", false);
+        silt_inlet_give_up(inlet,
+                           sink->state.was_doubted
+                               ? "its last commits have expired, and its position with them"
+                               : "an earlier run left that undone",
+                           false);
     }
     silt_stream_mark mark = state->mark;
     mark.stream = inlet->stream;

@@ -20,6 +20,8 @@ struct silt_sink {
     char *committed_state;
     SILT_VEC(silt_inlet *) inlets;
     SILT_VEC(silt_draft *) ended_drafts; /* whose saved files the committed state may still need */
+    int64_t held_epoch;                  /* of the claim that it had before it was closed, or 0 */
+    bool is_outdated;
     bool has_rows;
     bool must_commit;
     bool has_warned_of_shards;

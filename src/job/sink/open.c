@@ -15,13 +15,20 @@ static void drop_inlets(silt_sink *sink) {
     SILT_VEC_CLEAR(&sink->ended_drafts);
 }
 
+void silt_sink_close(silt_sink *sink) {
+    drop_inlets(sink);
+    if (sink->writer)
+        sink->held_epoch = SILT_MAX(sink->held_epoch, silt_writer_epoch(sink->writer));
+    silt_writer_free(SILT_TAKE(sink->writer));
+    silt_table_free(SILT_TAKE(sink->table));
+    silt_table_state_clear(&sink->state);
+    free(SILT_TAKE(sink->committed_state));
+    sink->has_rows = sink->must_commit = sink->is_outdated = false;
+}
+
 void silt_sink_free(silt_sink *sink) {
     if (!sink) return;
-    drop_inlets(sink);
-    silt_writer_free(sink->writer);
-    silt_table_free(sink->table);
-    silt_table_state_clear(&sink->state);
-    free(sink->committed_state);
+    silt_sink_close(sink);
     free(sink->database);
     free(sink->table_name);
     free(sink->name);
@@ -38,6 +45,18 @@ const silt_table_state *silt_sink_state(const silt_sink *sink) {
 
 bool silt_sink_is_claimed(const silt_sink *sink) {
     return sink->writer != NULL;
+}
+
+bool silt_sink_was_claimed(const silt_sink *sink) {
+    return sink->held_epoch != 0;
+}
+
+bool silt_sink_is_outdated(const silt_sink *sink) {
+    return sink->is_outdated;
+}
+
+bool silt_sink_blame_newer_run(silt_sink *sink, silt_error *err) {
+    return sink->writer && silt_writer_blame_newer_run(sink->writer, err);
 }
 
 /* A dynamic-bucket index would grow with the keys, so a mirror's buckets are fixed. */
@@ -267,6 +286,12 @@ silt_status silt_sink_open(const silt_sink_context *context, const char *databas
     return SILT_OK;
 }
 
+silt_status silt_sink_reopen(silt_sink *sink, silt_error *err) {
+    SILT_TRY(open_table(sink, err));
+    if (sink->table || !sink->held_epoch) return SILT_OK;
+    return silt_fail_cure(err, SILT_ECONFLICT, "start the job again", "it has been dropped");
+}
+
 silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape,
                              silt_inlet **out, silt_error *err) {
     silt_inlet *inlet = SILT_NEW(silt_inlet);
@@ -310,7 +335,8 @@ silt_status silt_sink_claim(silt_sink *sink, silt_error *err) {
         SILT_TRY(silt_table_alter(sink->table, plan.steps.items, plan.steps.count, err));
     SILT_TRY(silt_writer_open(sink->table, sink->context->group, &sink->writer, err));
     SILT_LOCAL(silt_ownership) ownership = {0};
-    SILT_TRY(silt_writer_claim(sink->writer, &ownership, err));
+    SILT_TRY(sink->held_epoch ? silt_writer_reclaim(sink->writer, sink->held_epoch, &ownership, err)
+                              : silt_writer_claim(sink->writer, &ownership, err));
     SILT_TRY(adopt(sink, ownership.state, ownership.has_rows, err));
     return silt_sink_repair_loss(sink, err);
 }

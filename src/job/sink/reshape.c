@@ -1,5 +1,6 @@
 #include "base/log.h"
 #include "job/sink/internal.h"
+#include "table/guard.h"
 #include "table/layout.h"
 
 static void log_step(const silt_sink *sink, const silt_alteration *step) {
@@ -14,13 +15,31 @@ static void log_step(const silt_sink *sink, const silt_alteration *step) {
     }
 }
 
+typedef struct {
+    silt_sink *sink;
+    const silt_type *row; /* that the plan was made for */
+} premise;
+
+/* A run that was paused, or the one that has replaced it, could make the same change again. */
+static silt_status check_premise(void *context, silt_error *err) {
+    const premise *planned = context;
+    silt_sink *sink = planned->sink;
+    SILT_TRY(silt_writer_check_claim(sink->writer, err));
+    sink->is_outdated =
+        sink->target->mirrors && silt_table_schema(sink->table)->row != planned->row;
+    if (!sink->is_outdated) return SILT_OK;
+    return silt_fail_cure(err, SILT_ECONFLICT, "run the command again",
+                          "another writer has changed its columns");
+}
+
 silt_status silt_sink_alter(silt_sink *sink, const silt_evolution *plan, silt_error *err) {
     if (!plan->steps.count) return SILT_OK;
-    SILT_TRY(silt_writer_check_claim(sink->writer, err));
     bool drops = false;
     SILT_EACH(step, &plan->steps) drops |= step->kind == SILT_DROP_COLUMN;
     if (drops) SILT_TRY(silt_sink_tag(sink, err));
-    SILT_TRY(silt_writer_alter(sink->writer, plan->steps.items, plan->steps.count, err));
+    premise planned = {sink, silt_table_schema(sink->table)->row};
+    SILT_TRY(silt_writer_alter_if(sink->writer, plan->steps.items, plan->steps.count,
+                                  (silt_guard){check_premise, &planned}, err));
     SILT_EACH(step, &plan->steps) log_step(sink, step);
     SILT_EACH(inlet, &sink->inlets) {
         (*inlet)->is_pending = true;

@@ -183,6 +183,11 @@ static silt_status commit(silt_outlet *self, const char *state, silt_sequel sequ
     return inner->commit(inner, state, sequel, err);
 }
 
+static bool blame_newer_run(silt_outlet *self, silt_error *err) {
+    silt_outlet *inner = ((checking *)self)->inner;
+    return inner->blame_newer_run && inner->blame_newer_run(inner, err);
+}
+
 static void destroy(silt_outlet *self) {
     silt_outlet_free(((checking *)self)->inner);
     free(self);
@@ -203,6 +208,7 @@ silt_status silt_insert_open_outlet(const silt_insert *insert, bool is_streaming
                         .write = write_rows,
                         .commit = commit,
                         .destroy = destroy,
+                        .blame_newer_run = blame_newer_run,
                         .takes_retractions = inner->takes_retractions,
                         .shows_every_change = inner->shows_every_change},
                        inner,

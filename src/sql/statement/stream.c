@@ -106,7 +106,9 @@ static void destroy_job(void *context) {
 static silt_status run_job(void *context, silt_running_job *running, silt_error *err) {
     job *self = context;
     for (bool has_ended = false; !has_ended;) {
-        SILT_TRY(silt_pipeline_step(self->pipeline, silt_job_must_stop(running), &has_ended, err));
+        silt_status status =
+            silt_pipeline_step(self->pipeline, silt_job_must_stop(running), &has_ended, err);
+        SILT_TRY(silt_pipeline_explain(self->pipeline, status, err));
         SILT_TRY(silt_pipeline_acknowledge(self->pipeline, err));
     }
     return SILT_OK;
@@ -158,7 +160,7 @@ static silt_status start(job *self, const silt_inserts *inserts, const silt_job_
         if (!settings->name || !insert->table || !settings->resumes) continue;
         SILT_TRY(silt_job_name_check(insert->table, settings->name, fingerprint, err));
     }
-    SILT_TRY(silt_pipeline_start(self->pipeline, err));
+    SILT_TRY(silt_pipeline_explain(self->pipeline, silt_pipeline_start(self->pipeline, err), err));
     SILT_EACH(insert, inserts) {
         if (!settings->name || !insert->table) continue;
         SILT_TRY(silt_job_name_record(insert->table, settings->name, fingerprint, err));

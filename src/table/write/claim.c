@@ -6,7 +6,20 @@
 #define STATE_KEY "silt.state"
 #define SLOT_KEY "silt.slot"
 #define SLOT_PREFIX "job-"
-#define COMMIT_KEY "silt.commit" /* in a checkpoint: the delta list of its snapshot */
+#define COMMIT_KEY "silt.commit"   /* in a checkpoint: the delta list of its snapshot */
+#define RUNNING_KEY "silt.running" /* in a checkpoint: the job may have committed since */
+#define DOUBT_MARK "doubted:"
+
+const char *silt_claim_doubted_state(const char *state) {
+    return state && silt_starts_with(state, DOUBT_MARK) ? state + strlen(DOUBT_MARK) : NULL;
+}
+
+/* In the state itself, so that it stays until the job has committed another. */
+static void cast_doubt(silt_claim *claim) {
+    if (silt_claim_doubted_state(claim->state)) return;
+    SILT_AUTO_FREE char *state = claim->state;
+    claim->state = silt_sprintf(DOUBT_MARK "%s", state ? state : "");
+}
 
 void silt_claim_clear(silt_claim *claim) {
     free(claim->state);
@@ -142,6 +155,8 @@ silt_status silt_claim_read(const silt_layout *layout, const silt_snapshot *late
         bool counts = false;
         SILT_TRY(is_in_history(layout, saved.snapshot_id, checkpoint, snapshot.id, latest, &counts,
                                err));
+        if (json_object_get(checkpoint, RUNNING_KEY) && saved.snapshot_id + 1 < snapshot.id)
+            cast_doubt(&saved);
         if (counts) SILT_SWAP(*out, saved);
     }
     out->highest_epoch = SILT_MAX(out->epoch, saved_epoch);
@@ -154,6 +169,7 @@ static silt_status save(const silt_layout *layout, const silt_claim *claim, int6
                         const silt_snapshot *snapshot, int64_t latest, bool pin, silt_error *err) {
     SILT_AUTO(json_t) json = silt_claim_properties(claim->slot, epoch, claim->state);
     json_object_set_new(json, COMMIT_KEY, json_string(snapshot->delta.name));
+    if (pin) json_object_set_new(json, RUNNING_KEY, json_string("true"));
     SILT_AUTO_FREE char *path = checkpoint_path(layout, claim->slot, snapshot->id);
     SILT_AUTO_VEC silt_ids ids = {0};
     SILT_TRY(list_checkpoints(layout, claim->slot, &ids, err));

@@ -24,6 +24,11 @@ typedef struct {
     char *state;           /* or NULL */
 } silt_claim;
 
+/* Another writer can expire the consumer of a job that was killed, and then its last snapshots. The
+ * checkpoint may be older than the rows then, and its state is given with a mark that says so. This
+ * gives the state behind such a mark, which is empty if there was none; or NULL without a mark. */
+const char *silt_claim_doubted_state(const char *state);
+
 void silt_claim_clear(silt_claim *claim);
 
 SILT_FRESH char *silt_claim_directory(const silt_layout *layout, const char *slot);

@@ -121,6 +121,14 @@ SILT_CHECKED silt_status silt_writer_inspect(silt_writer *writer, silt_error *er
 /* Flushes whatever must go after `writer` has taken in more rows. */
 SILT_CHECKED silt_status silt_write_group_balance(silt_writer *writer, silt_error *err);
 
+/* Waits a little after a lost race, or fails once `tries` are too many. */
+SILT_CHECKED silt_status silt_writer_back_off(const silt_writer *writer, int64_t tries,
+                                              silt_error *err);
+
+/* One try at a commit without rows. If it wins the race, the writer has that claim. */
+SILT_CHECKED silt_status silt_writer_try_claim(silt_writer *writer, int64_t epoch,
+                                               const char *state, silt_error *err);
+
 /* Moves on to the latest snapshot. No rows may be buffered, and none are afterwards. */
 SILT_CHECKED silt_status silt_writer_catch_up(silt_writer *writer, silt_error *err);
 SILT_CHECKED silt_status silt_writer_verify_claim(const silt_writer *writer,

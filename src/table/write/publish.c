@@ -119,7 +119,7 @@ static silt_status try_snapshot(silt_writer *writer, silt_commit_kind kind, int6
     return status;
 }
 
-static silt_status back_off(const silt_writer *writer, int64_t tries, silt_error *err) {
+silt_status silt_writer_back_off(const silt_writer *writer, int64_t tries, silt_error *err) {
     if (tries >= writer->layout->config.commit_retries) {
         return silt_writer_conflict(writer, "won every race to commit to", err);
     }
@@ -149,7 +149,7 @@ static silt_status commit_snapshot(silt_writer *writer, silt_commit_kind kind, c
             SILT_TRY(try_snapshot(writer, kind, writer->claim.epoch, state, &done, err));
         }
         if (done) return SILT_OK;
-        SILT_TRY(back_off(writer, tries, err));
+        SILT_TRY(silt_writer_back_off(writer, tries, err));
         SILT_TRY(silt_writer_catch_up(writer, err));
     }
 }
@@ -208,77 +208,8 @@ silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
     return SILT_OK;
 }
 
-void silt_ownership_clear(silt_ownership *ownership) {
-    free(ownership->state);
-    *ownership = (silt_ownership){0};
-}
-
-static void describe(const silt_version *version, const silt_claim *claim, silt_ownership *out) {
-    *out =
-        (silt_ownership){.state = silt_strdup(claim->state), .snapshot_id = version->snapshot.id};
-    SILT_EACH(bucket, &version->buckets.entries)
-        out->has_rows |= ((silt_files *)bucket->value)->count > 0;
-}
-
-silt_status silt_table_ownership(silt_table *table, silt_ownership *out, silt_error *err) {
-    const silt_layout *layout = silt_table_layout(table);
-    SILT_LOCAL(silt_version) version = {0};
-    SILT_LOCAL(silt_claim) claim = {0};
-    SILT_TRY(silt_version_load_latest(layout, &version, NULL, err));
-    SILT_TRY(silt_claim_read(layout, &version.snapshot, &claim, err));
-    describe(&version, &claim, out);
-    return SILT_OK;
-}
-
-void silt_writer_keep_going(silt_writer *writer) {
-    writer->keeps_going = true;
-}
-
-silt_status silt_writer_claim(silt_writer *writer, silt_ownership *out, silt_error *err) {
-    return silt_writer_claim_slot(writer, "", out, err);
-}
-
-silt_status silt_writer_claim_slot(silt_writer *writer, const char *slot, silt_ownership *out,
-                                   silt_error *err) {
-    SILT_ASSERT(!writer->claim.epoch && !writer->has_rows && strlen(slot) < SILT_SLOT_SIZE);
-    memcpy(writer->claim.slot, slot, strlen(slot) + 1);
-    writer->keeps_going = true;
-    for (int64_t tries = 0; !writer->claim.epoch; tries++) {
-        if (tries) SILT_TRY(back_off(writer, tries - 1, err));
-        SILT_LOCAL(silt_claim) last = {0};
-        memcpy(last.slot, writer->claim.slot, SILT_SLOT_SIZE);
-        bool done = false;
-        SILT_TRY(silt_writer_catch_up(writer, err));
-        SILT_TRY(silt_claim_read(writer->layout, &writer->version.snapshot, &last, err));
-        if (last.state) {
-            SILT_TRY(silt_writer_look_for_loss(writer, last.snapshot_id, &writer->version.snapshot,
-                                               err));
-        }
-        SILT_TRY(try_snapshot(writer, SILT_APPEND_COMMIT, last.highest_epoch + 1, last.state, &done,
-                              err));
-    }
-    SILT_TRY(silt_writer_save_claim(writer, true, err));
-    SILT_TRY(silt_writer_keep_up(writer, false, err));
-    SILT_TRY(silt_writer_adopt_backlog(writer, err));
-    describe(&writer->version, &writer->claim, out);
-    return SILT_OK;
-}
-
-silt_status silt_writer_check_claim(silt_writer *writer, silt_error *err) {
-    SILT_LOCAL(silt_snapshot) latest = {0};
-    SILT_TRY(silt_snapshot_read_latest(writer->layout, &latest, err));
-    if (!writer->claim.epoch || silt_snapshot_same(&latest, &writer->version.snapshot))
-        return SILT_OK;
-    SILT_TRY(silt_writer_verify_claim(writer, &latest, err));
-    return silt_writer_look_for_loss(writer, writer->version.snapshot.id, &latest, err);
-}
-
-silt_status silt_writer_release(silt_writer *writer, silt_error *err) {
-    silt_writer_await_expiry(writer);
-    if (writer->claim.epoch) SILT_TRY(silt_writer_check_claim(writer, err));
-    if (writer->expiry.is_owed) {
-        silt_status status = silt_writer_expire(writer, &writer->version, true, err);
-        silt_writer_warn_unless_done(writer, "expire snapshots", status, err);
-    }
-    return writer->claim.epoch ? silt_writer_save_claim(writer, false, err) : SILT_OK;
+silt_status silt_writer_try_claim(silt_writer *writer, int64_t epoch, const char *state,
+                                  silt_error *err) {
+    bool done = false;
+    return try_snapshot(writer, SILT_APPEND_COMMIT, epoch, state, &done, err);
 }

@@ -13,9 +13,10 @@ silt_status silt_writer_verify_claim(const silt_writer *writer, const silt_snaps
         return silt_fail_cure(err, SILT_EFENCED, "run one job for each table",
                               "a newer run has taken over %s", name);
     }
-    if (stored.epoch == writer->claim.epoch && silt_same_text(stored.state, writer->claim.state)) {
-        return SILT_OK;
-    }
+    /* The job itself knows whether it has committed since its checkpoint. */
+    const char *own = writer->claim.state, *doubted = silt_claim_doubted_state(stored.state);
+    bool is_same = silt_same_text(stored.state, own) || silt_same_text(doubted, own ? own : "");
+    if (stored.epoch == writer->claim.epoch && is_same) return SILT_OK;
     return silt_fail_cure(
         err, SILT_ECONFLICT, "start the job again",
         "%s was rolled back or dropped while the job was writing it, or another writer "

@@ -4,6 +4,7 @@
 #include "base/clock.h"
 #include "base/log.h"
 #include "format/binary_row.h"
+#include "table/guard.h"
 #include "table/meta/vectors.h"
 #include "table/write/internal.h"
 
@@ -354,8 +355,13 @@ silt_status silt_writer_flush(silt_writer *writer, silt_error *err) {
 
 silt_status silt_writer_alter(silt_writer *writer, const silt_alteration *alterations, size_t count,
                               silt_error *err) {
+    return silt_writer_alter_if(writer, alterations, count, (silt_guard){0}, err);
+}
+
+silt_status silt_writer_alter_if(silt_writer *writer, const silt_alteration *alterations,
+                                 size_t count, silt_guard guard, silt_error *err) {
     SILT_TRY(silt_writer_flush(writer, err));
-    SILT_TRY(silt_table_alter(writer->table, alterations, count, err));
+    SILT_TRY(silt_table_alter_if(writer->table, alterations, count, guard, err));
     return silt_writer_adopt_layout(writer, err);
 }
 
