@@ -68,3 +68,67 @@ class Proxy:
         if self._frozen.isdisjoint((sender, receiver)):
             with contextlib.suppress(OSError):
                 receiver.shutdown(socket.SHUT_RDWR)
+
+
+class CuttingProxy(Proxy):
+    """Cuts or freezes a connection at a chosen byte of what the server sends."""
+
+    BINLOG_DUMP, EXECUTE, ROWS_EVENTS = 0x12, b"\x17", (30, 31, 32)
+
+    def __init__(self, server):
+        super().__init__(server)
+        self.freezes = False
+        self.sprung = 0
+        self._event_offset = self._bytes_left = self._request = None
+        self._lock = threading.Lock()
+        self._last_request = {}  # by the client's socket
+
+    def spoil_event(self, offset):
+        """At this byte of the next rows event's packet, which needs a connection without TLS."""
+        self._event_offset = offset
+
+    def spoil_after(self, count, request=b""):
+        """After so many more bytes of the answers to requests that contain these bytes."""
+        self._request, self._bytes_left = request, count
+
+    def _pass(self, sender, receiver):
+        with contextlib.suppress(OSError):
+            if sender.getsockname()[1] == self.port:
+                while data := sender.recv(1 << 16):
+                    if data[4:5] != self.EXECUTE:  # whose rows answer the prepared statement
+                        self._last_request[sender] = data
+                    receiver.sendall(data)
+            elif self._answer(sender, receiver) and self.freezes:
+                return
+        for each in (sender, receiver):
+            with contextlib.suppress(OSError):
+                each.shutdown(socket.SHUT_RDWR)
+
+    def _answer(self, server, client):
+        """Says whether it ends because the connection is spoilt."""
+        with server.makefile("rb") as stream:
+            while data := stream.peek():
+                request = self._last_request.get(client, b"")
+                is_plain = int.from_bytes(request[:4], "little") + 4 == len(request)
+                is_event = is_plain and request[4] == self.BINLOG_DUMP
+                data = stream.read(4 if is_event else len(data))
+                data += stream.read(int.from_bytes(data[:3], "little")) if is_event else b""
+                end = self._find_end(data, request, is_event)
+                client.sendall(data[:end])
+                if end is not None:
+                    return True
+        return False
+
+    def _find_end(self, data, request, is_event):
+        with self._lock:
+            end = None
+            if self._event_offset is not None:
+                if is_event and len(data) > 9 and data[9] in self.ROWS_EVENTS:
+                    end = self._event_offset % len(data)
+            elif self._bytes_left is not None and self._request in request:
+                end = self._bytes_left if self._bytes_left < len(data) else None
+                self._bytes_left -= len(data)
+            if end is not None:
+                self._event_offset = self._bytes_left = None
+                self.sprung += 1
+            return end

@@ -158,6 +158,12 @@ class MySQLServer:
         self._process.terminate()
         self._process.wait()
 
+    def kill(self) -> None:
+        """Crashes, and keeps the data."""
+        assert self._process
+        self._process.kill()
+        self._process.wait()
+
     def restart(self) -> None:
         """Stops if it runs, and comes back on the same port with the current `options`."""
         self.stop()
