@@ -6,6 +6,7 @@ whatever grows is Silt's. The quick run is too short to settle, and checks only 
 import json
 import os
 import random
+import re
 import statistics
 import time
 from pathlib import Path
@@ -19,7 +20,7 @@ from sync_load import ACCOUNTS, in_background, open_accounts, transfer
 SEED = 1
 EVENTS = 5000
 # By how much the last third of the run may exceed the second sixth, when everything has settled.
-ALLOWED = {"memory": 1.25, "descriptors": 1.5, "threads": 1.25, "files": 1.25, "commit": 2}
+ALLOWED = {"memory": 1.15, "descriptors": 1.5, "threads": 1.25, "files": 1.1, "commit": 2}
 
 # It ends where it began. Between them they take every path of docs/sync.md's schema changes.
 DDL = [
@@ -77,8 +78,10 @@ def process_figures(name, process):
 
 
 def count_files(lake):
-    """Paimon keeps every schema, one for each change of a table."""
-    return sum(len(names) for path, _, names in os.walk(lake.path) if not path.endswith("/schema"))
+    """Paimon keeps every schema, one for each change of a table. And the visitor commits too
+    seldom to reach its limit of snapshots."""
+    folders = os.walk(lake.path)
+    return sum(len(names) for path, _, names in folders if not re.search("/schema$|/visitor", path))
 
 
 def measure(source, sync, job):

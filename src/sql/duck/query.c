@@ -40,7 +40,9 @@ struct silt_query {
     silt_duck_database *database;
     silt_spare_database *spare;
     duck_connection connection;
+    char *sql;
     duck_statement statement;
+    size_t runs;
     duck_result result;
     bool ended;
 };
@@ -109,12 +111,19 @@ static silt_status check_types(query *q, silt_error *err) {
     return SILT_OK;
 }
 
+static silt_status prepare_statement(query *q, silt_error *err) {
+    silt_duck.destroy_result(&q->result);
+    silt_duck.destroy_prepare(&q->statement);
+    if (silt_duck.prepare(q->connection, q->sql, &q->statement) == DUCK_SUCCESS) return SILT_OK;
+    return fail(q, silt_duck.prepare_error(q->statement), err);
+}
+
 static silt_status prepare(query *q, silt_query_settings settings, silt_error *err) {
     SILT_TRY(connect_to_database(q, settings, err));
     SILT_LOCAL(silt_translation) translation = {.number = q->bridge.number};
     SILT_TRY(silt_translate(q->plan, &translation, err));
-    const char *sql = silt_buf_text(&translation.sql);
-    silt_log(SILT_LOG_DEBUG, "DuckDB runs: %s", sql);
+    q->sql = silt_buf_take(&translation.sql);
+    silt_log(SILT_LOG_DEBUG, "DuckDB runs: %s", q->sql);
     for (size_t i = 0; i < q->plan->relations.count; i++) {
         silt_bridge_add_relation(&q->bridge, q->connection, i);
     }
@@ -122,9 +131,7 @@ static silt_status prepare(query *q, silt_query_settings settings, silt_error *e
         silt_bridge_add_kernel(&q->bridge, q->connection, i, translation.kernels.items[i]);
     }
     watch(settings.interrupter, q->connection);
-    if (silt_duck.prepare(q->connection, sql, &q->statement) != DUCK_SUCCESS) {
-        return fail(q, silt_duck.prepare_error(q->statement), err);
-    }
+    SILT_TRY(prepare_statement(q, err));
     return silt_interrupter_check(settings.interrupter, err);
 }
 
@@ -185,6 +192,7 @@ static void destroy(silt_iter *self) {
     if (q->connection) silt_duck.interrupt(q->connection);
     silt_duck.destroy_result(&q->result);
     silt_duck.destroy_prepare(&q->statement);
+    free(q->sql);
     silt_duck.disconnect(&q->connection);
     if (q->ended) silt_duck_database_return(SILT_TAKE(q->database), q->spare);
     silt_duck_database_free(q->database);
@@ -212,7 +220,10 @@ silt_status silt_query_prepare(const silt_plan *plan, silt_query **out, silt_err
     return SILT_OK;
 }
 
+/* A prepared statement keeps more than a kilobyte of each run, for as long as it lives. */
 silt_status silt_query_repeat(silt_query *q, silt_batch **out, silt_error *err) {
+    enum { RUNS_PER_STATEMENT = 256 };
+    if (++q->runs % RUNS_PER_STATEMENT == 0) SILT_TRY(prepare_statement(q, err));
     SILT_TRY(start(q, err));
     SILT_AUTO(silt_batch) all = silt_batch_new(q->plan->schema, 0);
     while (!q->ended) {
