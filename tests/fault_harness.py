@@ -14,6 +14,7 @@ import threading
 import urllib.parse
 
 import pymysql
+import pytest
 
 from harness import silt, wait_for
 from mysql_sql import declare, start
@@ -262,7 +263,8 @@ class Query(Job):
         script = f"""
             SET 'execution.checkpointing.interval' = '20 ms'; SET 'pipeline.name' = 'books';
             CREATE DATABASE IF NOT EXISTS {source.name}; USE {source.name};
-            CREATE TABLE IF NOT EXISTS branches (id BIGINT {key}, accounts BIGINT, total BIGINT) {conf};
+            CREATE TABLE IF NOT EXISTS branches (id BIGINT {key}, accounts BIGINT, total BIGINT)
+                {conf};
             CREATE TABLE IF NOT EXISTS entries (id INT {key}, memo STRING) {conf};
             {declare(source, f"id BIGINT {key}, balance BIGINT", "t", "t", self.connection)}
             {declare(source, f"id INT {key}, memo STRING", "entries", "feed", self.connection)}
@@ -286,3 +288,6 @@ class Query(Job):
 
 
 JOBS = {"sync": Sync, "query": Query}
+each_job = pytest.mark.parametrize(
+    "kind", ["sync", pytest.param("query", marks=pytest.mark.thorough)]
+)

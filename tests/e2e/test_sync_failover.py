@@ -19,7 +19,7 @@ from sync_load import (
     reset_binlog,
     transfer,
 )
-from tools.mysql_server import MySQLServer, free_port
+from tools.mysql_server import free_port
 
 VERSIONS = os.environ.get("SILT_SERVERS", "8.4,mariadb").split(",")
 # For tests in which the kind of GTID plays little part.

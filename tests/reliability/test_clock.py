@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from fault_harness import JOBS, Bank, Sync, seeded
+from fault_harness import JOBS, Bank, Sync, each_job, seeded
 from faulty_time import FaultyTime
 from stream_harness import datagen
 
@@ -16,15 +16,16 @@ def clock(tmp_path):
     return FaultyTime(tmp_path)
 
 
-@pytest.mark.parametrize("kind", JOBS)
-def test_a_job_goes_on_through_jumps(source84, clock, thorough, kind):
+@pytest.mark.thorough
+@each_job
+def test_a_job_goes_on_through_jumps(source84, clock, kind):
     r = seeded(14)
     job = JOBS[kind](Bank(source84, r, ddl_every=40))
     jumps = [way * size for size in (5, MINUTE, HOUR, 8 * DAY, 20 * YEAR) for way in (1, -1)]
     orphans = f"CALL sys.remove_orphan_files('{source84.name}.{job.money}')"
     with job.bank:
         running = job.start(env=clock.env)
-        for offset in r.sample(jumps * 3, 30) if thorough else [20 * YEAR, -8 * DAY]:
+        for offset in r.sample(jumps * 3, 30):
             clock.set_clock(offset)
             job.await_entries(running)
             job.lake.sql(orphans, env=clock.env)
@@ -33,7 +34,7 @@ def test_a_job_goes_on_through_jumps(source84, clock, thorough, kind):
     job.finish(running)
 
 
-@pytest.mark.parametrize("offset", [-HOUR, HOUR])
+@pytest.mark.parametrize("offset", [-HOUR, pytest.param(HOUR, marks=pytest.mark.thorough)])
 def test_a_sync_shows_as_running_after_a_jump(source84, clock, offset):
     job = Sync(Bank(source84, seeded(15)))
     running = job.launch(env=clock.env)

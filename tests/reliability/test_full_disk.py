@@ -69,7 +69,7 @@ def test_a_sync_waits_for_space_and_goes_on(source, disk, thorough):
     with job.bank:
         running = job.launch("--copy-rate=5000")
         running.until_logged("copying")
-        for _ in range(25 if thorough else 3):
+        for _ in range(25 if thorough else 2):
             disk.fill(r.choice([0, r.randrange(10), r.randrange(100)]))
             until_waiting(running)
             job.bank.await_work()
@@ -79,6 +79,7 @@ def test_a_sync_waits_for_space_and_goes_on(source, disk, thorough):
     assert "No space left on device" in job.finish(running)
 
 
+@pytest.mark.thorough
 def test_a_sync_that_waits_for_space_can_be_stopped_or_replaced(source, disk):
     job = Sync(Bank(source, seeded(11)))
     with job.bank:
@@ -100,6 +101,7 @@ def test_a_sync_that_waits_for_space_can_be_stopped_or_replaced(source, disk):
     job.finish(running)
 
 
+@pytest.mark.thorough
 def test_expiry_works_on_a_full_disk_and_lets_the_sync_go_on(source, disk):
     job = Sync(Bank(source, seeded(12)))
     with job.bank:

@@ -7,13 +7,11 @@ import re
 import time
 from pathlib import Path
 
-import pytest
-
-from fault_harness import EXPIRING, JOBS, Bank, Sync, pause, seeded
+from fault_harness import EXPIRING, JOBS, Bank, Sync, each_job, pause, seeded
 from harness import Lake, silt
 from sync_harness import Source
 
-KILLS_PER_LAKE = 20
+KILLS, KILLS_PER_LAKE = {"sync": 1000, "query": 200}, 20
 
 
 def open_files(pid):
@@ -71,9 +69,9 @@ def kill_at_random(job, r, tally):
     running.close()
 
 
-@pytest.mark.parametrize(("kind", "kills", "quick_kills"), [("sync", 1000, 8), ("query", 200, 4)])
-def test_kills_at_random_moments(mysql84, tmp_path, thorough, kind, kills, quick_kills):
-    tally, kills = collections.Counter(), kills if thorough else quick_kills
+@each_job
+def test_kills_at_random_moments(mysql84, tmp_path, thorough, kind):
+    tally, kills = collections.Counter(), KILLS[kind] if thorough else 5
     for seed, first in enumerate(range(0, kills, KILLS_PER_LAKE)):
         r = seeded(seed)
         with Source(mysql84, Lake(tmp_path / f"lake{seed}")) as source:

@@ -4,7 +4,7 @@ import contextlib
 
 import pytest
 
-from fault_harness import JOBS, Bank, seeded
+from fault_harness import JOBS, Bank, each_job, seeded
 from harness import Lake
 from proxy import CuttingProxy, Proxy
 from replication import two_servers
@@ -13,7 +13,6 @@ from tools.mysql_server import MySQLServer
 
 # In a packet's header, status, event header, table id, first values, last value and checksum.
 EVENT_OFFSETS = [0, 1, 3, 4, 5, 9, 14, 23, 24, 30, 38, -5, -4, -1]
-each_job = pytest.mark.parametrize("kind", JOBS)
 
 
 def spring(proxy, running, set_trap):
@@ -31,9 +30,7 @@ def test_a_connection_breaks_in_the_middle_of_an_event(source84, thorough, kind)
         job.connect_through(proxy)
         with job.bank:
             running = job.start()
-            for offset, proxy.freezes in (
-                faults if thorough else [(14, False), (-5, kind == "sync")]
-            ):
+            for offset, proxy.freezes in faults if thorough else [(14, False), (-5, True)]:
                 spring(proxy, running, lambda at=offset: proxy.spoil_event(at))
                 job.await_entries(running)
         job.finish(running)
@@ -41,16 +38,17 @@ def test_a_connection_breaks_in_the_middle_of_an_event(source84, thorough, kind)
 
 
 @each_job
-@pytest.mark.parametrize("tls", ["disabled", pytest.param("required", marks=pytest.mark.thorough)])
-def test_connections_break_at_any_byte_of_reconnecting(source84, thorough, kind, tls):
+@pytest.mark.parametrize("tls", ["disabled", "required"])
+@pytest.mark.thorough
+def test_connections_break_at_any_byte_of_reconnecting(source84, kind, tls):
     r = seeded(2)
     job = JOBS[kind](Bank(source84, r, ddl_every=60))
     with CuttingProxy(source84.server) as proxy:
         job.connect_through(proxy, tls)
         with job.bank:
             running = job.start()
-            for _ in range(40 if thorough else 1):
-                proxy.freezes = thorough and r.random() < 0.2
+            for _ in range(40):
+                proxy.freezes = r.random() < 0.2
                 count = int(r.choice([100, 400, 4000, 20000]) * r.random())
                 spring(proxy, running, lambda n=count: (proxy.cut(), proxy.spoil_after(n)))
                 job.await_entries(running)
@@ -59,7 +57,8 @@ def test_connections_break_at_any_byte_of_reconnecting(source84, thorough, kind,
 
 
 @each_job
-def test_a_connection_breaks_during_a_first_copy(source84, thorough, kind):
+@pytest.mark.thorough
+def test_a_connection_breaks_during_a_first_copy(source84, kind):
     r = seeded(3)
     job = JOBS[kind](Bank(source84, r))
     select = f"FROM `{source84.name}`.`t`".encode()
@@ -69,7 +68,7 @@ def test_a_connection_breaks_during_a_first_copy(source84, thorough, kind):
             proxy.spoil_after(9000, select)
             running = job.launch()
             running.until(lambda: proxy.sprung, "the connection to break")
-            for _ in range(8 if thorough else 0):
+            for _ in range(8):
                 wanted, proxy.freezes = proxy.sprung + 1, r.random() < 0.4
                 proxy.spoil_after(r.randrange(20000), select)
                 running.until(lambda n=wanted: proxy.sprung == n or job.has_money(), "a break")

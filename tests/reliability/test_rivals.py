@@ -4,12 +4,10 @@ import signal
 
 import pytest
 
-from fault_harness import EXPIRING, JOBS, Bank, is_paused, seeded
+from fault_harness import EXPIRING, JOBS, Bank, each_job, is_paused, seeded
 from faulty_time import FaultyTime
 from harness import Lake, wait_for
 from sync_harness import Source
-
-each_job = pytest.mark.parametrize("kind", JOBS)
 
 
 def assert_fenced(running):
@@ -41,7 +39,9 @@ PAUSES_OF_KIND = {"sync": {"/schema/.": 1, "/tag/.": 1, "/_silt/": 3}, "query": 
 
 
 @each_job
-@pytest.mark.parametrize("options", [{}, EXPIRING], ids=["kept", "expired"])
+@pytest.mark.parametrize(
+    "options", [pytest.param({}, marks=pytest.mark.thorough), EXPIRING], ids=["kept", "expired"]
+)
 def test_a_paused_run_wakes_after_its_replacement_has_begun(
     source84, tmp_path, thorough, kind, options
 ):
@@ -68,7 +68,9 @@ def test_a_paused_run_wakes_after_its_replacement_has_begun(
     print(f"{len(pauses)} pauses")
 
 
-@pytest.mark.parametrize("pattern", ["/tag/.", "/schema/."])
+@pytest.mark.parametrize(
+    "pattern", [pytest.param("/tag/.", marks=pytest.mark.thorough), "/schema/."]
+)
 @pytest.mark.parametrize("is_first", [False, True], ids=["after", "before"])
 def test_a_paused_run_does_not_change_the_columns_a_second_time(
     source84, tmp_path, pattern, is_first
@@ -97,6 +99,7 @@ def test_a_paused_run_does_not_change_the_columns_a_second_time(
     source84.verify()
 
 
+@pytest.mark.thorough
 def test_a_run_that_is_paused_as_it_restores_its_state_does_not_blame_the_state(source84, tmp_path):
     job = JOBS["query"](Bank(source84, seeded(9)))
     clock = FaultyTime(tmp_path)
