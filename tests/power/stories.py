@@ -3,7 +3,6 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from harness import silt
 from power.views import check_changelog, check_whole, run_each, script_for, state
 from shell_harness import Piped
 from stream_harness import datagen
@@ -13,11 +12,10 @@ from stream_harness import datagen
 class Script:
     text: str
 
-    def __call__(self, root, env):
-        """Whether it succeeded. It may fail with an error, but in no other way."""
-        done = silt("sql", stdin=script_for(root, self.text), env=env, status=(0, 1))
+    def __call__(self, root, silt):
+        """Whether it succeeded."""
+        done = silt("sql", stdin=script_for(root, self.text))
         self.log = done.stderr
-        assert done.returncode == 0 or "error:" in done.stderr
         return done.returncode == 0
 
 
@@ -32,8 +30,8 @@ class Statement:
         self.successors = [Script(sequel) for sequel in sequels]
         self.repeats, self.may_leave_gap = repeats, may_leave_gap
 
-    def prepare(self, root, env):
-        assert not self.setup.text or self.setup(root, env), self.setup.log
+    def prepare(self, root, silt):
+        assert not self.setup.text or self.setup(root, silt), self.setup.log
 
     def check_kept(self, view, outcome):
         """A sequel, like a job, answers only for its rows and its schema."""
@@ -60,9 +58,9 @@ class Statement:
     def is_unfinished(self, view, after):
         return self.repeats or state(view) != state(after)
 
-    def resume(self, roots, env):
+    def resume(self, roots, silt):
         """An error or None for each."""
-        answers = run_each([(root, [self.act.text]) for root in roots], env)
+        answers = run_each([(root, [self.act.text]) for root in roots], silt)
         return [answer if isinstance(answer, str) else None for answer in answers]
 
     def check_end(self, view, after):
@@ -115,14 +113,14 @@ class StreamingJob(Job):
         self.hurried = Script(script(10**9))
         self.successors = [self.hurried]
 
-    def prepare(self, root, env):
-        super().prepare(root, env)
+    def prepare(self, root, silt):
+        super().prepare(root, silt)
         if self.slow:
-            with Piped("-e", script_for(root, self.slow), env=env) as job:
+            with Piped("-e", script_for(root, self.slow), env=silt.env) as job:
                 job.until(lambda: list(root.glob("lake/*/*/snapshot/snapshot-2")), "a checkpoint")
 
-    def resume(self, roots, env):
-        answers = run_each([(root, [self.hurried.text]) for root in roots], env)
+    def resume(self, roots, silt):
+        answers = run_each([(root, [self.hurried.text]) for root in roots], silt)
         return [answer if isinstance(answer, str) else None for answer in answers]
 
 
@@ -139,26 +137,26 @@ class Sync(Job):
         self.flags = [*flags, "--table-conf", f"changelog-producer={producer}"]
         self.act, self.successors, self.source = self.sync, [self.sync], None
 
-    def run(self, root, env):
+    def run(self, root, silt):
         url, lake = self.source.url, root / "lake"
-        return silt("sync", url, lake, "--once", *self.flags, env=env, status=(0, 1))
+        return silt("sync", url, lake, "--once", *self.flags)
 
-    def sync(self, root, env):
-        return self.run(root, env).returncode == 0
+    def sync(self, root, silt):
+        return self.run(root, silt).returncode == 0
 
-    def prepare(self, root, env):
+    def prepare(self, root, silt):
         self.source.script(self.SETUP)
         if self.changes:
-            assert self.sync(root, env)
+            assert self.sync(root, silt)
             self.source.script(self.changes)
         if self.rereads:
-            silt("reread", root / "lake", f"{self.source.name}.t", env=env)
+            assert silt("reread", root / "lake", f"{self.source.name}.t").returncode == 0
         self.expected = sorted(
             (str(a), str(b)) for a, b in self.source.execute("SELECT id, v FROM t")
         )
 
-    def resume(self, roots, env):
-        runs = [self.run(root, env) for root in roots]
+    def resume(self, roots, silt):
+        runs = [self.run(root, silt) for root in roots]
         return [done.stderr if done.returncode else None for done in runs]
 
     def check_midway(self, view, known):
@@ -182,14 +180,14 @@ class Request(Statement):
         super().__init__("", "")
         self.sync, self.act = sync, self.ask
 
-    def prepare(self, root, env):
+    def prepare(self, root, silt):
         self.sync.source = self.source
-        self.sync.prepare(root, env)
-        assert self.sync.act(root, env)
+        self.sync.prepare(root, silt)
+        assert self.sync.act(root, silt)
 
-    def ask(self, root, env):
+    def ask(self, root, silt):
         table = f"{self.source.name}.t"
-        return silt("reread", root / "lake", table, env=env, status=(0, 1)).returncode == 0
+        return silt("reread", root / "lake", table).returncode == 0
 
 
 def table(options="", partition=""):

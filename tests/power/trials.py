@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from random import Random
 
 from faulty_disk import FaultyDisk
+from forks import Forks
 from power.disk import Disk, Planter, likeness, read_journal, read_tree
 from power.views import check_records, check_whole, look
 
@@ -29,7 +30,7 @@ class Trials:
     """Tells a story once without faults, to learn what it does. With `share`, each kind of trial
     takes only that many of its cases."""
 
-    def __init__(self, story, folder, seed, share=None):
+    def __init__(self, story, folder, stack, seed, share=None):
         print(f"seed {seed}")
         self.story, self.folder, self.share = story, folder, share
         self.random, self.counts = Random(seed), Counter()
@@ -37,31 +38,34 @@ class Trials:
         self.root = folder / "roots" / "live"
         self.root.mkdir(parents=True)
         # Nothing outlives the test, so even the checks do without real syncs.
-        self.env = FaultyDisk(folder / "roots", folder / "roots").env
-        story.prepare(self.root, self.env)
+        self.silt = stack.enter_context(Forks(FaultyDisk(folder / "roots", folder / "roots").env))
+        self.faulty = FaultyDisk(self.root, folder, journal=True)
+        self.watched_silt = stack.enter_context(Forks(self.faulty.env))
+        story.prepare(self.root, self.silt)
         self.start = read_tree(self.root)
         self.before = self.look()
-        self.calls, disk, has_worked = self.record(self.start, story.act)
+        self.calls, has_worked = self.record(self.start, story.act)
         assert has_worked
-        self.call_count = disk.calls
+        self.call_count = self.faulty.calls
         self.end = read_tree(self.root)
         assert self.replay(self.calls).tree() == self.end, "the journal has missed a call"
         self.after = self.look()
         story.check_end(self.after, self.after)
 
     def look(self):
-        (view,) = look([self.root], self.env)
+        (view,) = look([self.root], self.silt)
         check_whole(view, self.story.may_leave_gap)
         return view
 
     def record(self, tree, act, fault=None):
         shutil.rmtree(self.root)
         self.planter.plant(tree, self.root)
-        disk = FaultyDisk(self.root, self.folder, journal=True)
+        self.faulty.journal.write_bytes(b"")
         if fault:
-            disk.fail(*fault)
-        has_worked = act(self.root, disk.env)
-        return read_journal(disk.journal), disk, has_worked
+            self.faulty.fail(*fault)
+        has_worked = act(self.root, self.watched_silt)
+        self.faulty.mend()
+        return read_journal(self.faulty.journal), has_worked
 
     def replay(self, calls):
         disk = Disk(self.start)
@@ -95,10 +99,10 @@ class Trials:
         faults = [(n, errno.EIO, False) for n in numbers[self.random.randrange(step) :: step]]
         faults += [(n, errno.ENOSPC, True) for n in numbers[self.random.randrange(16) :: 16]]
         for fault in self.some(faults):
-            calls, faulty, has_worked = self.record(self.start, self.story.act, fault)
-            self.counts["failed runs"] += faulty.failures > 0
-            assert has_worked or faulty.failures
+            calls, has_worked = self.record(self.start, self.story.act, fault)
             failed = next((call for call in calls if call.name == "failed"), None)
+            assert has_worked or failed
+            self.counts["failed calls"] += failed is not None
             label, disk = f"the fault {fault} in {failed}", self.replay(calls)
             # Upkeep that fails is only warned of, so the snapshots may be others than usual.
             promised = {"promised": self.after, "resumes": self.story.is_job} if has_worked else {}
@@ -116,7 +120,7 @@ class Trials:
             disk.follow(call)
         for n, (k, sequel) in self.some(itertools.product(moments, sequels)):
             disk = self.replay(self.calls[:n])
-            calls, _, has_worked = self.record(disk.tree(), sequel)
+            calls, has_worked = self.record(disk.tree(), sequel)
             assert has_worked or not self.story.is_job
             self.counts["kills"] += 1
             view, label = self.look(), f"a kill at call {n}, sequel {k}, and a cut"
@@ -152,13 +156,13 @@ class Trials:
         for outcome, root in zip(outcomes, roots, strict=True):
             self.planter.plant(outcome.tree, root)
         faults, unfinished = [], {}
-        for outcome, root, view in zip(outcomes, roots, look(roots, self.env), strict=True):
+        for outcome, root, view in zip(outcomes, roots, look(roots, self.silt), strict=True):
             if fault := fault_of(self.check_found, outcome, view):
                 faults.append(f"{outcome.label}: {fault}")
             elif outcome.resumes and self.story.is_unfinished(view, self.after):
                 unfinished[root] = outcome
-        errors = self.story.resume(list(unfinished), self.env)
-        views = look(list(unfinished), self.env)
+        errors = self.story.resume(list(unfinished), self.silt)
+        views = look(list(unfinished), self.silt)
         for outcome, error, view in zip(unfinished.values(), errors, views, strict=True):
             if fault := error or fault_of(self.story.check_end, view, self.after):
                 faults.append(f"{outcome.label}, when resumed: {fault}")

@@ -1,6 +1,6 @@
 """Reads all that a root holds: the warehouse `lake`, and the filesystem table `files`.
 
-Starting the program costs more than these reads, so one process serves many roots."""
+One process serves many roots. `silt` is a function that runs the program."""
 
 import json
 import re
@@ -8,7 +8,7 @@ from collections import Counter
 from dataclasses import dataclass, field
 
 from files import declare
-from harness import parse_lines, silt
+from harness import parse_lines
 
 MARK = "SHOW CURRENT CATALOG;"
 
@@ -22,12 +22,12 @@ def script_for(root, statements):
         DROP TEMPORARY TABLE files; USE CATALOG default_catalog; DROP CATALOG c;"""
 
 
-def run_each(jobs, env):
+def run_each(jobs, silt):
     """For each (root, statements): the rows of each statement, or else the text of an error."""
     results = []
     while rest := jobs[len(results) :]:
         text = "".join(script_for(root, f";{MARK}".join([*each, ""])) for root, each in rest)
-        done = silt("sql", "--format", "jsonl", stdin=text, env=env, status=(0, 1), timeout=600)
+        done = silt("sql", "--format", "jsonl", stdin=text)
         answers = [[]]
         for row in parse_lines(done.stdout):
             if "current catalog name" in row:
@@ -107,18 +107,18 @@ def plan(root, view):
         yield vars(view.setdefault("files", Table())), "rows", in_order, "SELECT * FROM files"
 
 
-def look(roots, env):
+def look(roots, silt):
     """For each root its view, which is its tables by name, or else the text of an error."""
     views, plans = [], []
     for root in roots:
         views.append({})
         try:
             plans.append(list(plan(root, views[-1])))
-        except (ValueError, IndexError, TypeError) as error:
+        except (ValueError, IndexError, TypeError, AttributeError) as error:
             views[-1] = f"a file of metadata is damaged or missing: {error!r}"
             plans.append([])
     jobs = [(root, [s[-1] for s in steps]) for root, steps in zip(roots, plans, strict=True)]
-    for n, answers in enumerate(run_each(jobs, env)):
+    for n, answers in enumerate(run_each(jobs, silt)):
         if isinstance(answers, str):
             views[n] = re.sub(r"\s+", " ", answers)
             continue

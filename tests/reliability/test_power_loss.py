@@ -1,11 +1,13 @@
 """Power cuts and failing file calls, simulated beneath the unchanged program: see tests/power."""
 
+import contextlib
 import os
 from random import Random
 
 import pytest
 
 from faulty_disk import FaultyDisk
+from forks import Forks
 from power.disk import Disk, Planter, read_journal
 from power.stories import STATEMENTS, SYNCS, Script, insert, table
 from power.trials import Trials
@@ -37,7 +39,7 @@ NEEDED = {
         *("schema file", "schema directory"),
         *("database directory", "lake directory", "root directory"),
     ],
-    "dynamic buckets": ["index file", "index directory", "index-manifest file"],
+    "deletion vectors": ["index file", "index directory", "index-manifest file"],
     "expiry with a commit": ["changelog directory"],
     "tag": ["tag file", "tag directory"],
     "consumer": ["consumer file", "consumer directory"],
@@ -59,6 +61,12 @@ def cases(names, quick):
 
 
 @pytest.fixture
+def stack():
+    with contextlib.ExitStack() as stack:
+        yield stack
+
+
+@pytest.fixture
 def story(name, request):
     if name in SYNCS:
         SYNCS[name].source = request.getfixturevalue("source84")
@@ -66,28 +74,30 @@ def story(name, request):
 
 
 @pytest.mark.parametrize("name", cases(STORIES, QUICK))
-def test_work_survives_cuts_kills_and_failing_calls(story, name, tmp_path, thorough):
-    trials = Trials(story, tmp_path, SEED, share=None if thorough else 2)
+def test_work_survives_cuts_kills_and_failing_calls(story, name, tmp_path, stack, thorough):
+    trials = Trials(story, tmp_path, stack, SEED, share=None if thorough else 2)
     outcomes = [*trials.power_cuts(), *trials.cuts_after_kills(), *trials.failing_calls()]
-    assert trials.faults(outcomes) == []
-    print(f"{name}: {dict(trials.counts)}")
+    faults = trials.faults(outcomes)
+    print(f"{name}: {dict(trials.counts)}", *faults[:3], sep="\n")
+    assert not faults
     assert trials.replay(trials.calls).kinds - NEEDLESS.union(*NEEDED.values()) == set()
 
 
 @pytest.mark.parametrize("name", cases(NEEDED, {"first write"}))
-def test_a_loss_shows_when_a_sync_is_left_out(story, name, tmp_path):
-    trials = Trials(story, tmp_path, SEED)
+def test_a_loss_shows_when_a_sync_is_left_out(story, name, tmp_path, stack):
+    trials = Trials(story, tmp_path, stack, SEED)
     for kind in NEEDED[name]:
         faults = trials.faults(trials.power_cuts(ignored=kind), batch=5)
         assert faults, f"nothing is lost without the sync of a {kind}"
         print(f"without the sync of a {kind}: {faults[0][:160]}")
 
 
-def test_what_a_job_has_read_outlasts_a_cut_though_its_writer_died_before_the_sync(tmp_path):
+def test_what_a_job_has_read_outlasts_a_cut_though_its_writer_died_before_the_sync(tmp_path, stack):
     root, planter = tmp_path / "root", Planter(tmp_path / "contents")
     root.mkdir()
     faulty = FaultyDisk(root, tmp_path, journal=True)
-    assert Script(table() + "CREATE TABLE copy LIKE t;" + insert(1) + insert(2))(root, faulty.env)
+    silt = stack.enter_context(Forks(faulty.env))
+    assert Script(table() + "CREATE TABLE copy LIKE t;" + insert(1) + insert(2))(root, silt)
     disk = Disk({})
     for call in read_journal(faulty.journal):
         disk.follow(call)
@@ -103,6 +113,6 @@ def test_what_a_job_has_read_outlasts_a_cut_though_its_writer_died_before_the_sy
     for call in read_journal(faulty.journal):
         disk.follow(call)
     planter.plant(next(disk.cuts(Random(SEED))), tmp_path / "cut")
-    (view,) = look([tmp_path / "cut"], {})
+    (view,) = look([tmp_path / "cut"], silt)
     assert len(view["copy"].rows) == 2
     assert view["t"].rows == view["copy"].rows
