@@ -36,10 +36,11 @@ silt_status silt_requests_list(silt_store *store, silt_requests *out, silt_error
         SILT_AUTO_FREE char *path = silt_sprintf(DIRECTORY "/%s", entry->name);
         SILT_LOCAL(silt_buf) text = {0};
         SILT_AUTO(json_t) json = NULL;
-        /* Another job may have just removed it, and others' files are no requests. */
-        if (strlen(entry->name) != SILT_UUID_SIZE - 1 ||
-            silt_store_read(store, path, &text, err) != SILT_OK ||
-            silt_json_parse(silt_buf_slice(&text), &json, err) != SILT_OK ||
+        /* Others' files are no requests, and another job may have just removed it. */
+        if (entry->is_directory || strlen(entry->name) != SILT_UUID_SIZE - 1) continue;
+        silt_status status = silt_store_read(store, path, &text, err);
+        if (status == SILT_EIO) return status;
+        if (status != SILT_OK || silt_json_parse(silt_buf_slice(&text), &json, err) != SILT_OK ||
             silt_json_int(json, "version", 0) != REQUEST_VERSION) {
             continue;
         }
