@@ -170,7 +170,10 @@ class Sync(Job):
         ours, usual = view["t"], after["t"]
         assert sorted((str(row[0][1]), str(row[1][1])) for row in ours.rows) == self.expected
         assert ours.rows == usual.rows
-        assert ours.changelog == usual.changelog, "the changelog is not the usual one"
+        assert not ours.changelog - usual.changelog, f"{ours.changelog - usual.changelog} is extra"
+        # A cut between a new schema and its commit brings a re-read, which skips states between.
+        if "ADD x" not in self.changes:
+            assert ours.changelog == usual.changelog, "the changelog lacks a change"
 
 
 class Request(Statement):
