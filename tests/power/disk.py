@@ -109,7 +109,7 @@ def kind_of_sync(path, node):
 
 
 class Disk:
-    """Starts with all of a tree safe, and follows calls. The kind of sync `ignored` does nothing."""
+    """Starts with all of a tree safe, and follows calls. Syncs of the kind `ignored` are lost."""
 
     def __init__(self, tree, ignored=None):
         self.root, self.ignored = Directory(), ignored

@@ -219,8 +219,8 @@ KEEP_TWO = "'bucket' = '1', 'snapshot.num-retained.min' = '1', 'snapshot.num-ret
 COUNTS = """CREATE TABLE counts (k BIGINT PRIMARY KEY NOT ENFORCED, n BIGINT, size INT)
             WITH ('bucket' = '1', 'changelog-producer' = 'input');"""
 # Large values soon outdate the files of state, which are then replaced.
-COUNT = """INSERT INTO counts SELECT x % 2, COUNT(*), CHAR_LENGTH(MAX(LPAD(CAST(x AS STRING), 9000, '0')))
-           FROM numbers GROUP BY x % 2"""
+COUNT = """INSERT INTO counts SELECT x % 2, COUNT(*),
+           CHAR_LENGTH(MAX(LPAD(CAST(x AS STRING), 9000, '0'))) FROM numbers GROUP BY x % 2"""
 DML = """INSERT INTO t (id, v) VALUES (5, 50); UPDATE t SET v = v + 1 WHERE id < 3;
          DELETE FROM t WHERE id = 3;"""
 

@@ -162,7 +162,7 @@ def check_whole(view, may_have_gap=False):
 
 
 def check_records(tree, promised):
-    """The jobs' own files in the warehouse can be read, and no kind that another tree has is lost."""
+    """The warehouse's records of jobs can be read, and no kind that another tree has is lost."""
 
     def records(tree):
         pattern = "lake/_silt/(jobs|pipelines|requests)/[^.]+"
