@@ -43,7 +43,8 @@ static silt_status read_last_claim(silt_writer *writer, silt_claim *out, silt_er
  * the first table decides: a run that has lost it takes no other from its rival. */
 static silt_status check_first_claim(const silt_writer *writer, silt_error *err) {
     SILT_EACH(other, &writer->group->writers) {
-        if ((*other)->claim.epoch) return silt_writer_check_claim(*other, err);
+        if (!(*other)->claim.epoch || (*other)->table == writer->table) continue;
+        return silt_writer_blame_newer_run(*other, err) ? SILT_EFENCED : SILT_OK;
     }
     return SILT_OK;
 }
