@@ -40,7 +40,8 @@ static void redirect(int target) {
 static int serve(int unused_count, char **unused_words, char **environment) {
     (void)unused_count, (void)unused_words;
     static FILE *input;
-    input = fdopen(dup(STDIN_FILENO), "r");
+    int requests = dup(STDIN_FILENO);
+    input = requests < 0 ? NULL : fdopen(requests, "r");
     if (!input || !dlopen(getenv("SILT_FORK_LIBRARY"), RTLD_LAZY | RTLD_LOCAL)) abort();
     for (int count; (count = read_request(input));) {
         pid_t child = fork();
