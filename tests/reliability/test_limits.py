@@ -426,7 +426,7 @@ def test_a_compressed_transaction_may_be_larger_than_memory(source84):
     sync(source84)
     updates = ["UPDATE t SET n = n + 1"] * 1024
     source84.execute("SET binlog_transaction_compression = ON", "BEGIN", *updates, "COMMIT")
-    sync(source84, seconds=120)
+    assert "copied" not in sync(source84, seconds=120).stderr
     assert source84.lake_values("t", "n") == [(1024,)]
 
 

@@ -68,14 +68,21 @@ def test_splits_are_read_and_computed_on_many_threads(lake, file_format):
     assert "cast" in lake.error("SELECT SUM(CAST('x' || v AS INT)) FROM t").lower()
 
 
-@pytest.mark.parametrize("copy_threads", [1, 4])
-def test_a_sync_flushes_compacts_and_expires_beside_its_commits(source84, copy_threads):
+@pytest.mark.parametrize(
+    ("copy_threads", "option"),
+    [
+        (1, "changelog-producer=input"),
+        (4, "changelog-producer=lookup"),
+        (2, "deletion-vectors.enabled=true"),
+    ],
+)
+def test_a_sync_flushes_compacts_and_expires_beside_its_commits(source84, copy_threads, option):
     tables = ("t", "u")
     for table in tables:
         source84.execute(f"CREATE TABLE {table} (id INT PRIMARY KEY, n INT, v VARCHAR(100))")
         source84.fill(table, 10000, "n, 0, REPEAT('v', n % 100)")
     settings = "bucket=2 snapshot.num-retained.min=1 snapshot.num-retained.max=3"
-    settings += " write-buffer-size=256kb manifest.merge-min-count=3 changelog-producer=input"
+    settings += f" write-buffer-size=256kb manifest.merge-min-count=3 {option}"
     flags = [f"--table-conf={setting}" for setting in settings.split()]
     running = source84.start("--copy-threads", copy_threads, *flags)
     latest = source84.lake.table_path("u", source84.name) / "snapshot"
