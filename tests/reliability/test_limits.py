@@ -26,7 +26,7 @@ thorough = pytest.mark.thorough
 
 
 def capped(*args, stdin="", status=0, seconds=20, mib=1024, stack=8 * MIB):
-    """Memory counts as it is reserved, touched or not. So threads are kept to those of two cores."""
+    """Memory counts as it is reserved, touched or not. So it gets the threads of two cores."""
 
     def cap():
         resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
