@@ -31,7 +31,7 @@ write_dictionary() {
         grep -oE '[A-Za-z][A-Za-z0-9_.-]{1,50}' | sort -u | sed 's/.*/"&"/'
 }
 
-failed=0 TIMEFORMAT='%0U'
+failed=0 TIMEFORMAT='%0U+%0S'
 for target in ${FUZZ_TARGETS:-$(ls tests/fuzz/seeds)}; do
     mkdir -p "$out/corpus/$target" "$out/findings"
     log=$out/corpus/$target.log
@@ -40,7 +40,7 @@ for target in ${FUZZ_TARGETS:-$(ls tests/fuzz/seeds)}; do
         -max_len=4096 -timeout=25 -detect_leaks=0 -rss_limit_mb=2048 -malloc_limit_mb=300 \
         "-dict=$out/corpus/$target.dict" "-artifact_prefix=$out/findings/$target-" \
         "$out/corpus/$target" "tests/fuzz/seeds/$target" >"$log" 2>&1; } 2>&1); then
-        sed -nE "s/^#([0-9]+)\s+DONE +cov: ([0-9]+).*/$target: \1 runs, \2 edges, $cpu CPU seconds/p" "$log"
+        sed -nE "s/^#([0-9]+)\s+DONE +cov: ([0-9]+).*/$target: \1 runs, \2 edges, $((cpu)) CPU seconds/p" "$log"
     else
         grep -v '^#[0-9]' "$log" | tail -n 60 >&2
         echo "error: $target has a finding; see $log" >&2
