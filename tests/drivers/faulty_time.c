@@ -4,6 +4,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdatomic.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -32,6 +33,8 @@ __attribute__((constructor)) static void attach(void) {
     control = mapped;
     close(fd);
 }
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 
 EXPORT int clock_gettime(clockid_t clock, struct timespec *out) {
     int result = (int)syscall(SYS_clock_gettime, clock, out);
@@ -69,7 +72,9 @@ EXPORT int open(const char *path, int flags, ...) {
     va_start(rest, flags);
     mode_t mode = flags & O_CREAT || (flags & O_TMPFILE) == O_TMPFILE ? va_arg(rest, mode_t) : 0;
     va_end(rest);
-    if (control->opens_left > 0 && strstr(path, control->pattern) && --control->opens_left == 0)
-        raise(SIGSTOP);
+    bool counts = control->opens_left > 0 && strstr(path, control->pattern);
+    if (counts && atomic_fetch_sub(&control->opens_left, 1) == 1) raise(SIGSTOP);
     return openat(AT_FDCWD, path, flags, mode);
 }
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

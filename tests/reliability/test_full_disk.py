@@ -120,11 +120,12 @@ def test_expiry_works_on_a_full_disk_and_lets_the_sync_go_on(source, disk):
     job.finish(running)
 
 
-def test_a_sql_job_fails_with_the_cause_and_resumes(source, disk, thorough):
+@pytest.mark.thorough
+def test_a_sql_job_fails_with_the_cause_and_resumes(source, disk):
     r = seeded(13)
     job = Query(Bank(source, r, ddl_every=40))
     with job.bank:
-        for _ in range(25 if thorough else 1):
+        for _ in range(25):
             running = job.start()
             disk.fill(r.choice([0, r.randrange(10), r.randrange(100)]))
             log = running.wait(1)
