@@ -28,6 +28,7 @@ find_package(PkgConfig REQUIRED)
 pkg_check_modules(LIBS REQUIRED IMPORTED_TARGET jansson libzstd zlib libpcre2-8 libcrypto libssl
   libcurl expat)
 pkg_check_modules(EDIT REQUIRED IMPORTED_TARGET libedit)
+pkg_check_modules(HTTPD REQUIRED IMPORTED_TARGET libmicrohttpd)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 find_library(GSSAPI gssapi_krb5 REQUIRED)
 find_library(SNAPPY snappy REQUIRED)
@@ -57,7 +58,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Fuzz)
 endif()
 
 file(GLOB_RECURSE CORE_SOURCES CONFIGURE_DEPENDS src/*.c src/*.cc)
-file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS src/cli/*.c)
+file(GLOB_RECURSE CLI_SOURCES CONFIGURE_DEPENDS src/server/*.c src/cli/*.c)
 file(GLOB LIBRARY_SOURCES CONFIGURE_DEPENDS src/api/library/*.c)
 list(REMOVE_ITEM CORE_SOURCES ${CLI_SOURCES} ${LIBRARY_SOURCES})
 
@@ -73,7 +74,7 @@ target_link_options(silt_core PUBLIC LINKER:--as-needed)
 
 add_executable(silt ${CLI_SOURCES})
 target_compile_options(silt PRIVATE ${WARNINGS})
-target_link_libraries(silt PRIVATE silt_core PkgConfig::EDIT)
+target_link_libraries(silt PRIVATE silt_core PkgConfig::EDIT PkgConfig::HTTPD)
 
 # The whole archive is linked so that an internal name that clashes with a public one is an error.
 set(EXPORTS ${PROJECT_SOURCE_DIR}/src/api/library/exports.map)

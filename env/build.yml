@@ -24,6 +24,7 @@ dependencies:
   - libcurl=8.23.0
   - expat=2.8.5
   - libedit=3.1.20260512
+  - libmicrohttpd=1.0.10
   - tmux=3.6a
   - cmocka=2.0.1
   - tzdata=2026c
@@ -31,4 +32,5 @@ dependencies:
   - pytest=9.1.1
   - pytest-xdist=3.8.0
   - pymysql=1.2.0
+  - prometheus_client=0.26.0
   - cryptography=50.0.2

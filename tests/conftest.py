@@ -6,10 +6,11 @@ from pathlib import Path
 
 import pytest
 
-pytest.register_assert_rewrite("harness", "stream_harness", "sync_harness")
+pytest.register_assert_rewrite("harness", "serve_harness", "stream_harness", "sync_harness")
 
 import races  # noqa: E402
 from harness import ENVIRONMENT, Lake  # noqa: E402
+from serve_harness import Service  # noqa: E402
 from store_harness import SERVERS, STORES  # noqa: E402
 from stream_harness import Streams  # noqa: E402
 from sync_harness import VERSIONS, Source  # noqa: E402
@@ -70,6 +71,14 @@ def no_races(tmp_path_factory, monkeypatch):
 @pytest.fixture
 def lake(tmp_path):
     return Lake(tmp_path / "warehouse")
+
+
+@pytest.fixture
+def service(lake, tmp_path):
+    with Service(lake, tmp_path) as service:
+        yield service
+        if service.running.process.poll() is None:
+            service.running.stop()  # so that sanitizers have their say
 
 
 @pytest.fixture

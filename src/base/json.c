@@ -1,5 +1,7 @@
 #include "base/json.h"
 
+#include "base/utf8.h"
+
 silt_status silt_json_parse(silt_slice text, json_t **out, silt_error *err) {
     json_error_t problem;
     SILT_AUTO(json_t) json = json_loadb(text.data, text.size, 0, &problem);
@@ -70,4 +72,15 @@ json_t *silt_json_of_options(const silt_options *options) {
         if (json_object_set_new(object, option->key, json_string(option->value)) != 0) return NULL;
     }
     return SILT_TAKE(object);
+}
+
+json_t *silt_json_of_text(const char *text) {
+    if (!text) return json_null();
+    silt_slice all = silt_slice_of(text);
+    SILT_LOCAL(silt_buf) valid = {0};
+    for (size_t at = 0; at < all.size;) {
+        int32_t c = silt_utf8_next(all, &at);
+        silt_utf8_add(&valid, c < 0 ? 0xFFFD : (uint32_t)c);
+    }
+    return json_string(silt_buf_text(&valid));
 }

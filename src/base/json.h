@@ -27,3 +27,6 @@ SILT_CHECKED silt_status silt_json_to_options(const json_t *object, silt_options
 /* NULL if a text is not UTF-8. */
 json_t *silt_json_of_strings(const silt_strings *strings);
 json_t *silt_json_of_options(const silt_options *options);
+
+/* For a message or a name, which may hold any bytes: bad ones become U+FFFD, and NULL null. */
+json_t *silt_json_of_text(const char *text);

@@ -14,4 +14,15 @@ void silt_log_set_sink(silt_log_sink *sink, void *context);
 /* Drops lines below this level from now on, and gives the level that held before. */
 silt_log_level silt_log_set_threshold(silt_log_level level);
 
+/* Hears the lines of one job or statement, before the sink does. */
+typedef struct {
+    silt_log_sink *hear; /* or NULL; from any of its threads at once */
+    void *context;
+    const char *label; /* or NULL; the sink gets it before each line */
+    bool is_alone;     /* the sink gets nothing */
+} silt_log_listener;
+
+/* For this thread, and those that it starts from now on; NULL for none. Gives the one before. */
+const silt_log_listener *silt_log_listen(const silt_log_listener *listener);
+
 void silt_log(silt_log_level level, const char *format, ...) SILT_PRINTF(2, 3);

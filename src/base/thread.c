@@ -1,5 +1,7 @@
 #include "base/thread.h"
 
+#include "base/log.h"
+
 #include <sched.h>
 #include <signal.h>
 #include <sys/queue.h>
@@ -29,12 +31,14 @@ locale_t silt_plain_locale(void) {
 typedef struct {
     void *(*run)(void *);
     void *argument;
+    const silt_log_listener *listener;
 } thread_work;
 
 static void *begin(void *argument) {
     thread_work given = *(thread_work *)argument;
     free(argument);
     uselocale(silt_plain_locale());
+    silt_log_listen(given.listener);
     return given.run(given.argument);
 }
 
@@ -43,7 +47,8 @@ static void *begin(void *argument) {
 
 pthread_t silt_thread_start(const char *name, void *(*run)(void *), void *argument) {
     thread_work *given = SILT_NEW(thread_work);
-    *given = (thread_work){run, argument};
+    *given = (thread_work){run, argument, silt_log_listen(NULL)};
+    silt_log_listen(given->listener);
     sigset_t all, before;
     sigfillset(&all);
     pthread_sigmask(SIG_SETMASK, &all, &before);

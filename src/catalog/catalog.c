@@ -7,6 +7,7 @@
 #include "base/utf8.h"
 #include "catalog/stepwise.h"
 #include "catalog/trash.h"
+#include "store/overlay.h"
 
 #define DATABASE_SUFFIX ".db"
 #define TABLE_DEFAULT_PREFIX "table-default."
@@ -60,6 +61,10 @@ void silt_catalog_free(silt_catalog *catalog) {
 
 silt_store *silt_catalog_store(const silt_catalog *catalog) {
     return catalog->store;
+}
+
+void silt_catalog_shield(silt_catalog *catalog) {
+    catalog->store = silt_overlay_store_new(catalog->store);
 }
 
 /* Paimon uses names as directory names unescaped, so these cannot be represented. */

@@ -17,6 +17,9 @@ SILT_DEFINE_AUTO(silt_catalog);
 
 silt_store *silt_catalog_store(const silt_catalog *catalog);
 
+/* Before any other use: from now on, what is written stays in memory. */
+void silt_catalog_shield(silt_catalog *catalog);
+
 /* The directory of a table or, with NULL, of the database; as silt_store_location spells it. */
 SILT_FRESH char *silt_catalog_location(const silt_catalog *catalog, const char *database,
                                        const char *table);

@@ -3,6 +3,7 @@
 
 #include "base/suggest.h"
 #include "cli/cli.h"
+#include "cli/serve.h"
 #include "cli/sql.h"
 #include "cli/sync.h"
 #include "sql/duck/api.h"
@@ -27,6 +28,7 @@ static const struct {
     {"verify", silt_cli_verify, "Compare a warehouse with MySQL, and repair it"},
     {"reread", silt_cli_reread, "Have a sync read a table again"},
     {"sql", silt_cli_sql, "Run Flink SQL on a warehouse"},
+    {"serve", silt_cli_serve, "Host jobs, a SQL gateway and a web console"},
     {"version", print_version, "Print the version"},
 };
 

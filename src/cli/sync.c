@@ -14,6 +14,7 @@ enum { MAX_COPY_THREADS = 32 };
 
 void silt_sync_command_clear(silt_sync_command *command) {
     free(command->url_database);
+    silt_listen_flags_clear(&command->metrics);
     silt_mysql_config_clear(&command->mysql);
     silt_options_clear(&command->catalog_options);
     silt_target_clear(&command->target);
@@ -50,6 +51,8 @@ silt_status silt_sync_command_check(const silt_sync_command *command, silt_error
         return silt_fail_cure(err, SILT_EUSAGE, "name the source first, and then the warehouse",
                               "the warehouse is a MySQL URL");
     }
+    if (!command->metrics.address && (command->metrics.token_file || command->metrics.hosts.count))
+        return silt_fail(err, SILT_EUSAGE, "--token-file and --allow-host are for --metrics");
     const char *patterns[] = {command->mysql.tables,
                               command->mysql.excluded_tables,
                               command->mysql.included_databases,
@@ -76,6 +79,27 @@ static silt_status open_source(void *context, silt_source **out, silt_error *err
     return SILT_OK;
 }
 
+static void watch(void *meter, silt_meter_depth depth, silt_watched_jobs *out) {
+    silt_watched_job job = {.name = silt_strdup("sync"), .is_running = true};
+    silt_meter_read(meter, depth, &job.figures);
+    SILT_PUSH(out, job);
+}
+
+static silt_status run_watched(silt_sync_command *command, silt_job_options options,
+                               silt_error *err) {
+    SILT_AUTO(silt_meter) meter = options.meter = silt_meter_new();
+    silt_monitor monitor = {watch, meter};
+    SILT_AUTO(silt_http_server) server = NULL;
+    SILT_TRY(silt_cli_listen(&command->metrics, &server, err));
+    SILT_TRY(silt_http_server_start(server, &(silt_router){silt_monitor_routes, &monitor}, 1, err));
+    silt_log(SILT_LOG_INFO, "serving metrics at %s/metrics", silt_http_server_url(server));
+    const silt_log_listener *before =
+        silt_log_listen(&(silt_log_listener){.hear = silt_meter_hear, .context = meter});
+    silt_status status = silt_job_run(&command->target, &options, err);
+    silt_log_listen(before);
+    return status;
+}
+
 silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
     silt_sync_display display;
     silt_job_options options = {.once = command->once,
@@ -96,7 +120,8 @@ silt_status silt_sync_command_run(silt_sync_command *command, silt_error *err) {
         options.interval_ms = REMOTE_INTERVAL_MS;
     }
     silt_sync_display_start(&display);
-    SILT_TRY(silt_job_run(&command->target, &options, err));
+    SILT_TRY(command->metrics.address ? run_watched(command, options, err)
+                                      : silt_job_run(&command->target, &options, err));
     silt_cli_set_status_line(NULL);
     silt_log(SILT_LOG_INFO, "%s",
              silt_cli_stop_requested() ? "stopped; the same command resumes from here"

@@ -1,7 +1,7 @@
 /* What `silt sync` and Paimon's actions share: they are two ways to describe one job. */
 #pragma once
 
-#include "cli/cli.h"
+#include "cli/serve.h"
 #include "job/job.h"
 #include "source/mysql/config.h"
 
@@ -13,6 +13,7 @@ typedef struct {
     const char *interval, *memory, *copy_threads, *copy_rate; /* or NULL */
     bool once, rereads_wait;
     char *url_database;
+    silt_listen_flags metrics;
 } silt_sync_command;
 
 void silt_sync_command_clear(silt_sync_command *command);
@@ -32,7 +33,10 @@ SILT_CHECKED silt_status silt_sync_command_run(silt_sync_command *command, silt_
     {"copy-rate", 0, "ROWS", "Copy at most this many rows a second", \
      .value = &(command).copy_rate}, \
     {"approve-rereads", 0, NULL, "A table that must be read again waits for 'silt reread'", \
-     .is_on = &(command).rereads_wait}
+     .is_on = &(command).rereads_wait}, \
+    {"metrics", 0, "HOST:PORT", "Serve /metrics for Prometheus, and /health", \
+     .value = &(command).metrics.address}, \
+    SILT_ACCESS_FLAGS((command).metrics)
 
 #define SILT_MIRROR_FLAGS(flags) \
     {"tables", 0, "REGEX", "Only the tables whose whole name matches", .value = &(flags).tables}, \

@@ -79,7 +79,18 @@ static silt_status write_report(job *self, bool is_running, silt_error *err) {
     return silt_report_write(store, self->name, &report, err);
 }
 
+static void tell_meter(const job *self) {
+    silt_meter *meter = self->options->meter;
+    if (!meter) return;
+    const silt_feed *feed = self->routes.context.feed;
+    silt_meter_set_lag(meter, feed ? silt_feed_lag_ms(feed) : -1);
+    silt_meter_set_waiting(meter, self->lost_at_ms || self->lacks_space);
+    if (!self->routes.source) return;
+    SILT_EACH(sink, &self->routes.sinks) silt_sink_tell_progress(*sink);
+}
+
 static void observe(job *self) {
+    tell_meter(self);
     silt_feed *feed = self->routes.context.feed;
     silt_job_progress *progress = &self->progress;
     *progress = (silt_job_progress){.changes = progress->changes,
@@ -205,6 +216,8 @@ static silt_status take(job *self, const silt_event *event, silt_error *err) {
     /* A table that is in no report looks abandoned, and 'silt verify --repair' would take it. */
     if (is_new && has_inlet(self, event->stream)) SILT_TRY(write_report(self, true, err));
     if (event->kind == SILT_EVENT_ROWS) {
+        const silt_sink *sink = silt_inlet_sink(self->routes.inlets.items[event->stream]);
+        silt_meter_add_rows(self->options->meter, silt_sink_name(sink), event->rows->rows);
         if (!event->is_copied) self->progress.changes += (int64_t)event->rows->rows;
     } else if (event->kind == SILT_EVENT_CHECKPOINT) {
         self->checkpoints++;
@@ -271,6 +284,7 @@ static silt_status back_off(job *self, silt_error *err) {
         silt_log(SILT_LOG_WARN, "%s; trying again", err->message);
     }
     note_error(self, err);
+    silt_meter_count_error(self->options->meter);
     SILT_TRY(let_go(self, err));
     self->back_off_ms =
         SILT_MIN(SILT_MAX(2 * self->back_off_ms, FIRST_BACK_OFF_MS), MAX_BACK_OFF_MS);
@@ -354,6 +368,7 @@ static silt_status start_over(job *self, silt_error *err) {
     self->lacks_space |= lacks_space;
     self->must_reopen = false;
     note_error(self, err);
+    silt_meter_count_error(self->options->meter);
     silt_feed_free(SILT_TAKE(self->routes.context.feed));
     silt_routes_close(&self->routes);
     silt_error ignored;
@@ -372,18 +387,36 @@ static silt_status explain(job *self, silt_status status, silt_error *err) {
     return status;
 }
 
-silt_status silt_job_open(const silt_target *target, const silt_job_options *options,
-                          silt_job **out, silt_error *err) {
-    SILT_AUTO(silt_job) self = SILT_NEW(silt_job);
+static job *job_new(const silt_target *target, const silt_job_options *options) {
+    job *self = SILT_NEW(silt_job);
     self->options = options;
     self->routes.context = (silt_sink_context){
         .target = target,
         .job = self->name,
+        .meter = options->meter,
         .group = silt_write_group_new(options->write_memory ? options->write_memory
                                                             : SILT_DEFAULT_WRITE_MEMORY),
         .save_every_ms =
             SILT_MIN(options->interval_ms * COMMITS_PER_SAVED_COPY, MAX_UNSAVED_COPY_MS)};
+    silt_write_group_set_meter(self->routes.context.group, options->meter);
     self->clock_offset_ms = silt_wall_ms() - silt_steady_ms();
+    return self;
+}
+
+silt_status silt_job_prepare(const silt_target *target, const silt_job_options *options,
+                             silt_error *err) {
+    SILT_AUTO(silt_job) self = job_new(target, options);
+    silt_source *source = NULL;
+    SILT_TRY(options->open_source(options->source_config, &source, err));
+    SILT_TRY(silt_routes_attach(&self->routes, source, err));
+    SILT_EACH(sink, &self->routes.sinks) SILT_TRY_ON(*sink, silt_sink_create(*sink, err), err);
+    tell_meter(self);
+    return SILT_OK;
+}
+
+silt_status silt_job_open(const silt_target *target, const silt_job_options *options,
+                          silt_job **out, silt_error *err) {
+    SILT_AUTO(silt_job) self = job_new(target, options);
     SILT_TRY(explain(self, start(self, err), err));
     *out = SILT_TAKE(self);
     return SILT_OK;

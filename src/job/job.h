@@ -2,6 +2,7 @@
  * thread; the calling thread routes, writes and commits. */
 #pragma once
 
+#include "base/meter.h"
 #include "job/target.h"
 #include "source/source.h"
 
@@ -22,6 +23,7 @@ typedef struct {
     bool rereads_wait;    /* a table that has to be read again waits for a request */
     bool rereads_all;     /* every table is read again at the start, whatever its state */
     size_t write_memory;  /* 0 for the default */
+    silt_meter *meter;    /* or NULL */
 
     /* The job opens its source anew whenever that has been unavailable. */
     silt_status (*open_source)(void *config, silt_source **out, silt_error *err);
@@ -36,8 +38,12 @@ typedef struct {
 SILT_CHECKED silt_status silt_job_run(const silt_target *target, const silt_job_options *options,
                                       silt_error *err);
 
-/* The same in two steps, which may be on different threads. The first connects, and creates and
- * claims the tables. The target and the options outlive the job. */
+/* Connects, makes every check, and creates the tables that are missing. It claims none. */
+SILT_CHECKED silt_status silt_job_prepare(const silt_target *target,
+                                          const silt_job_options *options, silt_error *err);
+
+/* The same as silt_job_run in two steps, which may be on different threads. The first connects, and
+ * creates and claims the tables. The target and the options outlive the job. */
 typedef struct silt_job silt_job;
 
 SILT_CHECKED silt_status silt_job_open(const silt_target *target, const silt_job_options *options,

@@ -5,7 +5,6 @@
 
 #include "base/hash.h"
 #include "base/log.h"
-#include "column/text.h"
 
 enum { REPORT_VERSION = 1 };
 
@@ -14,6 +13,13 @@ static const char *const phase_names[] = {"starting",  "copying", "catching up",
 
 const char *silt_stream_phase_name(silt_stream_phase phase) {
     return phase_names[phase];
+}
+
+int silt_stream_urgency(silt_stream_phase phase) {
+    static const int ranks[] = {
+        [SILT_STREAM_GONE] = 0,        [SILT_STREAM_FOLLOWING] = 1, [SILT_STREAM_STARTING] = 2,
+        [SILT_STREAM_CATCHING_UP] = 3, [SILT_STREAM_COPYING] = 4,   [SILT_STREAM_WAITING] = 5};
+    return ranks[phase];
 }
 
 void silt_report_clear(silt_report *report) {
@@ -81,10 +87,7 @@ silt_status silt_report_read(silt_store *store, const char *job, silt_report *ou
 
 /* A message may quote any bytes, and may have been cut in the middle of a character. */
 static json_t *message_to_json(const char *message) {
-    if (!message) return NULL;
-    SILT_LOCAL(silt_buf) quoted = {0};
-    silt_print_json_string(silt_slice_of(message), &quoted);
-    return json_loadb(quoted.data, quoted.size, JSON_DECODE_ANY, NULL);
+    return message ? silt_json_of_text(message) : NULL;
 }
 
 silt_status silt_report_write(silt_store *store, const char *job, const silt_report *report,

@@ -23,6 +23,7 @@ typedef enum {
 } silt_stream_phase;
 
 const char *silt_stream_phase_name(silt_stream_phase phase);
+int silt_stream_urgency(silt_stream_phase phase); /* how much it needs attention */
 
 typedef struct {
     const char *source;           /* see silt_stream_name */

@@ -19,6 +19,7 @@ typedef struct {
     const silt_target *target;
     const char *job;
     silt_write_group *group;
+    silt_meter *meter;     /* or NULL */
     silt_feed *feed;       /* of the current run of the source */
     int64_t save_every_ms; /* how often a copy is saved */
 } silt_sink_context;
@@ -37,6 +38,9 @@ SILT_CHECKED silt_status silt_sink_check_compatible(const silt_target *target,
 /* The inlet is the sink's. */
 SILT_CHECKED silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *shape,
                                           silt_inlet **out, silt_error *err);
+
+/* Creates the table, unless it exists. */
+SILT_CHECKED silt_status silt_sink_create(silt_sink *sink, silt_error *err);
 
 /* Creates the table if need be, and takes it from any earlier run. Again, it does nothing. */
 SILT_CHECKED silt_status silt_sink_claim(silt_sink *sink, silt_error *err);
@@ -84,6 +88,8 @@ SILT_CHECKED silt_status silt_sink_finish(silt_sink *sink, bool finish_compactio
 
 /* Adds each of its streams, those that this run lacks too. */
 void silt_sink_report(const silt_sink *sink, silt_report *report);
+
+void silt_sink_tell_progress(const silt_sink *sink); /* to the meter */
 
 silt_sink *silt_inlet_sink(const silt_inlet *inlet);
 const silt_stream_state *silt_inlet_state(const silt_inlet *inlet);

@@ -1,7 +1,6 @@
 #include "job/status.h"
 
 #include "base/clock.h"
-#include "column/text.h"
 #include "job/look.h"
 #include "job/request.h"
 #include "job/roster.h"
@@ -29,14 +28,6 @@ static void survey_clear(survey *self) {
     silt_roster_clear(&self->roster);
     silt_requests_clear(&self->requests);
     silt_map_clear(&self->owners);
-}
-
-/* Names of directories, and so messages, may hold any bytes. */
-static json_t *text_or_null(const char *text) {
-    if (!text) return json_null();
-    SILT_LOCAL(silt_buf) quoted = {0};
-    silt_print_json_string(silt_slice_of(text), &quoted);
-    return json_loadb(quoted.data, quoted.size, JSON_DECODE_ANY, NULL);
 }
 
 static json_t *number_if(bool is_known, int64_t number) {
@@ -109,13 +100,6 @@ typedef struct {
     silt_stream_report whole; /* of the source that most needs attention; the counts of all */
 } summary;
 
-static int urgency(silt_stream_phase phase) {
-    static const int ranks[] = {
-        [SILT_STREAM_GONE] = 0,        [SILT_STREAM_FOLLOWING] = 1, [SILT_STREAM_STARTING] = 2,
-        [SILT_STREAM_CATCHING_UP] = 3, [SILT_STREAM_COPYING] = 4,   [SILT_STREAM_WAITING] = 5};
-    return ranks[phase];
-}
-
 static bool is_copying(silt_stream_phase phase) {
     return phase == SILT_STREAM_COPYING || phase == SILT_STREAM_CATCHING_UP;
 }
@@ -134,9 +118,10 @@ static void describe_stream(const summary *self, const silt_stream_report *strea
                        ? json_pack("{sI sI}", "rows", (json_int_t)stream->copied_rows, "estimate",
                                    (json_int_t)stream->row_estimate)
                        : json_null();
-    json_object_update_new(
-        out, json_pack("{ss so so sO?}", "phase", phase_name(self, stream->phase), "reason",
-                       text_or_null(stream->reason), "copy", copy, "position", stream->position));
+    json_object_update_new(out,
+                           json_pack("{ss so so sO?}", "phase", phase_name(self, stream->phase),
+                                     "reason", silt_json_of_text(stream->reason), "copy", copy,
+                                     "position", stream->position));
 }
 
 /* The position is the lake's, which the commits know better than a report may. */
@@ -151,7 +136,9 @@ static void add_source(const survey *all, summary *self, const char *name) {
     silt_stream_report *whole = &self->whole;
     bool is_first = json_array_size(self->sources) == 0;
     json_array_append_new(self->sources, json);
-    int order = is_first ? 1 : SILT_ORDER(urgency(stream.phase), urgency(whole->phase));
+    int order =
+        is_first ? 1
+                 : SILT_ORDER(silt_stream_urgency(stream.phase), silt_stream_urgency(whole->phase));
     if (order > 0 || (order == 0 && stream.reason && !whole->reason)) {
         whole->phase = stream.phase;
         whole->reason = stream.reason;
@@ -177,7 +164,8 @@ static void add_sources(const survey *all, summary *self) {
 
 static json_t *describe_error(const char *message, int64_t time_ms) {
     if (!message) return json_null();
-    return json_pack("{so sI}", "message", text_or_null(message), "time_ms", (json_int_t)time_ms);
+    return json_pack("{so sI}", "message", silt_json_of_text(message), "time_ms",
+                     (json_int_t)time_ms);
 }
 
 static json_t *error_of(const silt_known_job *job) {
@@ -209,8 +197,8 @@ static json_t *describe_table(survey *self, const char *database, const char *ta
     add_sources(self, &about);
     if (about.job) silt_map_mark(&self->owners, about.job->name);
 
-    json_t *json =
-        json_pack("{so so}", "database", text_or_null(database), "table", text_or_null(table));
+    json_t *json = json_pack("{so so}", "database", silt_json_of_text(database), "table",
+                             silt_json_of_text(table));
     describe_stream(&about, &about.whole, json);
     if (!is_readable || !json_array_size(about.sources)) {
         json_object_set_new(json, "phase", json_string(is_readable ? "not synced" : "unreadable"));
@@ -228,7 +216,7 @@ static json_t *describe_table(survey *self, const char *database, const char *ta
                   number_if(is_readable, has.bytes), "last_commit", commit, "last_error",
                   is_readable ? error_of(about.job) : describe_error(flaw.message, silt_wall_ms()),
                   "reread_requested", is_requested(self, database, table), "job",
-                  text_or_null(about.job ? about.job->name : NULL), "sources", about.sources));
+                  silt_json_of_text(about.job ? about.job->name : NULL), "sources", about.sources));
     return json;
 }
 
@@ -237,7 +225,7 @@ static json_t *describe_job(const silt_known_job *job) {
     bool is_its_own = job->state != SILT_JOB_STARTING;
     return json_pack(
         "{ss ss so so so so so so}", "name", job->name, "state", silt_job_state_name(job->state),
-        "host", text_or_null(is_its_own ? report->host : NULL), "pid",
+        "host", silt_json_of_text(is_its_own ? report->host : NULL), "pid",
         number_if(is_its_own && report->pid, report->pid), "reported_ms",
         number_if(report->time_ms, report->time_ms), "lag_ms", lag_of(job), "commit_ms",
         report->commit_ms > 0 ? json_real(report->commit_ms) : json_null(), "last_error",

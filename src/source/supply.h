@@ -62,6 +62,11 @@ struct silt_supply {
     silt_status (*acknowledge)(silt_supply *self, const json_t *position, silt_error *err);
     void (*destroy)(silt_supply *self);
 
+    /* Or NULL. What a start without a position would refuse, without starting. */
+    silt_status (*check)(silt_supply *self, silt_error *err);
+    /* Or NULL. How long ago the change that is being read was made; 0 if none is. */
+    int64_t (*lag_ms)(const silt_supply *self);
+
     const silt_type *row;
     silt_change_mode mode;
     /* SILT_RETRACTS as stored, but a row may replace its key's with no -U before it. Where that

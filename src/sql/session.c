@@ -21,6 +21,15 @@ silt_status silt_session_open(const char *warehouse, const silt_options *options
     return SILT_OK;
 }
 
+silt_session *silt_session_new_hosted(silt_host *host) {
+    silt_session *session = NULL;
+    silt_error err;
+    silt_status status = silt_session_open(NULL, NULL, &session, &err);
+    SILT_ASSERT(status == SILT_OK);
+    session->host = host;
+    return session;
+}
+
 void silt_session_free(silt_session *session) {
     if (!session) return;
     silt_background_free(session->jobs);
@@ -36,6 +45,7 @@ void silt_session_free(silt_session *session) {
     SILT_VEC_CLEAR(&session->leases);
     silt_strings_clear(&session->secrets);
     silt_strings_clear(&session->warned);
+    silt_strings_clear(&session->used_catalogs);
     SILT_EACH(catalog, &session->catalogs) silt_named_catalog_clear(catalog);
     SILT_VEC_CLEAR(&session->catalogs);
     free(session->catalog);
@@ -188,6 +198,14 @@ silt_status silt_session_execute(silt_session *session, silt_script *script, sil
     silt_statement *statement = NULL;
     SILT_TRY(silt_sql_parse(script, &arena, &statement, err));
     if (!statement) return SILT_OK;
+    silt_session_borrow_catalogs(session);
+    silt_strings_clear(&session->used_catalogs);
+    session->uses_before = session->uses;
+    if (session->host && session->host->hosting == SILT_FOR_A_JOB) {
+        /* What it creates or replaces was made when it was submitted. */
+        statement->if_not_exists = true;
+        statement->replaces = statement->must_exist = false;
+    }
     *out = (silt_result){.kind = SILT_RESULT_DONE,
                          .at = statement->at,
                          .zone = session->settings.zone,
@@ -195,6 +213,7 @@ silt_status silt_session_execute(silt_session *session, silt_script *script, sil
     silt_execution x = {
         .session = session,
         .statement = statement,
+        .text = {script->text.data + statement->at, script->offset - statement->at},
         .arena = &arena,
         .environment = environment_of(session, script->text),
         .result = out,

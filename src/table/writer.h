@@ -4,6 +4,7 @@
  * compacted on background threads. After any error a writer can only be freed. */
 #pragma once
 
+#include "base/meter.h"
 #include "column/batch.h"
 #include "table/scan.h"
 
@@ -14,6 +15,7 @@ typedef struct silt_write_group silt_write_group;
 #define SILT_DEFAULT_WRITE_MEMORY (192 * SILT_MIB)
 
 SILT_FRESH silt_write_group *silt_write_group_new(size_t memory_bytes);
+void silt_write_group_set_meter(silt_write_group *group, silt_meter *meter); /* for its commits */
 void silt_write_group_free(silt_write_group *group);
 SILT_DEFINE_AUTO(silt_write_group);
 

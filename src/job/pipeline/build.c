@@ -53,6 +53,7 @@ static silt_status write_rows(silt_operator *self, size_t side, const silt_batch
     (void)side;
     silt_branch *branch = (silt_branch *)self;
     silt_status status = branch->outlet->write(branch->outlet, rows, err);
+    silt_meter_add_rows(branch->pipeline->options.meter, branch->name, rows->rows);
     if (status != SILT_OK && branch->name) silt_error_wrap(err, "cannot write %s", branch->name);
     return status;
 }
@@ -185,6 +186,12 @@ silt_status silt_pipeline_start(silt_pipeline *pipeline, silt_error *err) {
     }
     share_intakes(pipeline);
     SILT_EACH(intake, &pipeline->intakes) SILT_TRY(start_intake(*intake, err));
+    /* Dropped state is gone from now on, whenever the first rows come. */
+    SILT_EACH(branch, &pipeline->branches) {
+        bool is_saved = false;
+        if ((*branch)->has_news)
+            SILT_TRY(silt_branch_commit(*branch, SILT_GOES_ON, &is_saved, err));
+    }
     pipeline->started_at_ms = silt_steady_ms();
     pipeline->checkpoint_at_ms = pipeline->started_at_ms + pipeline->options.interval_ms;
     return SILT_OK;

@@ -6,6 +6,7 @@
  * between two branches' commits. Branches that start at one position share a supply. */
 #pragma once
 
+#include "base/meter.h"
 #include "job/keyed/keyed.h"
 #include "job/keyed/row.h"
 #include "job/outlet.h"
@@ -17,6 +18,7 @@ typedef struct {
     const char *name; /* NULL for a job that saves nothing */
     bool resumes;
     int64_t interval_ms, min_pause_ms, state_ttl_ms, state_bytes, idle_after_ms;
+    silt_meter *meter; /* or NULL */
 } silt_pipeline_options;
 
 typedef struct silt_pipeline silt_pipeline;

@@ -65,6 +65,7 @@ silt_status silt_branch_restore(silt_branch *branch, silt_error *err) {
     SILT_TRY_CTX(outlet->claim(outlet, pipeline->name, &text, err), err, "cannot write %s",
                  branch->name);
     if (text && pipeline->options.resumes) SILT_TRY(read_record(branch, text, &record, err));
+    branch->has_news = text && !pipeline->options.resumes;
     silt_status status = silt_saver_open(&branch->state, outlet->store, outlet->directory,
                                          json_object_get(record, "files"), err);
     if (status != SILT_OK) {

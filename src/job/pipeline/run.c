@@ -219,6 +219,16 @@ static void rest(silt_pipeline *pipeline, bool stops) {
     silt_sleep_ms(pipeline->pause_ms);
 }
 
+static void tell_lag(const silt_pipeline *pipeline) {
+    int64_t lag_ms = -1;
+    SILT_EACH(intake, &pipeline->intakes) {
+        const silt_supply *supply = (*intake)->supply;
+        int64_t own_ms = supply->lag_ms ? supply->lag_ms(supply) : -1;
+        lag_ms = SILT_MAX(lag_ms, own_ms);
+    }
+    silt_meter_set_lag(pipeline->options.meter, lag_ms);
+}
+
 silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_ended,
                                silt_error *err) {
     int64_t now_ms = silt_steady_ms();
@@ -229,6 +239,7 @@ silt_status silt_pipeline_step(silt_pipeline *pipeline, bool stops, bool *has_en
     bool has_worked = false, is_done = false;
     SILT_TRY(poll_all(pipeline, is_due && !is_copying(pipeline), &has_worked, err));
     SILT_TRY(settle(pipeline, false, &is_done, err));
+    if (pipeline->options.meter) tell_lag(pipeline);
 
     /* A LIMIT is done wherever its supplies are, and will give nothing more after a restart. */
     if (is_done || (is_due && all_at_marks(pipeline))) {

@@ -314,7 +314,8 @@ silt_status silt_sink_attach(silt_sink *sink, size_t stream, const silt_stream *
     return status;
 }
 
-static silt_status create_table(silt_sink *sink, silt_error *err) {
+silt_status silt_sink_create(silt_sink *sink, silt_error *err) {
+    if (sink->table) return SILT_OK;
     silt_catalog *catalog = sink->target->catalog;
     SILT_LOCAL(silt_schema) definition = {0};
     define_table(sink, &definition);
@@ -328,7 +329,7 @@ static silt_status create_table(silt_sink *sink, silt_error *err) {
 
 silt_status silt_sink_claim(silt_sink *sink, silt_error *err) {
     if (sink->writer) return SILT_OK;
-    SILT_TRY(sink->table ? silt_table_refresh(sink->table, err) : create_table(sink, err));
+    SILT_TRY(sink->table ? silt_table_refresh(sink->table, err) : silt_sink_create(sink, err));
     SILT_LOCAL(silt_evolution) plan = {0};
     plan_options(sink, &plan);
     if (plan.steps.count)
@@ -348,4 +349,19 @@ silt_status silt_sink_reset(silt_sink *sink, silt_error *err) {
     if (sink->table) return adopt(sink, sink->committed_state, sink->has_rows, err);
     silt_table_state_clear(&sink->state);
     return SILT_OK;
+}
+
+void silt_sink_tell_progress(const silt_sink *sink) {
+    silt_table_progress progress = {0};
+    silt_stream_phase phase = SILT_STREAM_GONE;
+    SILT_EACH(each, &sink->inlets) {
+        const silt_inlet *inlet = *each;
+        if (silt_stream_urgency(inlet->phase) > silt_stream_urgency(phase)) phase = inlet->phase;
+        if (inlet->phase != SILT_STREAM_COPYING && inlet->phase != SILT_STREAM_CATCHING_UP)
+            continue;
+        progress.copied_rows += inlet->copied_rows;
+        progress.row_estimate += inlet->row_estimate;
+    }
+    progress.phase = silt_stream_phase_name(phase);
+    silt_meter_set_progress(sink->context->meter, sink->name, progress);
 }

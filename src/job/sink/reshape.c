@@ -4,15 +4,20 @@
 #include "table/layout.h"
 
 static void log_step(const silt_sink *sink, const silt_alteration *step) {
+    SILT_LOCAL(silt_buf) line = {0};
+    silt_buf_printf(&line, "%s: the column '%s' is ", sink->name, step->name ? step->name : "");
     if (step->kind == SILT_ADD_COLUMN || step->kind == SILT_RETYPE_COLUMN) {
-        silt_log(SILT_LOG_INFO, "%s: the column '%s' is %s %s", sink->name, step->name,
-                 step->kind == SILT_ADD_COLUMN ? "added, as" : "now", silt_type_name(step->type));
+        silt_buf_printf(&line, "%s %s", step->kind == SILT_ADD_COLUMN ? "added, as" : "now",
+                        silt_type_name(step->type));
     } else if (step->kind == SILT_RENAME_COLUMN) {
-        silt_log(SILT_LOG_INFO, "%s: the column '%s' is now '%s'", sink->name, step->name,
-                 step->text);
+        silt_buf_printf(&line, "now '%s'", step->text);
     } else if (step->kind == SILT_DROP_COLUMN) {
-        silt_log(SILT_LOG_INFO, "%s: the column '%s' is dropped", sink->name, step->name);
+        silt_buf_add_text(&line, "dropped");
+    } else {
+        return;
     }
+    silt_log(SILT_LOG_INFO, "%s", silt_buf_text(&line));
+    silt_meter_add_news(sink->context->meter, SILT_NEWS_SCHEMA, silt_buf_text(&line));
 }
 
 typedef struct {
@@ -164,6 +169,9 @@ static void log_key(const silt_sink *sink, const silt_strings *key) {
     silt_log(SILT_LOG_WARN,
              "%s is rebuilt with the primary key (%s): its key or a type cannot change otherwise",
              sink->name, silt_buf_text(&names));
+    SILT_AUTO_FREE char *news =
+        silt_sprintf("%s: the primary key is now (%s)", sink->name, silt_buf_text(&names));
+    silt_meter_add_news(sink->context->meter, SILT_NEWS_SCHEMA, news);
 }
 
 static silt_status draft_with_new_key(silt_inlet *inlet, silt_error *err) {

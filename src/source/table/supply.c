@@ -1,5 +1,6 @@
 #include "source/table/supply.h"
 
+#include "base/clock.h"
 #include "base/log.h"
 #include "source/table/changes.h"
 #include "source/table/cursor.h"
@@ -163,6 +164,12 @@ static silt_status advance(table_supply *self, silt_step *out, silt_error *err) 
     return SILT_OK;
 }
 
+static int64_t lag_ms(const silt_supply *supply) {
+    const silt_changes *changes = &((const table_supply *)supply)->changes;
+    if (!changes->snapshot.id || changes->is_whole) return 0;
+    return SILT_MAX(silt_wall_ms() - changes->snapshot.time_ms, 0);
+}
+
 static silt_status poll_table(silt_supply *supply, silt_step *out, silt_error *err) {
     table_supply *self = (table_supply *)supply;
     silt_status status = advance(self, out, err);
@@ -250,6 +257,7 @@ silt_status silt_table_supply_open(silt_table *table, silt_view view, silt_suppl
     table_supply *self = SILT_NEW(table_supply);
     *self = (table_supply){.supply = {.start = start,
                                       .poll = poll_table,
+                                      .lag_ms = lag_ms,
                                       .acknowledge = acknowledge,
                                       .destroy = destroy,
                                       .row = silt_table_supply_row(table, view),

@@ -40,6 +40,11 @@ silt_status silt_run_call(silt_execution *x, silt_error *err) {
     silt_invocation call = {.x = x, .catalog = path.catalog};
     SILT_TRY(find_procedure(path.table, &call.procedure, err));
     SILT_TRY(silt_invocation_bind(&call, err));
+    if (silt_session_is_dry(x->session)) {
+        SILT_AUTO(silt_table) table = NULL;
+        bool is_every_table = strcmp(silt_invocation_table_path(&call).table, "*") == 0;
+        return is_every_table ? SILT_OK : silt_invocation_open(&call, NULL, &table, err);
+    }
     return call.procedure->run(&call, err);
 }
 

@@ -18,15 +18,25 @@ static silt_suggestion nearest(const char *typed, const silt_strings *names) {
     return near;
 }
 
+void silt_session_note_catalog(silt_session *session, const char *name) {
+    if (silt_strings_find(&session->used_catalogs, name) < 0)
+        silt_strings_add(&session->used_catalogs, name);
+}
+
 silt_status silt_session_find_catalog(silt_session *session, const char *name,
                                       const silt_named_catalog **out, silt_error *err) {
     silt_suggestion near = {.typed = name};
     SILT_EACH(catalog, &session->catalogs) {
         *out = catalog;
-        if (strcmp(catalog->name, name) == 0) return SILT_OK;
+        if (strcmp(catalog->name, name) == 0) {
+            silt_session_note_catalog(session, name);
+            return catalog->flaw ? silt_error_copy(err, catalog->flaw) : SILT_OK;
+        }
         silt_suggestion_offer(&near, catalog->name);
     }
+    *out = NULL;
     silt_error_format(err, SILT_ENOTFOUND, "there is no catalog `%s`", name);
+    if (session->host) return missing(near, "SHOW CATALOGS lists those that exist", err);
     return missing(near, "a catalog lasts for one session: CREATE CATALOG it first", err);
 }
 
@@ -223,5 +233,15 @@ silt_status silt_run_use_database(silt_execution *x, silt_error *err) {
         SILT_TRY(silt_session_list_mysql(x->session, catalog->name, path.database, &tables, err));
     }
     use(x->session, catalog, path.database);
+    return SILT_OK;
+}
+
+silt_status silt_session_use(silt_session *session, const char *name, const char *database,
+                             silt_error *err) {
+    const silt_named_catalog *catalog = NULL;
+    silt_session_borrow_catalogs(session);
+    SILT_TRY(database ? silt_session_find_database(session, name, database, &catalog, err)
+                      : silt_session_find_catalog(session, name, &catalog, err));
+    use(session, catalog, database ? database : catalog->default_database);
     return SILT_OK;
 }

@@ -14,6 +14,7 @@ void silt_named_catalog_clear(silt_named_catalog *catalog) {
     free(catalog->name);
     free(catalog->default_database);
     free(catalog->comment);
+    free(catalog->flaw);
     silt_catalog_free(catalog->paimon);
     silt_options_clear(&catalog->options);
     SILT_EACH(database, &catalog->databases) silt_memory_database_clear(database);
@@ -58,8 +59,9 @@ silt_status silt_session_add_catalog(silt_session *session, const char *name, co
     return SILT_OK;
 }
 
-static silt_status open_paimon(silt_session *session, const char *database,
-                               silt_named_catalog *catalog, silt_error *err) {
+/* Asks nothing of its store. */
+static silt_status open_paimon(silt_session *session, silt_named_catalog *catalog,
+                               silt_error *err) {
     SILT_EACH(option, &catalog->options) {
         if (!silt_starts_with(option->key, "table-default.")) continue;
         SILT_TRY(silt_option_check_storable(option->key, option->value, err));
@@ -75,6 +77,12 @@ static silt_status open_paimon(silt_session *session, const char *database,
     silt_options_remove(&options, "warehouse");
     silt_options_remove(&options, "default-database");
     SILT_TRY(silt_catalog_open(warehouse, &options, &catalog->paimon, err));
+    if (silt_session_is_dry(session)) silt_catalog_shield(catalog->paimon);
+    return SILT_OK;
+}
+
+static silt_status make_default_database(const silt_named_catalog *catalog, const char *database,
+                                         silt_error *err) {
     bool exists = false;
     SILT_TRY(silt_catalog_has_database(catalog->paimon, database, &exists, err));
     if (exists) return SILT_OK;
@@ -84,14 +92,14 @@ static silt_status open_paimon(silt_session *session, const char *database,
     return SILT_OK;
 }
 
-static silt_status open_catalog(silt_session *session, const char *database,
-                                silt_named_catalog *catalog, silt_error *err) {
+static silt_status open_catalog(silt_session *session, silt_named_catalog *catalog,
+                                silt_error *err) {
     const char *type = silt_options_get(&catalog->options, "type");
     if (!type) {
         return silt_fail_cure(err, SILT_EINVALID, example, "the catalog needs the option 'type'");
     }
     if (silt_slice_is_word(silt_slice_of(type), "paimon")) {
-        return open_paimon(session, database, catalog, err);
+        return open_paimon(session, catalog, err);
     }
     catalog->is_mysql = silt_slice_is_word(silt_slice_of(type), "mysql");
     if (catalog->is_mysql) {
@@ -109,19 +117,61 @@ static silt_status open_catalog(silt_session *session, const char *database,
     return SILT_OK;
 }
 
+static const char *default_database_of(const silt_named_catalog *catalog) {
+    const char *database = silt_options_get(&catalog->options, "default-database");
+    return database ? database : SILT_DEFAULT_DATABASE;
+}
+
+void silt_session_add_hosted_catalog(silt_session *session,
+                                     const silt_catalog_definition *definition) {
+    SILT_EACH(own, &session->catalogs) {
+        if (strcmp(own->name, definition->name) == 0) return;
+    }
+    silt_named_catalog catalog = {.comment = silt_strdup(definition->comment), .is_hosted = true};
+    silt_options_set_all(&catalog.options, &definition->options);
+    silt_error flaw;
+    if (open_catalog(session, &catalog, &flaw) != SILT_OK) {
+        silt_error_wrap(&flaw, "the catalog `%s`", definition->name);
+        *(catalog.flaw = SILT_NEW(silt_error)) = flaw;
+    }
+    add(session, definition->name, default_database_of(&catalog), &catalog);
+}
+
+/* A host's catalog lasts, so a script that creates it has to work a second time. */
+static silt_status check_same(silt_session *session, const silt_named_catalog *old,
+                              const silt_options *written, silt_error *err) {
+    SILT_LOCAL(silt_options) ours = {0};
+    SILT_LOCAL(silt_options) theirs = {0};
+    if (!old->is_hosted)
+        return silt_fail(err, SILT_EEXISTS, "the catalog `%s` exists already", old->name);
+    SILT_TRY(silt_session_fill_secrets(session, written, &ours, err));
+    SILT_TRY(silt_session_fill_secrets(session, &old->options, &theirs, err));
+    bool is_same = ours.count == theirs.count;
+    SILT_EACH(option, &ours)
+        is_same &= silt_same_text(silt_options_get(&theirs, option->key), option->value);
+    if (is_same) return SILT_OK;
+    return silt_fail_cure(err, SILT_EEXISTS, "choose another name, or DROP CATALOG that one",
+                          "the catalog `%s` exists already, with other options", old->name);
+}
+
 silt_status silt_run_create_catalog(silt_execution *x, silt_error *err) {
+    silt_session *session = x->session;
     const char *name = x->statement->name.items[0].text;
     const silt_named_catalog *existing = NULL;
-    if (silt_session_find_catalog(x->session, name, &existing, err) == SILT_OK) {
-        if (x->statement->if_not_exists) return SILT_OK;
-        return silt_fail(err, SILT_EEXISTS, "the catalog `%s` exists already", name);
-    }
+    (void)!silt_session_find_catalog(session, name, &existing, err);
+    if (existing && x->statement->if_not_exists) return SILT_OK;
     SILT_LOCAL(silt_named_catalog) catalog = {.comment = silt_strdup(x->statement->comment)};
     SILT_TRY(silt_execution_options(x, &catalog.options, err));
-    const char *database = silt_options_get(&catalog.options, "default-database");
-    if (!database) database = SILT_DEFAULT_DATABASE;
-    SILT_TRY(open_catalog(x->session, database, &catalog, err));
-    add(x->session, name, database, &catalog);
+    if (existing) return check_same(session, existing, &catalog.options, err);
+    const char *database = default_database_of(&catalog);
+    SILT_TRY(open_catalog(session, &catalog, err));
+    if (catalog.paimon) SILT_TRY(make_default_database(&catalog, database, err));
+    if (silt_session_submits(session) && session->host->keep_catalog &&
+        !silt_named_catalog_is_in_memory(&catalog)) {
+        silt_catalog_definition kept = {(char *)name, catalog.comment, catalog.options};
+        return session->host->keep_catalog(session->host, &kept, err);
+    }
+    add(session, name, database, &catalog);
     return SILT_OK;
 }
 

@@ -29,7 +29,8 @@ static silt_status pass_over(silt_execution *x, const char *table, silt_names qu
     if (!x->statement->query || !x->session->settings.streaming) return SILT_OK;
     silt_job_settings settings;
     SILT_TRY(silt_job_settings_read(&x->session->options, &settings, err));
-    if (settings.name) return fill(x, queried, err);
+    const silt_host *host = x->session->host; /* which names the jobs of a script that it deploys */
+    if (settings.name || (host && host->hosting != SILT_FOR_A_USER)) return fill(x, queried, err);
     silt_log(SILT_LOG_WARN,
              "`%s` exists, so no job starts; with a 'pipeline.name' its job would resume", table);
     return SILT_OK;

@@ -1,6 +1,5 @@
 /* DESCRIBE and SHOW COLUMNS, with Flink's columns. */
 #include "sql/statement/definitions.h"
-#include "sql/statement/jobs.h"
 
 static const silt_type *description_schema(const silt_definition *table) {
     const silt_type *text = silt_type_of(SILT_VARCHAR);
@@ -74,21 +73,6 @@ silt_status silt_run_describe(silt_execution *x, silt_error *err) {
         silt_batch_end_row(rows, SILT_INSERT);
     }
     silt_execution_give(x, rows);
-    return SILT_OK;
-}
-
-/* The job's row of SHOW JOBS. */
-silt_status silt_run_describe_job(silt_execution *x, silt_error *err) {
-    const char *id = x->statement->name.items[0].text;
-    silt_job_info job;
-    SILT_TRY(silt_background_find(x->session->jobs, id, &job, err));
-    uint32_t row = 0;
-    while (silt_background_describe(x->session->jobs, row, &job) && strcmp(job.id, id) != 0) row++;
-    SILT_TRY(silt_run_show_jobs(x, err));
-    SILT_AUTO(silt_iter) all = SILT_TAKE(x->result->rows);
-    SILT_AUTO(silt_batch) rows = NULL;
-    SILT_TRY(all->next(all, &rows, err));
-    silt_execution_give(x, silt_batch_take(rows, &row, 1));
     return SILT_OK;
 }
 

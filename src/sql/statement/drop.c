@@ -165,11 +165,13 @@ silt_status silt_run_drop_catalog(silt_execution *x, silt_error *err) {
     const char *name = x->statement->name.items[0].text;
     const silt_named_catalog *catalog = NULL;
     silt_status status = silt_session_find_catalog(session, name, &catalog, err);
-    if (status != SILT_OK) return silt_execution_excuse(x, status);
+    if (!catalog) return silt_execution_excuse(x, status); /* one with a flaw can be dropped */
     if (strcmp(name, session->catalog) == 0) {
         return silt_fail_cure(err, SILT_EINVALID, "USE CATALOG another first",
                               "the catalog `%s` is in use", name);
     }
+    if (catalog->is_hosted && silt_session_submits(session))
+        SILT_TRY(session->host->drop_catalog(session->host, name, err));
     silt_named_catalog *place = silt_session_own_catalog(session, catalog);
     drop_objects(session, name, NULL);
     silt_session_retire_catalog(session, place);

@@ -81,10 +81,17 @@ silt_status silt_execution_insert(silt_execution *x, silt_buf *explanation, silt
     bool is_streaming = x->session->settings.streaming;
     SILT_LOCAL(silt_inserts) inserts = {0};
     SILT_TRY(silt_inserts_plan(x, is_streaming, &inserts, err));
+    SILT_LOCAL(silt_buf) unread = {0};
+    if (silt_session_is_dry(x->session)) {
+        SILT_EACH(insert, &inserts) SILT_TRY(silt_execution_check_sources(x, insert->plan, err));
+        if (!explanation && is_streaming && needs_job(&inserts)) x->result->kind = SILT_RESULT_JOB;
+        if (!explanation) explanation = &unread;
+    }
     if (is_streaming && needs_job(&inserts)) {
         silt_status status = silt_stream_insert(x, &inserts, explanation, err);
         bool is_refused = status == SILT_EUNSUPPORTED && x->at == SILT_LOCATED;
         if (!is_refused || !all_bounded(&inserts)) return status;
+        x->result->kind = SILT_RESULT_DONE;
         silt_inserts_clear(&inserts);
         SILT_TRY(silt_inserts_plan(x, false, &inserts, err));
     }

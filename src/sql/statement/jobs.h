@@ -34,3 +34,8 @@ SILT_CHECKED silt_status silt_execution_start_job(silt_execution *x, const char 
 
 /* EXPLAIN of a query, an INSERT or a statement set, which is `x`'s statement. Runs nothing. */
 SILT_CHECKED silt_status silt_execution_explain(silt_execution *x, silt_buf *out, silt_error *err);
+
+/* Until it has ended. A statement that is cancelled stops waiting, and with `stops` it stops the
+ * job first. */
+SILT_CHECKED silt_status silt_execution_await_job(silt_execution *x, const char *id, bool stops,
+                                                  silt_error *err);

@@ -1,5 +1,6 @@
 /* A Paimon table that is declared outside its catalog, by the 'path' of its directory. */
 #include "sql/statement/definitions.h"
+#include "store/overlay.h"
 
 static void release_store(void *store) {
     silt_store_free(store);
@@ -61,6 +62,7 @@ static silt_status open_store(silt_session *session, silt_object *object,
     if (object->store) return SILT_OK;
     if (slash) slash[1] = 0;
     SILT_TRY(silt_store_open(slash ? path : ".", options, &object->store, err));
+    if (silt_session_is_dry(session)) object->store = silt_overlay_store_new(object->store);
     SILT_PUSH(&session->leases, (silt_lease){release_store, object->store});
     return SILT_OK;
 }

@@ -17,9 +17,11 @@ silt_object *silt_session_object_of(const silt_session *session, silt_table_path
     return NULL;
 }
 
-silt_object *silt_session_object(const silt_session *session, silt_table_path path) {
-    silt_object *temporary = silt_session_object_of(session, path, true);
-    return temporary ? temporary : silt_session_object_of(session, path, false);
+silt_object *silt_session_object(silt_session *session, silt_table_path path) {
+    silt_object *object = silt_session_object_of(session, path, true);
+    if (!object) object = silt_session_object_of(session, path, false);
+    if (object) object->used_at = ++session->uses;
+    return object;
 }
 
 void silt_session_put_object(silt_session *session, silt_table_path path, bool is_temporary,

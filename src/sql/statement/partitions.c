@@ -108,7 +108,7 @@ static silt_status empty(silt_table *table, const silt_batch *partitions, silt_e
 silt_status silt_run_truncate(silt_execution *x, silt_error *err) {
     SILT_AUTO(silt_table) table = NULL;
     SILT_TRY(silt_execution_open_target(x, NULL, &table, err));
-    return empty(table, NULL, err);
+    return silt_session_is_dry(x->session) ? SILT_OK : empty(table, NULL, err);
 }
 
 silt_status silt_run_drop_partitions(silt_execution *x, silt_error *err) {
@@ -132,5 +132,5 @@ silt_status silt_run_drop_partitions(silt_execution *x, silt_error *err) {
                               "SHOW PARTITIONS lists them, and DROP IF EXISTS passes over this one",
                               "the table %s has no such partition", silt_table_name(table));
     }
-    return dropped->rows ? empty(table, dropped, err) : SILT_OK;
+    return dropped->rows && !silt_session_is_dry(x->session) ? empty(table, dropped, err) : SILT_OK;
 }

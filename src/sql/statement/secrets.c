@@ -57,15 +57,18 @@ static void remember(silt_strings *secrets, const char *value) {
     }
 }
 
-static silt_status add_secret(silt_strings *secrets, silt_slice name, silt_buf *out,
-                              silt_error *err) {
+static silt_status add_secret(silt_host *host, silt_strings *secrets, silt_slice name,
+                              silt_buf *out, silt_error *err) {
     SILT_AUTO_FREE char *variable = silt_sprintf("SILT_SECRET_%.*s", SILT_SLICE_ARGS(name));
     for (char *c = variable; *c; c++) *c = (char)toupper((unsigned char)*c);
-    const char *value = getenv(variable);
+    SILT_AUTO_FREE char *kept =
+        host ? host->find_secret(host, variable + strlen("SILT_SECRET_")) : NULL;
+    const char *value = kept ? kept : getenv(variable);
     if (!value) {
         silt_error_format(err, SILT_EINVALID, "the secret `%.*s` is not set",
                           SILT_SLICE_ARGS(name));
-        silt_error_cure(err, "set the environment variable %s before Silt starts", variable);
+        silt_error_cure(err, "%sset the environment variable %s before Silt starts",
+                        host ? "add it to the service's secrets, or " : "", variable);
         return SILT_EINVALID;
     }
     remember(secrets, value);
@@ -73,8 +76,8 @@ static silt_status add_secret(silt_strings *secrets, silt_slice name, silt_buf *
     return SILT_OK;
 }
 
-silt_status silt_fill_secrets(const char *text, silt_strings *secrets, silt_buf *out,
-                              silt_error *err) {
+static silt_status fill(silt_host *host, const char *text, silt_strings *secrets, silt_buf *out,
+                        silt_error *err) {
     for (const char *start = NULL; (start = strstr(text, REFERENCE));) {
         silt_buf_add(out, text, (size_t)(start - text));
         silt_slice name = {start + strlen(REFERENCE), 0};
@@ -82,18 +85,23 @@ silt_status silt_fill_secrets(const char *text, silt_strings *secrets, silt_buf 
         if (!name.size || name.data[name.size] != '}') {
             return silt_fail(err, SILT_EINVALID, "a secret is written as " REFERENCE "NAME}");
         }
-        SILT_TRY(add_secret(secrets, name, out, err));
+        SILT_TRY(add_secret(host, secrets, name, out, err));
         text = name.data + name.size + 1;
     }
     silt_buf_add_text(out, text);
     return SILT_OK;
 }
 
+silt_status silt_fill_secrets(const char *text, silt_strings *secrets, silt_buf *out,
+                              silt_error *err) {
+    return fill(NULL, text, secrets, out, err);
+}
+
 silt_status silt_session_fill_secrets(silt_session *session, const silt_options *written,
                                       silt_options *out, silt_error *err) {
     SILT_EACH(option, written) {
         SILT_LOCAL(silt_buf) value = {0};
-        SILT_TRY_CTX(silt_fill_secrets(option->value, &session->secrets, &value, err), err,
+        SILT_TRY_CTX(fill(session->host, option->value, &session->secrets, &value, err), err,
                      "the option '%s'", option->key);
         silt_options_set(out, option->key, silt_buf_text(&value));
     }

@@ -50,6 +50,7 @@ silt_status silt_execution_select(silt_execution *x, silt_buf *explanation, silt
     bool is_streaming = x->session->settings.streaming;
     SILT_AUTO(silt_plan) plan = NULL;
     SILT_TRY(silt_execution_plan(x, query, NULL, is_streaming, &plan, err));
+    if (silt_session_is_dry(x->session)) SILT_TRY(silt_execution_check_sources(x, plan, err));
     if (!explanation) {
         x->result->kind = SILT_RESULT_ROWS;
         x->result->is_stream = is_streaming;
@@ -68,7 +69,8 @@ silt_status silt_execution_select(silt_execution *x, silt_buf *explanation, silt
 }
 
 silt_status silt_run_select(silt_execution *x, silt_error *err) {
-    return silt_execution_select(x, NULL, err);
+    SILT_LOCAL(silt_buf) unread = {0};
+    return silt_execution_select(x, silt_session_is_dry(x->session) ? &unread : NULL, err);
 }
 
 silt_status silt_execution_explain(silt_execution *x, silt_buf *out, silt_error *err) {

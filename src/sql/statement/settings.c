@@ -106,6 +106,16 @@ void silt_session_table_options(const silt_session *session, silt_table_path pat
     }
 }
 
+bool silt_setting_matters(const char *key) {
+    for (size_t i = 0; i < SILT_COUNT(honoured); i++) {
+        if (strcmp(key, honoured[i].key) == 0) return true;
+    }
+    for (const char *const *known = silt_job_setting_keys; *known; known++) {
+        if (strcmp(key, *known) == 0) return true;
+    }
+    return silt_option_matters(key) || silt_starts_with(key, TABLE_PREFIX);
+}
+
 static void warn_unless_table_option(const char *key) {
     const char *dot = strchr(key, '.');
     for (int names = 0; dot && names < 3; names++) dot = strchr(dot + 1, '.');
@@ -124,15 +134,11 @@ static void warn_unless_honoured(const char *key) {
         warn_unless_table_option(key);
         return;
     }
+    if (silt_setting_matters(key)) return;
     silt_suggestion near = {.typed = key};
-    for (size_t i = 0; i < SILT_COUNT(honoured); i++) {
-        if (strcmp(key, honoured[i].key) == 0) return;
-        silt_suggestion_offer(&near, honoured[i].key);
-    }
-    for (const char *const *known = silt_job_setting_keys; *known; known++) {
-        if (strcmp(key, *known) == 0) return;
+    for (size_t i = 0; i < SILT_COUNT(honoured); i++) silt_suggestion_offer(&near, honoured[i].key);
+    for (const char *const *known = silt_job_setting_keys; *known; known++)
         silt_suggestion_offer(&near, *known);
-    }
     for (size_t i = 0; i < silt_option_spec_count; i++) {
         silt_suggestion_offer(&near, silt_option_specs[i].key);
     }
@@ -195,6 +201,23 @@ static silt_status change(silt_session *session, const char *key, const char *va
     silt_options_clear(&session->options);
     silt_options_set_all(&session->options, &options);
     return SILT_OK;
+}
+
+silt_status silt_session_configure(silt_session *session, const silt_options *settings,
+                                   silt_error *err) {
+    SILT_LOCAL(silt_options) options = {0};
+    silt_options_set_all(&options, &session->options);
+    silt_options_set_all(&options, settings);
+    silt_job_settings checked;
+    SILT_TRY(silt_job_settings_read(&options, &checked, err));
+    SILT_TRY(silt_settings_read(&options, &session->settings, err));
+    silt_options_set_all(&session->options, settings);
+    silt_options_set_all(&session->initial, settings);
+    return SILT_OK;
+}
+
+const silt_options *silt_session_options(const silt_session *session) {
+    return &session->options;
 }
 
 silt_status silt_run_set(silt_execution *x, silt_error *err) {

@@ -27,14 +27,13 @@ static void print_comment(const char *comment, silt_buf *out) {
     if (comment && *comment) print_string("\nCOMMENT ", comment, out);
 }
 
-static void print_option(bool is_first, const char *key, const char *value, silt_buf *out) {
+static void print_option(bool is_first, const char *key, const char *value, bool hides,
+                         silt_buf *out) {
     print_string(is_first ? "\nWITH (\n  " : ",\n  ", key, out);
-    print_string(" = ", silt_option_shown(key, value), out);
+    print_string(" = ", hides ? silt_option_shown(key, value) : value, out);
 }
 
-static void print_head(const silt_execution *x, const char *kind, silt_table_path path,
-                       silt_buf *out) {
-    bool is_temporary = silt_session_object_of(x->session, path, true) != NULL;
+static void print_head(bool is_temporary, const char *kind, silt_table_path path, silt_buf *out) {
     silt_buf_printf(out, "CREATE %s%s", is_temporary ? "TEMPORARY " : "", kind);
     print_name(" ", path.catalog, out);
     print_name(".", path.database, out);
@@ -70,6 +69,17 @@ static void print_elements(silt_arena *arena, const silt_definition *table, silt
     silt_buf_add_text(out, "\n)");
 }
 
+static void print_table(silt_arena *arena, const silt_definition *table, bool hides,
+                        silt_buf *out) {
+    print_elements(arena, table, out);
+    print_comment(table->comment, out);
+    print_names("\nPARTITIONED BY (", &table->partition_keys, ")", out);
+    SILT_EACH(option, &table->options) {
+        print_option(option == table->options.items, option->key, option->value, hides, out);
+    }
+    if (table->options.count) silt_buf_add_text(out, "\n)");
+}
+
 silt_status silt_run_show_create_table(silt_execution *x, silt_error *err) {
     silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
     silt_definition table = {0};
@@ -79,14 +89,8 @@ silt_status silt_run_show_create_table(silt_execution *x, silt_error *err) {
                               "`%s` is a view, not a table", path.table);
     }
     SILT_LOCAL(silt_buf) sql = {0};
-    print_head(x, "TABLE", path, &sql);
-    print_elements(x->arena, &table, &sql);
-    print_comment(table.comment, &sql);
-    print_names("\nPARTITIONED BY (", &table.partition_keys, ")", &sql);
-    SILT_EACH(option, &table.options) {
-        print_option(option == table.options.items, option->key, option->value, &sql);
-    }
-    if (table.options.count) silt_buf_add_text(&sql, "\n)");
+    print_head(silt_session_object_of(x->session, path, true) != NULL, "TABLE", path, &sql);
+    print_table(x->arena, &table, true, &sql);
     silt_execution_give_text(x, silt_buf_text(&sql));
     return SILT_OK;
 }
@@ -128,26 +132,46 @@ static silt_status print_query(silt_arena *arena, const char *query, silt_buf *o
     return SILT_OK;
 }
 
+silt_status silt_print_object(silt_arena *arena, const silt_object *object, bool hides,
+                              silt_buf *out, silt_error *err) {
+    const silt_definition *view = &object->definition;
+    if (view->connector) {
+        return silt_fail(err, SILT_EINVALID, "the view `%s` has no query: a program supplies it",
+                         object->path.table);
+    }
+    print_head(object->is_temporary, view->query ? "VIEW" : "TABLE", object->path, out);
+    if (!view->query) {
+        print_table(arena, &object->definition, hides, out);
+        return SILT_OK;
+    }
+    SILT_EACH(column, &view->columns) {
+        print_name(column == view->columns.items ? " (\n  " : ",\n  ", column->name.text, out);
+    }
+    silt_buf_add_text(out, "\n)");
+    print_comment(view->comment, out);
+    silt_buf_add_text(out, "\nAS ");
+    if (hides) return print_query(arena, as_utf8(arena, view->query), out, err);
+    silt_buf_add_text(out, as_utf8(arena, view->query));
+    return SILT_OK;
+}
+
 silt_status silt_run_show_create_view(silt_execution *x, silt_error *err) {
     silt_table_path path = silt_environment_path(&x->environment, &x->statement->name);
     silt_object *object = NULL;
     SILT_TRY(silt_session_find_view(x->session, path, &object, err));
-    const silt_definition *view = &object->definition;
-    if (!view->query) {
-        return silt_fail(err, SILT_EINVALID, "the view `%s` has no query: a program supplies it",
-                         path.table);
-    }
     SILT_LOCAL(silt_buf) sql = {0};
-    print_head(x, "VIEW", path, &sql);
-    SILT_EACH(column, &view->columns) {
-        print_name(column == view->columns.items ? " (\n  " : ",\n  ", column->name.text, &sql);
-    }
-    silt_buf_add_text(&sql, "\n)");
-    print_comment(view->comment, &sql);
-    silt_buf_add_text(&sql, "\nAS ");
-    SILT_TRY(print_query(x->arena, as_utf8(x->arena, view->query), &sql, err));
+    SILT_TRY(silt_print_object(x->arena, object, true, &sql, err));
     silt_execution_give_text(x, silt_buf_text(&sql));
     return SILT_OK;
+}
+
+void silt_print_catalog(const silt_named_catalog *catalog, bool hides, silt_buf *out) {
+    print_name("CREATE CATALOG ", catalog->name, out);
+    print_comment(catalog->comment, out);
+    SILT_EACH(option, &catalog->options) {
+        print_option(option == catalog->options.items, option->key, option->value, hides, out);
+    }
+    silt_buf_add_text(out, "\n)");
 }
 
 silt_status silt_run_show_create_catalog(silt_execution *x, silt_error *err) {
@@ -155,12 +179,7 @@ silt_status silt_run_show_create_catalog(silt_execution *x, silt_error *err) {
     SILT_TRY(
         silt_session_find_catalog(x->session, x->statement->name.items[0].text, &catalog, err));
     SILT_LOCAL(silt_buf) sql = {0};
-    print_name("CREATE CATALOG ", catalog->name, &sql);
-    print_comment(catalog->comment, &sql);
-    SILT_EACH(option, &catalog->options) {
-        print_option(option == catalog->options.items, option->key, option->value, &sql);
-    }
-    silt_buf_add_text(&sql, "\n)");
+    silt_print_catalog(catalog, true, &sql);
     silt_execution_give_text(x, silt_buf_text(&sql));
     return SILT_OK;
 }

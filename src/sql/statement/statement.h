@@ -4,8 +4,8 @@
 #include "base/suggest.h"
 #include "catalog/catalog.h"
 #include "sql/duck/query.h"
+#include "sql/host.h"
 #include "sql/plan/named.h"
-#include "sql/session.h"
 #include "table/config.h"
 
 #define SILT_BUILT_IN_CATALOG "default_catalog"
@@ -23,13 +23,15 @@ typedef struct {
     char *default_database; /* which counts as existing even before it is first written to */
     silt_catalog *paimon;   /* NULL for a catalog in memory, and for one of MySQL */
     bool is_mysql;
+    bool is_hosted;   /* the host keeps it */
+    silt_error *flaw; /* or NULL; why such a catalog could not be opened */
     char *comment;
     silt_options options;                     /* as they were written */
     SILT_VEC(silt_memory_database) databases; /* of a catalog in memory */
 } silt_named_catalog;
 
 static inline bool silt_named_catalog_is_in_memory(const silt_named_catalog *catalog) {
-    return !catalog->paimon && !catalog->is_mysql;
+    return !catalog->paimon && !catalog->is_mysql && !catalog->is_hosted;
 }
 
 void silt_named_catalog_clear(silt_named_catalog *catalog);
@@ -49,6 +51,7 @@ typedef struct {
     silt_definition definition;
     silt_arena arena;  /* which holds those */
     silt_store *store; /* of a Paimon table with a 'path', once opened; the session owns it */
+    int64_t used_at;   /* by the session's count of uses */
 } silt_object;
 
 /* An INSERT after BEGIN STATEMENT SET, with its offset in the script that it came from. */
@@ -86,12 +89,28 @@ struct silt_session {
     silt_strings warned;         /* the settings that are known to have no effect */
     bool is_in_set;
     SILT_VEC(silt_pending_insert) pending;
+
+    silt_host *host; /* or NULL */
+    int64_t edition; /* of its catalogs */
+    /* What the running statement has looked up. */
+    int64_t uses, uses_before;
+    silt_strings used_catalogs;
 };
+
+static inline bool silt_session_is_dry(const silt_session *session) {
+    return session->host && session->host->hosting == SILT_FOR_VALIDATING;
+}
+
+/* Whether its jobs and catalogs go to its host. */
+static inline bool silt_session_submits(const silt_session *session) {
+    return session->host && session->host->hosting <= SILT_FOR_DEPLOYING;
+}
 
 /* One statement's run. */
 typedef struct {
     silt_session *session;
     const silt_statement *statement;
+    silt_slice text;   /* as it was written */
     silt_arena *arena; /* the statement's tree is in it */
     silt_environment environment;
     silt_result *result;
@@ -128,6 +147,10 @@ void silt_session_add_built_in_catalog(silt_session *session);
 SILT_CHECKED silt_status silt_session_add_catalog(silt_session *session, const char *name,
                                                   const char *warehouse,
                                                   const silt_options *options, silt_error *err);
+
+void silt_session_add_hosted_catalog(silt_session *session,
+                                     const silt_catalog_definition *definition);
+void silt_session_note_catalog(silt_session *session, const char *name); /* as used */
 
 /* These say what is missing, and suggest a near name. */
 SILT_CHECKED silt_status silt_session_find_catalog(silt_session *session, const char *name,
@@ -174,7 +197,7 @@ void silt_session_retire_catalog(silt_session *session, silt_named_catalog *cata
 /* objects.c */
 
 /* What hides any Paimon table of this name: a temporary object before a permanent one, or NULL. */
-silt_object *silt_session_object(const silt_session *session, silt_table_path path);
+silt_object *silt_session_object(silt_session *session, silt_table_path path);
 silt_object *silt_session_object_of(const silt_session *session, silt_table_path path,
                                     bool is_temporary);
 
@@ -220,7 +243,6 @@ SILT_CHECKED silt_status silt_execution_check_storable(silt_execution *x,
                                                        silt_error *err);
 
 const char *silt_option_shown(const char *key, const char *value); /* stars for a password */
-void silt_session_hide_secrets(const silt_session *session, silt_error *err);
 
 /* writers.c */
 
@@ -236,6 +258,19 @@ SILT_CHECKED silt_status silt_session_check_unwritten(silt_session *session, sil
 /* Fails, and stops none, if one of them writes elsewhere too. */
 SILT_CHECKED silt_status silt_session_stop_writers(silt_session *session, silt_catalog *catalog,
                                                    silt_table_path path, silt_error *err);
+
+/* hosted.c */
+
+/* Before a statement: takes the host's catalogs, if they have changed. */
+void silt_session_borrow_catalogs(silt_session *session);
+
+/* In place of starting its job, which has passed its checks. */
+SILT_CHECKED silt_status silt_execution_submit(silt_execution *x, const char *name, bool is_sync,
+                                               silt_error *err);
+
+/* Connects to each source of a plan, and reads nothing. */
+SILT_CHECKED silt_status silt_execution_check_sources(silt_execution *x, const silt_plan *plan,
+                                                      silt_error *err);
 
 /* statement_set.c */
 
@@ -308,6 +343,8 @@ silt_statement_fn silt_run_set, silt_run_reset;
 SILT_CHECKED silt_status silt_settings_read(const silt_options *options, silt_settings *out,
                                             silt_error *err);
 
+bool silt_setting_matters(const char *key);
+
 /* Adds the table options that SET has given for all tables, then those for this one. */
 void silt_session_table_options(const silt_session *session, silt_table_path path,
                                 silt_options *out);
@@ -318,6 +355,11 @@ silt_statement_fn silt_run_show_catalogs, silt_run_show_databases, silt_run_show
     silt_run_show_current, silt_run_show_views, silt_run_show_functions, silt_run_show_extensions,
     silt_run_show_create_table, silt_run_show_create_view, silt_run_show_create_catalog,
     silt_run_describe, silt_run_describe_catalog, silt_run_describe_database, silt_run_describe_job;
+
+/* The statements that make these again, with stars for passwords if it `hides` them. */
+void silt_print_catalog(const silt_named_catalog *catalog, bool hides, silt_buf *out);
+SILT_CHECKED silt_status silt_print_object(silt_arena *arena, const silt_object *object, bool hides,
+                                           silt_buf *out, silt_error *err);
 
 /* Makes the result these rows, which it takes. */
 void silt_execution_give(silt_execution *x, silt_batch *rows);

@@ -62,7 +62,10 @@ silt_status silt_run_end_set(silt_execution *x, silt_error *err) {
     }
     silt_statement set = {.kind = SILT_SQL_STATEMENT_SET, .at = x->at};
     silt_status status = SILT_OK;
+    SILT_LOCAL(silt_buf) text = {0};
+    silt_buf_add_text(&text, "BEGIN STATEMENT SET;\n");
     SILT_EACH(insert, &x->session->pending) {
+        silt_buf_printf(&text, "%s\n;\n", insert->text); /* it may end in a comment */
         silt_statement *part = NULL;
         if (status == SILT_OK) status = parse_part(x, insert, &part, err);
         SILT_ARENA_PUSH(x->arena, &set.parts, part);
@@ -70,6 +73,7 @@ silt_status silt_run_end_set(silt_execution *x, silt_error *err) {
     silt_session_discard_set(x->session);
     if (status != SILT_OK) x->at = SILT_LOCATED;
     SILT_TRY(status);
+    x->text = silt_slice_of(silt_arena_printf(x->arena, "%sEND;", silt_buf_text(&text)));
     return set.parts.count ? silt_execution_run_as(x, &set, silt_run_statement_set, err) : SILT_OK;
 }
 

@@ -173,8 +173,11 @@ silt_status silt_stream_insert(silt_execution *x, silt_inserts *inserts, silt_bu
     silt_job_settings settings;
     SILT_TRY(silt_job_settings_read(&x->session->options, &settings, err));
     SILT_AUTO(job) self = SILT_NEW(job);
+    silt_pipeline_options options = options_of(&settings);
+    options.meter = x->session->host ? x->session->host->meter : NULL;
     self->group = silt_write_group_new(SILT_DEFAULT_WRITE_MEMORY);
-    self->pipeline = silt_pipeline_new(options_of(&settings));
+    silt_write_group_set_meter(self->group, options.meter);
+    self->pipeline = silt_pipeline_new(options);
     SILT_LOCAL(silt_buf) name = {0};
     SILT_EACH(insert, inserts) {
         if (!is_first_for_target(inserts, insert)) continue;
@@ -186,6 +189,10 @@ silt_status silt_stream_insert(silt_execution *x, silt_inserts *inserts, silt_bu
         SILT_EACH(insert, inserts) explain_plan(insert->plan, explanation);
         explain_pipeline(self->pipeline, explanation);
         return SILT_OK;
+    }
+    if (silt_session_submits(x->session)) {
+        job_free(SILT_TAKE(self)); /* with its connections */
+        return silt_execution_submit(x, silt_buf_text(&name), false, err);
     }
     SILT_TRY(start(self, inserts, &settings, err));
     SILT_SWAP(self->inserts, *inserts);

@@ -107,6 +107,16 @@ silt_status silt_sync_job_start(silt_execution *x, silt_sync_job *sync, const ch
                            .source_config = sync,
                            .observe = observe,
                            .context = sync};
+    const silt_host *host = x->session->host;
+    sync->options.meter = host ? host->meter : NULL;
+    if (host && host->hosting != SILT_FOR_A_JOB) {
+        if (host->hosting != SILT_FOR_A_USER)
+            SILT_TRY(silt_job_prepare(&sync->target, &sync->options, err));
+        silt_sync_job_free(SILT_TAKE(owned));
+        x->result->kind = SILT_RESULT_JOB;
+        return silt_session_is_dry(x->session) ? SILT_OK
+                                               : silt_execution_submit(x, name, true, err);
+    }
     SILT_TRY(silt_job_open(&sync->target, &sync->options, &sync->job, err));
     return silt_execution_start_job(x, name, (silt_job_work){run, destroy, SILT_TAKE(owned)}, err);
 }

@@ -150,6 +150,7 @@ static silt_status run(silt_execution *x, bool deletes, silt_error *err) {
     x->at = SILT_LOCATED;
     SILT_TRY(silt_plan_change(&x->environment, &query, &plan, err));
     x->at = statement->at;
+    if (silt_session_is_dry(x->session)) return SILT_OK;
     /* As in Flink, whole partitions are dropped without being read. */
     bool is_whole = !statement->where || plan->changed_partitions;
     if (!deletes || !is_whole || (c.layout->has_key && c.layout->config.deletes_by_row)) {

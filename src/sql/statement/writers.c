@@ -43,6 +43,13 @@ static silt_status refuse(const silt_job_targets *job, const char *name, const c
     return SILT_EINVALID;
 }
 
+static bool is_copy(silt_catalog *catalog, silt_table_path path) {
+    SILT_LOCAL(silt_look) look = {0};
+    silt_error ignored; /* a damaged table can be dropped */
+    return silt_look_at(catalog, path.database, path.table, &look, &ignored) == SILT_OK &&
+           look.is_claimed;
+}
+
 /* The copy of a database writes those of its tables that a sync has claimed. */
 static silt_status check_uncopied(silt_session *session, silt_catalog *catalog,
                                   silt_table_path path, silt_error *err) {
@@ -51,11 +58,27 @@ static silt_status check_uncopied(silt_session *session, silt_catalog *catalog,
     SILT_EACH(job, &session->writers) {
         if (silt_strings_find(&job->locations, database) < 0) continue;
         if (!writes(session, job, database)) continue;
-        SILT_LOCAL(silt_look) look = {0};
-        silt_error ignored; /* a damaged table can be dropped */
-        if (silt_look_at(catalog, path.database, path.table, &look, &ignored) == SILT_OK &&
-            look.is_claimed) {
+        if (is_copy(catalog, path)) {
             return refuse(job, path.table, " with the rest of its database", err);
+        }
+    }
+    return SILT_OK;
+}
+
+/* A host's job may be someone else's, so it is never stopped unasked. */
+static silt_status check_hosted(silt_session *session, silt_catalog *catalog, silt_table_path path,
+                                silt_error *err) {
+    SILT_LOCAL(silt_job_list) jobs = {0};
+    if (session->host) session->host->list_jobs(session->host, &jobs);
+    SILT_AUTO_FREE char *place = silt_catalog_location(catalog, path.database, path.table);
+    SILT_AUTO_FREE char *database = silt_catalog_location(catalog, path.database, NULL);
+    SILT_EACH(job, &jobs) {
+        silt_job_targets targets = {.locations = job->targets};
+        memcpy(targets.id, job->id, sizeof targets.id);
+        bool copies_database = path.table && silt_strings_find(&job->targets, database) >= 0;
+        if (job->is_active &&
+            (count_within(&targets, place) || (copies_database && is_copy(catalog, path)))) {
+            return refuse(&targets, path.table ? path.table : path.database, "", err);
         }
     }
     return SILT_OK;
@@ -63,6 +86,7 @@ static silt_status check_uncopied(silt_session *session, silt_catalog *catalog,
 
 silt_status silt_session_check_unwritten(silt_session *session, silt_catalog *catalog,
                                          silt_table_path path, silt_error *err) {
+    SILT_TRY(check_hosted(session, catalog, path, err));
     SILT_AUTO_FREE char *place = silt_catalog_location(catalog, path.database, path.table);
     SILT_EACH(job, &session->writers) {
         if (!writes(session, job, place)) continue;
@@ -75,6 +99,7 @@ silt_status silt_session_stop_writers(silt_session *session, silt_catalog *catal
                                       silt_table_path path, silt_error *err) {
     SILT_AUTO_FREE char *place = silt_catalog_location(catalog, path.database, path.table);
     const char *name = path.table ? path.table : path.database;
+    SILT_TRY(check_hosted(session, catalog, path, err));
     SILT_TRY(check_uncopied(session, catalog, path, err));
     SILT_EACH(job, &session->writers) {
         if (writes(session, job, place) && count_within(job, place) < job->locations.count) {

@@ -44,6 +44,13 @@ bool silt_report_check(silt_report *report, size_t at, silt_status status,
     return false;
 }
 
+void silt_error_unlocate(silt_error *err) {
+    const char *rest = strstr(err->message, ": ");
+    if (err->line && rest && silt_starts_with(err->message, "line "))
+        memmove(err->message, rest + 2, strlen(rest + 2) + 1);
+    err->line = err->column = 0;
+}
+
 void *silt_arena_grow(silt_arena *arena, const void *items, size_t *capacity, size_t item_size) {
     size_t count = *capacity;
     *capacity = count ? 2 * count : 2;

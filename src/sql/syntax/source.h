@@ -30,6 +30,7 @@ bool silt_report_check(silt_report *report, size_t at, silt_status status, const
 
 /* Puts "line L, column C: " before the message. */
 void silt_error_locate(silt_error *err, silt_slice script, size_t at);
+void silt_error_unlocate(silt_error *err); /* for a script that the user has not seen */
 
 /* Trees keep their lists in the arena that holds their nodes. */
 void *silt_arena_grow(silt_arena *arena, const void *items, size_t *capacity, size_t item_size);

@@ -16,6 +16,10 @@ silt_write_group *silt_write_group_new(size_t memory_bytes) {
     return group;
 }
 
+void silt_write_group_set_meter(silt_write_group *group, silt_meter *meter) {
+    group->meter = meter;
+}
+
 void silt_write_group_free(silt_write_group *group) {
     if (!group) return;
     SILT_ASSERT(group->writers.count == 0);

@@ -14,6 +14,7 @@ struct silt_write_group {
     size_t memory;                    /* for rows that are arriving and those being flushed */
     silt_pool *flushes, *compactions; /* apart, so that a commit never queues behind a compaction */
     silt_pool *expiries;
+    silt_meter *meter; /* or NULL */
     SILT_VEC(silt_writer *) writers;
     bool is_committing; /* on several threads, so no writer may touch another */
 };
@@ -87,6 +88,8 @@ SILT_CHECKED silt_status silt_writer_flush(silt_writer *writer, silt_error *err)
 SILT_CHECKED silt_status silt_writer_start_flush(silt_writer *writer, silt_flush_end end,
                                                  silt_error *err);
 SILT_CHECKED silt_status silt_writer_end_flush(silt_writer *writer, silt_error *err);
+
+void silt_writer_tell_files(const silt_writer *writer); /* to the meter */
 
 /* Forgets every bucket, with whatever of it is not committed. */
 void silt_writer_drop_buckets(silt_writer *writer);

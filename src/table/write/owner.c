@@ -54,6 +54,7 @@ static silt_status settle_in(silt_writer *writer, silt_ownership *out, silt_erro
     SILT_TRY(silt_writer_keep_up(writer, false, err));
     SILT_TRY(silt_writer_adopt_backlog(writer, err));
     describe(&writer->version, &writer->claim, out);
+    silt_writer_tell_files(writer);
     return SILT_OK;
 }
 

@@ -186,10 +186,18 @@ static silt_status commit_compactions(silt_writer *writer, silt_commit_request r
     return SILT_OK;
 }
 
+void silt_writer_tell_files(const silt_writer *writer) {
+    if (!writer->group->meter) return;
+    int64_t files = 0;
+    SILT_EACH(bucket, &writer->version.buckets.entries)
+        files += (int64_t)((silt_files *)bucket->value)->count;
+    silt_meter_set_files(writer->group->meter, silt_table_name(writer->table), files);
+}
+
 silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request, silt_error *err) {
     SILT_ASSERT(!request.state || writer->claim.epoch);
     const char *name = silt_table_name(writer->table);
-    int64_t before = writer->version.snapshot.id;
+    int64_t before = writer->version.snapshot.id, start_ms = silt_steady_ms();
     writer->commits++;
     bool had_rows = writer->has_rows;
     SILT_TRY(commit_rows(writer, request, err));
@@ -200,6 +208,8 @@ silt_status silt_writer_commit(silt_writer *writer, silt_commit_request request,
     SILT_TRY(status);
     silt_writer_shed_partitions(writer);
     if (writer->version.snapshot.id != before) {
+        silt_meter_add_commit(writer->group->meter, name, silt_steady_ms() - start_ms);
+        silt_writer_tell_files(writer);
         status = silt_writer_keep_up(writer, request.finish_compaction, err);
     } else if (silt_writer_expiry_is_due(writer)) {
         status = silt_writer_expire(writer, &writer->version, request.finish_compaction, err);

@@ -1,3 +1,5 @@
+#include <ctype.h>
+
 #include "base/clock.h"
 #include "base/log.h"
 #include "source/mysql/source.h"
@@ -177,7 +179,17 @@ static silt_status poll_mysql(silt_supply *supply, silt_step *out, silt_error *e
     return SILT_OK;
 }
 
+static int64_t lag_ms(const silt_supply *supply) {
+    const silt_mysql_supply *self = (const silt_mysql_supply *)supply;
+    return self->feed ? silt_feed_lag_ms(self->feed) : -1;
+}
+
 /* Opening */
+
+static silt_status check(silt_supply *supply, silt_error *err) {
+    silt_mysql_supply *self = (silt_mysql_supply *)supply;
+    return silt_declaration_check_names(&self->format.declared, self->source, err);
+}
 
 static silt_status start(silt_supply *supply, const size_t *columns, size_t column_count,
                          const json_t *position, silt_error *err) {
@@ -186,8 +198,7 @@ static silt_status start(silt_supply *supply, const size_t *columns, size_t colu
     for (size_t i = 0; i < column_count; i++) SILT_PUSH(&format->columns, columns ? columns[i] : i);
     format->row = silt_type_project(supply->row, format->columns.items, column_count);
     self->has_marked = position != NULL;
-    SILT_TRY(position ? silt_parts_restore(&self->parts, position, err)
-                      : silt_declaration_check_names(&format->declared, self->source, err));
+    SILT_TRY(position ? silt_parts_restore(&self->parts, position, err) : check(supply, err));
     return run_source(self, err);
 }
 
@@ -206,7 +217,14 @@ static void destroy(silt_supply *supply) {
 }
 
 bool silt_mysql_is_one_name(const char *pattern) {
-    return pattern && !strpbrk(pattern, "\\^$.|?*+()[]{}");
+    for (const char *at = pattern; at && *at; at++) {
+        if (*at == '\\' && ispunct((unsigned char)at[1])) {
+            at++;
+        } else if (strchr("\\^$.|?*+()[]{}", *at)) {
+            return false;
+        }
+    }
+    return pattern != NULL;
 }
 
 /* A pattern may come to match more tables. */
@@ -228,6 +246,8 @@ silt_status silt_mysql_supply_open(const silt_mysql_reading *reading, silt_suppl
         (silt_mysql_supply){.supply = {.start = start,
                                        .poll = poll_mysql,
                                        .destroy = destroy,
+                                       .check = check,
+                                       .lag_ms = lag_ms,
                                        .row = declared.row,
                                        .mode = appends ? SILT_APPENDS : SILT_UPSERTS,
                                        .is_bounded = config->startup.mode == SILT_START_SNAPSHOT,
