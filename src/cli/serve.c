@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "server/gateway/gateway.h"
 #include "server/service/service.h"
 
 #define DEFAULT_ADDRESS "127.0.0.1:8083"
@@ -21,16 +22,17 @@ static void raise_file_limit(void) {
 /* Takes the server, which has to end before what its handlers use. */
 static silt_status serve(silt_service *service, silt_http_server *taken, silt_error *err) {
     silt_monitor monitor = silt_service_monitor(service);
+    SILT_AUTO(silt_sessions) sessions = silt_sessions_new(silt_service_host(service));
     SILT_AUTO(silt_http_server) server = taken;
     const silt_router routers[] = {
-        {silt_job_routes, service},
-        {silt_script_routes, service},
-        {silt_record_routes, service},
+        {silt_gateway_routes, sessions}, {silt_job_routes, service},
+        {silt_script_routes, service},   {silt_record_routes, service},
         {silt_monitor_routes, &monitor},
     };
     SILT_TRY(silt_http_server_start(server, routers, SILT_COUNT(routers), err));
     silt_log(SILT_LOG_INFO, "serving at %s", silt_http_server_url(server));
     while (!silt_cli_stop_requested()) silt_sleep_ms(LOOK_EVERY_MS);
+    silt_sessions_close(sessions);
     silt_service_close(service);
     return SILT_OK;
 }

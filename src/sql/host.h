@@ -81,6 +81,11 @@ SILT_CHECKED silt_status silt_session_configure(silt_session *session, const sil
                                                 silt_error *err);
 const silt_options *silt_session_options(const silt_session *session);
 
+/* As SET does, until the options from `before` are restored. */
+SILT_CHECKED silt_status silt_session_override(silt_session *session, const silt_options *settings,
+                                               silt_options *before, silt_error *err);
+void silt_session_restore(silt_session *session, const silt_options *before);
+
 /* As USE does. `database` may be NULL. */
 SILT_CHECKED silt_status silt_session_use(silt_session *session, const char *catalog,
                                           const char *database, silt_error *err);

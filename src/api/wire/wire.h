@@ -11,6 +11,8 @@
 #include "format/text/json_tape.h"
 #include "job/background.h"
 
+#define SILT_WIRE_PRODUCT "Silt" /* in the "info" of `silt serve` */
+
 typedef enum { SILT_WIRE_PLAIN_TEXT, SILT_WIRE_JSON } silt_wire_format;
 
 extern const char *const silt_wire_format_names[2];

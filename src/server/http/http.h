@@ -9,6 +9,7 @@
 enum { SILT_HTTP_MAX_CONNECTIONS = 512, SILT_HTTP_IDLE_SECONDS = 30, SILT_HTTP_MAX_PARTS = 4 };
 
 typedef struct {
+    const char *path;
     const char *parts[SILT_HTTP_MAX_PARTS]; /* of the path, where the pattern has a '*' */
     silt_slice body;
     void *connection;
@@ -40,7 +41,8 @@ void silt_respond(silt_outbound *response, json_t *json); /* takes it */
 /* {"message", "fix", "line", "column"} */
 json_t *silt_error_to_json(const silt_error *err);
 
-/* After an error the answer is {"errors": [MESSAGE], "error": {...}}, unless it has a body. */
+/* After an error the answer is {"errors": [MESSAGE], "error": {...}}, unless it has a body. Outside
+ * /api, a request with no Accept header gets only the first member. */
 typedef silt_status silt_handler(void *context, const silt_inbound *request,
                                  silt_outbound *response, silt_error *err);
 

@@ -19,7 +19,7 @@ typedef struct {
     const silt_route *route;
     void *context;
     silt_inbound request;
-    silt_arena arena; /* for the parts of the path */
+    silt_arena arena; /* for the path and its parts */
     silt_buf body;
     bool is_too_large;
 } exchange;
@@ -76,8 +76,11 @@ static enum MHD_Result send_error(const exchange *self, unsigned code, const sil
     silt_outbound response = {.code = code};
     SILT_AUTO_FREE char *text =
         silt_sprintf("%s%s%s", err->message, err->cure[0] ? "\n  fix: " : "", err->cure);
-    silt_respond(&response, json_pack("{s[o] so}", "errors", silt_json_of_text(text), "error",
-                                      silt_error_to_json(err)));
+    json_t *answer = json_pack("{s[o]}", "errors", silt_json_of_text(text));
+    /* Flink's client, which sends no Accept, takes an answer with a second member for a success. */
+    if (header_of(self, "Accept") || silt_starts_with(self->request.path, "/api/"))
+        json_object_set_new(answer, "error", silt_error_to_json(err));
+    silt_respond(&response, answer);
     return send_response(self, &response);
 }
 
@@ -163,6 +166,7 @@ static enum MHD_Result on_request(void *server, struct MHD_Connection *connectio
         uselocale(silt_plain_locale());
         *state = self = SILT_NEW(exchange);
         self->request.connection = connection;
+        self->request.path = silt_arena_copy(&self->arena, path, strlen(path));
         silt_error err = {0};
         unsigned code = admit(server, self, method, path, &err);
         return code ? send_error(self, code, &err) : MHD_YES;

@@ -77,6 +77,10 @@ silt_status silt_execution_await_job(silt_execution *x, const char *id, bool sto
         }
         if (silt_interrupter_check(&session->interrupter, err) == SILT_OK) continue;
         if (!stops) return SILT_ECANCELLED;
+        if (!has_own_jobs(session)) { /* a session's end must not be its jobs' */
+            return silt_fail_cure(err, SILT_ECANCELLED, "STOP JOB ends it",
+                                  "the wait was cancelled, and the job '%s' runs on", id);
+        }
         SILT_TRY(ask_to_stop(session, id, err));
     }
 }

@@ -203,8 +203,8 @@ static silt_status change(silt_session *session, const char *key, const char *va
     return SILT_OK;
 }
 
-silt_status silt_session_configure(silt_session *session, const silt_options *settings,
-                                   silt_error *err) {
+static silt_status change_all(silt_session *session, const silt_options *settings,
+                              silt_error *err) {
     SILT_LOCAL(silt_options) options = {0};
     silt_options_set_all(&options, &session->options);
     silt_options_set_all(&options, settings);
@@ -212,8 +212,29 @@ silt_status silt_session_configure(silt_session *session, const silt_options *se
     SILT_TRY(silt_job_settings_read(&options, &checked, err));
     SILT_TRY(silt_settings_read(&options, &session->settings, err));
     silt_options_set_all(&session->options, settings);
+    return SILT_OK;
+}
+
+silt_status silt_session_configure(silt_session *session, const silt_options *settings,
+                                   silt_error *err) {
+    SILT_TRY(change_all(session, settings, err));
     silt_options_set_all(&session->initial, settings);
     return SILT_OK;
+}
+
+silt_status silt_session_override(silt_session *session, const silt_options *settings,
+                                  silt_options *before, silt_error *err) {
+    silt_options_set_all(before, &session->options);
+    SILT_TRY(change_all(session, settings, err));
+    SILT_EACH(option, settings) warn_once(session, option->key, option->value);
+    return SILT_OK;
+}
+
+void silt_session_restore(silt_session *session, const silt_options *before) {
+    silt_options_clear(&session->options);
+    silt_error err;
+    silt_status status = change_all(session, before, &err);
+    SILT_ASSERT(status == SILT_OK);
 }
 
 const silt_options *silt_session_options(const silt_session *session) {
