@@ -13,12 +13,13 @@ static silt_status drop_if_unused(silt_catalog *catalog, silt_table_path path, s
     return latest ? SILT_OK : silt_catalog_drop_table(catalog, path.database, path.table, err);
 }
 
-static silt_status fill(silt_execution *x, silt_names queried, silt_error *err) {
+static silt_status fill(silt_execution *x, silt_names queried, bool is_new, silt_error *err) {
     const silt_statement *create = x->statement;
     silt_statement insert = {.kind = SILT_SQL_INSERT,
                              .at = create->at,
                              .name = create->name,
                              .query = create->query,
+                             .if_not_exists = !is_new,
                              .insert_columns = queried};
     return silt_execution_run_as(x, &insert, silt_run_insert, err);
 }
@@ -30,7 +31,8 @@ static silt_status pass_over(silt_execution *x, const char *table, silt_names qu
     silt_job_settings settings;
     SILT_TRY(silt_job_settings_read(&x->session->options, &settings, err));
     const silt_host *host = x->session->host; /* which names the jobs of a script that it deploys */
-    if (settings.name || (host && host->hosting != SILT_FOR_A_USER)) return fill(x, queried, err);
+    if (settings.name || (host && host->hosting != SILT_FOR_A_USER))
+        return fill(x, queried, false, err);
     silt_log(SILT_LOG_WARN,
              "`%s` exists, so no job starts; with a 'pipeline.name' its job would resume", table);
     return SILT_OK;
@@ -51,7 +53,7 @@ static silt_status create_in_memory(silt_execution *x, silt_table_path path,
                  err->message);
     }
     silt_session_put_object(x->session, path, statement->is_temporary, table);
-    silt_status status = statement->query ? fill(x, queried, err) : SILT_OK;
+    silt_status status = statement->query ? fill(x, queried, true, err) : SILT_OK;
     if (status != SILT_OK) {
         silt_session_drop_object(x->session,
                                  silt_session_object_of(x->session, path, statement->is_temporary));
@@ -97,7 +99,7 @@ static silt_status create_in_paimon(silt_execution *x, const silt_named_catalog 
     if (status == SILT_EEXISTS && x->statement->if_not_exists)
         return pass_over(x, path.table, queried, err);
     if (status != SILT_OK || !x->statement->query) return status;
-    status = fill(x, queried, err);
+    status = fill(x, queried, true, err);
     silt_error cause;
     if (status != SILT_OK && drop_if_unused(catalog->paimon, path, &cause) != SILT_OK) {
         silt_log(SILT_LOG_WARN, "the empty table `%s` remains: %s", path.table, cause.message);

@@ -95,6 +95,8 @@ silt_status silt_execution_insert(silt_execution *x, silt_buf *explanation, silt
         silt_inserts_clear(&inserts);
         SILT_TRY(silt_inserts_plan(x, false, &inserts, err));
     }
+    /* Of a statement that may have run before. Only a job can tell what it has written. */
+    if (x->statement->if_not_exists) return SILT_OK;
     if (!explanation) return run_batch(x, &inserts, err);
     SILT_EACH(insert, &inserts) {
         silt_buf_printf(explanation, "== Batch Plan: INSERT INTO %s ==\n", insert->name);

@@ -60,7 +60,8 @@ silt_status silt_run_end_set(silt_execution *x, silt_error *err) {
     if (!x->session->is_in_set) {
         return silt_fail(err, SILT_EINVALID, "END has no BEGIN STATEMENT SET before it");
     }
-    silt_statement set = {.kind = SILT_SQL_STATEMENT_SET, .at = x->at};
+    silt_statement set = {
+        .kind = SILT_SQL_STATEMENT_SET, .at = x->at, .if_not_exists = x->statement->if_not_exists};
     silt_status status = SILT_OK;
     SILT_LOCAL(silt_buf) text = {0};
     silt_buf_add_text(&text, "BEGIN STATEMENT SET;\n");
