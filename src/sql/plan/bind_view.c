@@ -54,8 +54,7 @@ static silt_node *expand(silt_binder *b, silt_table_path path, const silt_defini
     return node;
 }
 
-/* Whether further columns under a `*` would leave the rows as they are. */
-static bool ignores_new_columns(const char *query) {
+bool silt_query_ignores_new_columns(const char *query) {
     static const char *const words[] = {"DISTINCT", "UNION", "INTERSECT",
                                         "EXCEPT",   "MINUS", "NATURAL"};
     for (size_t i = 0; i < SILT_COUNT(words); i++) {
@@ -79,7 +78,7 @@ static silt_node *freeze(silt_binder *b, const silt_definition *view, silt_node 
     for (size_t i = 0; is_same && i < view->outputs.count; i++) {
         is_same = strcmp(node->columns.items[i].name, view->outputs.items[i].text) == 0;
     }
-    bool can_choose = !is_same && ignores_new_columns(view->query);
+    bool can_choose = !is_same && silt_query_ignores_new_columns(view->query);
     silt_node *project = silt_node_new(b, SILT_NODE_PROJECT, node);
     for (size_t i = 0; i < view->outputs.count; i++) {
         const silt_plan_column *column = is_same      ? &node->columns.items[i]

@@ -76,6 +76,9 @@ struct silt_definitions {
     const struct silt_expansion *view; /* the one whose query is being bound, or NULL */
 };
 
+/* Whether further columns under a `*` would leave the rows as they are. */
+bool silt_query_ignores_new_columns(const char *query);
+
 /* Gives computed columns and the watermark their types, or a view its columns, which keep the names
  * that they have. A new view's query gets each table's full name. What is new goes into `arena`. An
  * error has its position, by default `at`. */

@@ -132,6 +132,17 @@ static silt_status print_query(silt_arena *arena, const char *query, silt_buf *o
     return SILT_OK;
 }
 
+/* A view that is made again keeps the columns that a `*` stood for, whatever its tables have now.
+ */
+static void print_frozen_query(silt_arena *arena, const silt_definition *view, silt_buf *out) {
+    bool chooses = strchr(view->query, '*') && silt_query_ignores_new_columns(view->query);
+    SILT_EACH(name, &view->outputs)
+        chooses &= silt_names_find(&view->outputs, name->text) == name - view->outputs.items;
+    if (chooses) print_names("SELECT ", &view->outputs, " FROM (\n", out);
+    silt_buf_add_text(out, as_utf8(arena, view->query));
+    if (chooses) silt_buf_add_text(out, "\n)");
+}
+
 silt_status silt_print_object(silt_arena *arena, const silt_object *object, bool hides,
                               silt_buf *out, silt_error *err) {
     const silt_definition *view = &object->definition;
@@ -151,7 +162,7 @@ silt_status silt_print_object(silt_arena *arena, const silt_object *object, bool
     print_comment(view->comment, out);
     silt_buf_add_text(out, "\nAS ");
     if (hides) return print_query(arena, as_utf8(arena, view->query), out, err);
-    silt_buf_add_text(out, as_utf8(arena, view->query));
+    print_frozen_query(arena, view, out);
     return SILT_OK;
 }
 
