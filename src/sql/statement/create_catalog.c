@@ -154,10 +154,23 @@ static silt_status check_same(silt_session *session, const silt_named_catalog *o
                           "the catalog `%s` exists already, with other options", old->name);
 }
 
+/* A job's own catalog hides one of the host's, which may have come later and lead elsewhere. */
+static void make_way(silt_session *session, const char *name) {
+    const silt_host *host = session->host;
+    if (!host || (host->keep_catalog && host->hosting != SILT_FOR_A_JOB)) return;
+    SILT_EACH(catalog, &session->catalogs) {
+        if (!catalog->is_hosted || strcmp(catalog->name, name) != 0) continue;
+        silt_session_retire_catalog(session, catalog);
+        *catalog = session->catalogs.items[--session->catalogs.count];
+        return;
+    }
+}
+
 silt_status silt_run_create_catalog(silt_execution *x, silt_error *err) {
     silt_session *session = x->session;
     const char *name = x->statement->name.items[0].text;
     const silt_named_catalog *existing = NULL;
+    make_way(session, name);
     (void)!silt_session_find_catalog(session, name, &existing, err);
     if (existing && x->statement->if_not_exists) return SILT_OK;
     SILT_LOCAL(silt_named_catalog) catalog = {.comment = silt_strdup(x->statement->comment)};
