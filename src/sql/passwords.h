@@ -14,6 +14,6 @@ typedef struct {
 } silt_password_keeper;
 
 /* Copies a script with a reference in place of each. It need not be valid, but a password in a
- * comment, or after a quote that is not closed, stays. */
+ * comment, or one whose own quote is not closed, stays. */
 SILT_CHECKED silt_status silt_sql_remove_passwords(silt_slice script, silt_password_keeper keeper,
                                                    silt_buf *out, silt_error *err);
