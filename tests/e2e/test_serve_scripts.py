@@ -107,3 +107,21 @@ def test_views_of_any_shape_are_made_again(service, lake, query, rows):
     view = f"CREATE TEMPORARY VIEW v AS {query};"
     service.deploy("job", f"{FAST} {view} INSERT INTO target SELECT * FROM v")
     until_rows(service, "target", rows)
+
+
+def test_a_job_that_has_moved_in_its_script_does_not_begin_anew(service, lake):
+    lake.sql(
+        """CREATE TABLE source (a INT); INSERT INTO source VALUES (1);
+           CREATE TABLE old_copy (a INT); CREATE TABLE new_copy (a INT)"""
+    )
+    old, new = (f"INSERT INTO {age}_copy SELECT a FROM source;" for age in ("old", "new"))
+    job = service.deploy("job", FAST + old)
+    until_rows(service, "old_copy", [(1,)])
+    service.stop_job(job)
+    body = {"name": "job", "catalog": "paimon"}
+    refusal = service.error("POST", "scripts/deploy", 409, script=FAST + new + old, **body)
+    assert "writes other tables" in refusal["message"]
+    named = f"SET 'pipeline.name' = 'new'; {new} SET 'pipeline.name' = 'job'; {old}"
+    assert service.api("POST", "scripts/deploy", script=FAST + named, **body)["jobs"][1] == job
+    lake.sql("INSERT INTO source VALUES (2)")
+    until_rows(service, "old_copy", [(1,), (2,)])

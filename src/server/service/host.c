@@ -22,6 +22,24 @@ static silt_status drop_catalog(silt_host *host, const char *name, silt_error *e
     return silt_service_drop_catalog(service_of(host), name, err);
 }
 
+/* A script's jobs are named by their order, and state goes with the name. So a query that has moved
+ * would begin anew, and write its rows again. */
+static silt_status check_order(const silt_session_host *self, const silt_submission *submission,
+                               const char *name, silt_error *err) {
+    silt_shelf *records = self->service->records;
+    SILT_AUTO_FREE char *second_name = silt_sprintf("%s (2)", self->name);
+    SILT_AUTO(json_t) second = silt_shelf_named(records, second_name);
+    SILT_AUTO(json_t) old = silt_shelf_named(records, name);
+    SILT_AUTO(json_t) targets = silt_json_of_strings(submission->targets);
+    if (!old || (self->job_count == 1 && !second) ||
+        json_equal(json_object_get(old, "targets"), targets)) {
+        return SILT_OK;
+    }
+    return silt_fail_cure(err, SILT_ECONFLICT,
+                          "SET 'pipeline.name' before each job, to the name that it has had",
+                          "this would replace the job '%s', which writes other tables", name);
+}
+
 static silt_status submit(silt_host *host, const silt_submission *submission,
                           char id[SILT_JOB_ID_SIZE], silt_error *err) {
     silt_session_host *self = (silt_session_host *)host;
@@ -36,6 +54,7 @@ static silt_status submit(silt_host *host, const silt_submission *submission,
         return silt_fail_cure(err, SILT_EINVALID, "SET another 'pipeline.name' before this one",
                               "two jobs of the script are named '%s'", submission->name);
     }
+    if (!submission->name) SILT_TRY(check_order(self, submission, name, err));
     SILT_TRY(silt_service_submit(self->service, submission, name, false, id, err));
     silt_strings_add(&self->deployed, id);
     return SILT_OK;

@@ -18,6 +18,7 @@ typedef struct {
     /* For deploying: the name for jobs that have none, and the ids of all so far. */
     const char *name;
     silt_strings deployed;
+    size_t job_count; /* of the whole script */
 } silt_session_host;
 
 struct silt_service {

@@ -75,5 +75,6 @@ silt_status silt_service_deploy(silt_service *service, const silt_service_script
     SILT_TRY(silt_service_validate(service, script, true, &trial, err));
     silt_session_host host = silt_session_host_of(service, SILT_FOR_DEPLOYING);
     host.name = name;
+    host.job_count = trial.jobs;
     return run(&host, script, out, err);
 }
