@@ -96,3 +96,12 @@ def without(*names):
 
 def by_id(rows):
     return sorted(rows, key=lambda row: row["id"])
+
+
+def spelt(kind):
+    if isinstance(kind, str):
+        return kind
+    if kind["type"] == "ROW":
+        return f"ROW<{', '.join(f'{f["name"]} {spelt(f["type"])}' for f in kind['fields'])}>"
+    parts = [spelt(kind[part]) for part in ("element", "key", "value") if part in kind]
+    return f"{kind['type']}<{', '.join(parts)}>"

@@ -88,7 +88,8 @@ silt_status silt_cli_sql(int argc, char **argv, silt_error *err) {
         {"file", 'f', "FILE", "Run this script", .value = &main.file},
         {"execute", 'e', "SQL", "Run these statements", .value = &text},
         {"format", 0, "FORMAT", "tableau (the default), csv or jsonl", .value = &format},
-        {"gateway", 0, "URL", "Run on a Flink cluster, through its SQL Gateway", .value = &gateway},
+        {"gateway", 0, "URL", "Run on `silt serve`, or on Flink through its SQL Gateway",
+         .value = &gateway},
     };
     silt_usage usage = {
         .usage = "sql [--warehouse WAREHOUSE] [-i INIT.sql] [-f FILE.sql | -e SQL] "

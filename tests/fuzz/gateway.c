@@ -22,6 +22,6 @@ void fuzz_gateway(silt_slice input) {
     check_batch(rows);
     for (silt_wire_format format = SILT_WIRE_PLAIN_TEXT; format <= SILT_WIRE_JSON; format++) {
         SILT_LOCAL(silt_buf) text = {0};
-        accepted(silt_wire_print_results(rows, format, NULL, &text, &err));
+        silt_wire_print_results(rows, format, NULL, &text);
     }
 }

@@ -13,7 +13,7 @@ import pytest
 from cryptography import x509
 
 from certificates import certify
-from every_type import rows_of, without
+from every_type import rows_of, spelt, without
 from gateway_proxy import DROP, PREFIX, GatewayProxy
 from harness import COMMIT, environment, parse_lines, silt, wait_for
 from shell_harness import Piped, Terminal
@@ -91,15 +91,6 @@ def test_a_script_prints_the_same_and_leaves_the_same_tables(gateway, lake, tmp_
         (1, "茶; tea", "100.0000", "2024-07-01 16:00:00.500"),
         (2, 'a long name, with "quotes"', "0.0001", None),
     ]
-
-
-def spelt(kind):
-    if isinstance(kind, str):
-        return kind
-    if kind["type"] == "ROW":
-        return f"ROW<{', '.join(f'{f["name"]} {spelt(f["type"])}' for f in kind['fields'])}>"
-    parts = [spelt(kind[part]) for part in ("element", "key", "value") if part in kind]
-    return f"{kind['type']}<{', '.join(parts)}>"
 
 
 def test_every_type_prints_as_in_a_local_session(gateway, lake):

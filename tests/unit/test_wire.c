@@ -55,7 +55,7 @@ static void assert_prints(const silt_batch *rows, silt_wire_format format, const
     SILT_LOCAL(silt_buf) printed = {0};
     SILT_LOCAL(silt_buf) expected = {0};
     add_json(results, &expected);
-    CHECK(silt_wire_print_results(rows, format, zone(), &printed, &err));
+    silt_wire_print_results(rows, format, zone(), &printed);
     assert_string_equal(silt_buf_text(&printed), silt_buf_text(&expected));
 }
 

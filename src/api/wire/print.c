@@ -5,6 +5,11 @@
 
 static void print_type(const silt_type *type, silt_buf *out);
 
+static bool is_pairs(const silt_type *type) {
+    return (type->kind == SILT_MAP || type->kind == SILT_MULTISET) &&
+           !silt_type_is_text(type->element->fields[0].type);
+}
+
 static void print_member(const char *key, const silt_type *type, silt_buf *out) {
     silt_buf_printf(out, ",\"%s\":", key);
     print_type(type, out);
@@ -41,6 +46,7 @@ static void print_type(const silt_type *type, silt_buf *out) {
         silt_buf_add_text(out, ",\"fields\":");
         print_fields(type, "fieldType", out);
     }
+    if (is_pairs(type)) silt_buf_add_text(out, ",\"asPairs\":true");
     silt_buf_add_char(out, '}');
 }
 
@@ -94,11 +100,27 @@ static void print_json_scalar(const silt_column *column, size_t row, const silt_
     }
 }
 
+static void print_json(const silt_column *column, size_t row, const silt_zone *zone, silt_buf *out);
+
+static void print_pairs(const silt_column *map, size_t row, const silt_zone *zone, silt_buf *out) {
+    silt_buf_add_char(out, '[');
+    for (size_t i = (size_t)map->offsets[row]; i < (size_t)map->offsets[row + 1]; i++) {
+        silt_buf_add_text(out, i > (size_t)map->offsets[row] ? ",[" : "[");
+        print_json(map->children[0]->children[0], i, zone, out);
+        silt_buf_add_char(out, ',');
+        print_json(map->children[0]->children[1], i, zone, out);
+        silt_buf_add_char(out, ']');
+    }
+    silt_buf_add_char(out, ']');
+}
+
 static void print_json(const silt_column *column, size_t row, const silt_zone *zone,
                        silt_buf *out) {
     const silt_type *type = column->type;
     if (silt_column_is_null(column, row)) {
         silt_buf_add_text(out, "null");
+    } else if (is_pairs(type)) {
+        print_pairs(column, row, zone, out);
     } else if (type->kind == SILT_ROW) {
         silt_buf_add_char(out, '{');
         for (size_t i = 0; i < type->field_count; i++) {
@@ -129,21 +151,8 @@ static void print_json(const silt_column *column, size_t row, const silt_zone *z
     }
 }
 
-static bool has_json(const silt_type *type) {
-    for (size_t i = 0; i < type->field_count; i++) {
-        if (!has_json(type->fields[i].type)) return false;
-    }
-    if (!type->element) return true;
-    return has_json(type->element) &&
-           (type->kind == SILT_ARRAY || silt_type_is_text(type->element->fields[0].type));
-}
-
-silt_status silt_wire_print_results(const silt_batch *rows, silt_wire_format format,
-                                    const silt_zone *zone, silt_buf *out, silt_error *err) {
-    if (format == SILT_WIRE_JSON && !has_json(rows->schema)) {
-        return silt_fail_cure(err, SILT_EUNSUPPORTED, "fetch it with rowFormat=PLAIN_TEXT",
-                              "a map whose keys are no strings has no JSON");
-    }
+void silt_wire_print_results(const silt_batch *rows, silt_wire_format format, const silt_zone *zone,
+                             silt_buf *out) {
     silt_buf_add_text(out, "{\"columns\":");
     print_fields(rows->schema, "logicalType", out);
     silt_buf_printf(out, ",\"rowFormat\":\"%s\",\"data\":[", silt_wire_format_names[format]);
@@ -164,5 +173,4 @@ silt_status silt_wire_print_results(const silt_batch *rows, silt_wire_format for
         silt_buf_add_text(out, "]}");
     }
     silt_buf_add_text(out, "]}");
-    return SILT_OK;
 }

@@ -6,6 +6,7 @@
 
 const char *const silt_wire_format_names[] = {"PLAIN_TEXT", "JSON"};
 const char *const silt_wire_change_names[] = {"INSERT", "UPDATE_BEFORE", "UPDATE_AFTER", "DELETE"};
+const char *const silt_wire_count_names[] = {"inserted", "updated", "deleted"};
 const char *const silt_wire_kind_names[] = {
     [SILT_BOOLEAN] = "BOOLEAN",
     [SILT_TINYINT] = "TINYINT",
@@ -30,6 +31,7 @@ const char *const silt_wire_kind_names[] = {
 };
 
 void silt_wire_page_clear(silt_wire_page *page) {
+    silt_strings_clear(&page->warnings);
     silt_buf_clear(&page->body);
     SILT_VEC_CLEAR(&page->tape.tokens);
     *page = (silt_wire_page){0};
@@ -45,7 +47,31 @@ static bool read_job_id(const silt_json_token *id, char out[SILT_JOB_ID_SIZE]) {
     return true;
 }
 
+static int64_t number_of(const silt_json_token *json, const char *name) {
+    const silt_json_token *number = silt_token_member(json, name);
+    return silt_token_is(number, SILT_JSON_NUMBER) ? strtoll(number->data, NULL, 10) : 0;
+}
+
+static void read_extras(const silt_json_token *root, silt_wire_page *out) {
+    SILT_LOCAL(silt_buf) scratch = {0};
+    const silt_json_token *warnings = silt_token_member(root, "warnings");
+    SILT_EACH_TOKEN(warning, warnings) {
+        if (warning->kind != SILT_JSON_STRING) continue;
+        silt_slice text = silt_json_unescape(warning, &scratch);
+        SILT_PUSH(&out->warnings, silt_strndup(text.data, text.size));
+    }
+    out->is_stream = silt_token_says(silt_token_member(root, "isStream"), "true");
+    out->is_text = silt_token_says(silt_token_member(root, "isText"), "true");
+    out->count_kind = SILT_RESULT_DONE;
+    for (size_t i = 0; i < SILT_COUNT(silt_wire_count_names); i++) {
+        if (!silt_token_member(root, silt_wire_count_names[i])) continue;
+        out->count_kind = (silt_result_kind)(SILT_RESULT_INSERTED + i);
+        out->changed_rows = number_of(root, silt_wire_count_names[i]);
+    }
+}
+
 static bool read_envelope(const silt_json_token *root, silt_wire_page *out) {
+    read_extras(root, out);
     const silt_json_token *progress = silt_token_member(root, "resultType");
     if (silt_token_says(progress, "NOT_READY")) return true;
     const silt_json_token *results = silt_token_member(root, "results");
@@ -99,11 +125,6 @@ static silt_status read_fields(type_reader *r, const silt_json_token *list, cons
     return SILT_OK;
 }
 
-static int64_t number_of(const silt_json_token *json, const char *name) {
-    const silt_json_token *number = silt_token_member(json, name);
-    return silt_token_is(number, SILT_JSON_NUMBER) ? strtoll(number->data, NULL, 10) : 0;
-}
-
 static silt_status read_kind(type_reader *r, silt_kind kind, const silt_json_token *json, int depth,
                              const silt_type **out) {
     if (kind == SILT_ROW) {
@@ -123,8 +144,8 @@ static silt_status read_kind(type_reader *r, silt_kind kind, const silt_json_tok
         SILT_TRY(read_type(r, silt_token_member(json, "valueType"), depth + 1, &value));
     }
     const silt_json_token *name = silt_token_member(part, "type");
-    r->lacks_json |=
-        kind != SILT_ARRAY && !silt_token_says(name, "CHAR") && !silt_token_says(name, "VARCHAR");
+    r->lacks_json |= kind != SILT_ARRAY && !silt_token_says(name, "CHAR") &&
+                     !silt_token_says(name, "VARCHAR") && !silt_token_member(json, "asPairs");
     *out = kind == SILT_MAP     ? silt_type_map(first, value)
            : kind == SILT_ARRAY ? silt_type_array(first)
                                 : silt_type_multiset(first);

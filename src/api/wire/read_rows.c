@@ -110,10 +110,13 @@ static bool take_guided_entries(reader *r, silt_column *entries, const silt_json
 static bool take_map(reader *r, silt_column *column, const silt_json_token *guide) {
     silt_column *entries = column->children[0];
     if (!take(r, "{")) return false;
-    if (guide) return take_guided_entries(r, entries, guide) && take(r, "}");
-    for (size_t i = 0; !take(r, "}"); i++) {
-        if ((i && !take(r, ", ")) || !take_value(r, entries->children[0], NULL) || !take(r, "=") ||
-            !take_value(r, entries->children[1], NULL)) {
+    if (guide && guide->kind != SILT_JSON_ARRAY)
+        return take_guided_entries(r, entries, guide) && take(r, "}");
+    const silt_json_token *pair = silt_token_first(guide);
+    for (size_t i = 0; !take(r, "}"); i++, pair = silt_token_next(guide, pair)) {
+        const silt_json_token *key = silt_token_first(pair);
+        if ((i && !take(r, ", ")) || !take_value(r, entries->children[0], key) || !take(r, "=") ||
+            !take_value(r, entries->children[1], silt_token_next(pair, key))) {
             return false;
         }
         silt_column_end_value(entries);

@@ -9,7 +9,7 @@
 #include "base/zone.h"
 #include "column/batch.h"
 #include "format/text/json_tape.h"
-#include "job/background.h"
+#include "sql/session.h"
 
 #define SILT_WIRE_PRODUCT "Silt" /* in the "info" of `silt serve` */
 
@@ -18,6 +18,7 @@ typedef enum { SILT_WIRE_PLAIN_TEXT, SILT_WIRE_JSON } silt_wire_format;
 extern const char *const silt_wire_format_names[2];
 extern const char *const silt_wire_kind_names[SILT_ROW + 1];
 extern const char *const silt_wire_change_names[SILT_DELETE + 1];
+extern const char *const silt_wire_count_names[3]; /* from SILT_RESULT_INSERTED on */
 
 /* The answer to a fetch. */
 typedef struct {
@@ -26,6 +27,13 @@ typedef struct {
     bool has_content;              /* rather than the one row "OK" */
     char job_id[SILT_JOB_ID_SIZE]; /* or empty */
     const silt_json_token *columns, *rows;
+
+    /* Only `silt serve` sends these. */
+    silt_strings warnings;
+    bool is_stream, is_text;
+    silt_result_kind count_kind; /* SILT_RESULT_DONE without a count */
+    int64_t changed_rows;
+
     silt_buf body;
     silt_json_tape tape;
 } silt_wire_page;
@@ -57,8 +65,7 @@ SILT_CHECKED silt_status silt_wire_read_rows(const silt_wire_schema *schema,
                                              const silt_wire_page *json, const silt_zone *zone,
                                              silt_batch **out, silt_error *err);
 
-/* The member "results" of a page. In JSON every TIMESTAMP_LTZ is in `zone`, and a map whose keys
- * are no strings is refused. */
-SILT_CHECKED silt_status silt_wire_print_results(const silt_batch *rows, silt_wire_format format,
-                                                 const silt_zone *zone, silt_buf *out,
-                                                 silt_error *err);
+/* The member "results" of a page. In JSON every TIMESTAMP_LTZ is in `zone`. A map whose keys are no
+ * strings, on which Flink fails, is an array of [key, value], and its type says "asPairs". */
+void silt_wire_print_results(const silt_batch *rows, silt_wire_format format, const silt_zone *zone,
+                             silt_buf *out);

@@ -2,6 +2,7 @@
 
 #include <stdatomic.h>
 
+#include "api/wire/wire.h"
 #include "base/http.h"
 #include "base/log.h"
 #include "cli/gateway/trace.h"
@@ -17,6 +18,8 @@ struct silt_gateway {
     char *url, *name;
     silt_options headers;
     int version;
+    bool is_silt;
+    atomic_bool wants_token; /* `silt serve` has refused a request */
     silt_veil veil;
     atomic_bool logs_traces;
 };
@@ -33,6 +36,10 @@ void silt_gateway_free(silt_gateway *gateway) {
 
 const char *silt_gateway_name(const silt_gateway *gateway) {
     return gateway->name;
+}
+
+bool silt_gateway_is_silt(const silt_gateway *gateway) {
+    return gateway->is_silt;
 }
 
 silt_veil *silt_gateway_veil(silt_gateway *gateway) {
@@ -80,7 +87,7 @@ static silt_status read_headers(silt_options *out, silt_error *err) {
     return SILT_OK;
 }
 
-static silt_status fail_with_trace(silt_gateway *gateway, const json_t *errors, silt_error *err) {
+static void read_trace(silt_gateway *gateway, const json_t *errors, silt_error *err) {
     SILT_LOCAL(silt_buf) trace = {0};
     const json_t *last = json_array_get(errors, json_array_size(errors) - 1);
     silt_veil_hide(&gateway->veil, (silt_slice){json_string_value(last), json_string_length(last)},
@@ -91,21 +98,51 @@ static silt_status fail_with_trace(silt_gateway *gateway, const json_t *errors, 
         SILT_EACH(line, &lines) silt_log(SILT_LOG_INFO, "%s", *line);
     }
     silt_trace_reduce(silt_buf_text(&trace), err);
-    if (silt_starts_with(err->message, "Session '") &&
-        silt_ends_with(err->message, "' does not exist.")) {
-        return silt_fail_cure(err, SILT_ENOTFOUND,
-                              "start silt sql again; jobs on the cluster are not affected",
-                              "the gateway at %s has lost this session, with its settings and "
-                              "temporary tables: it has restarted, or found the session idle",
-                              gateway->name);
+}
+
+static void read_silts_error(const json_t *error, silt_error *err) {
+    const char *cure = silt_json_text(error, "fix");
+    int line = (int)silt_json_int(error, "line", 0),
+        column = (int)silt_json_int(error, "column", 0);
+    silt_error_format(err, SILT_EINVALID, "%s", silt_json_text(error, "message"));
+    if (cure) silt_error_cure(err, "%s", cure);
+    err->line = line;
+    silt_error_unlocate(err);
+    err->line = line;
+    err->column = column;
+}
+
+static silt_status fail_if_session_is_lost(const silt_gateway *gateway, silt_error *err) {
+    if (!silt_starts_with(err->message, "Session '") ||
+        !silt_ends_with(err->message, "' does not exist.")) {
+        return SILT_OK;
     }
-    return SILT_EINVALID;
+    return silt_fail_cure(err, SILT_ENOTFOUND, "start silt sql again; jobs are not affected",
+                          "the gateway at %s has lost this session, with its settings and "
+                          "temporary tables: it has restarted, or found the session idle",
+                          gateway->name);
 }
 
 /* A body that is not Flink's is never shown, since a proxy may repeat the request in it. */
 static silt_status fail_with_answer(silt_gateway *gateway, const silt_http_response *response,
                                     silt_error *err) {
     long status = response->status;
+    SILT_AUTO(json_t) body =
+        json_loadb(response->body.data, response->body.size, JSON_ALLOW_NUL, NULL);
+    const json_t *errors = json_object_get(body, "errors"), *error = json_object_get(body, "error");
+    bool is_silts = json_is_array(errors) && silt_json_text(error, "message");
+    if (is_silts && status == 401) {
+        atomic_store(&gateway->wants_token, true);
+        return silt_fail_cure(err, SILT_EIO,
+                              "set SILT_TOKEN to the service's token, or write :TOKEN@ in the URL",
+                              "%s has refused access (HTTP 401)", gateway->name);
+    }
+    if (is_silts) {
+        read_silts_error(error, err);
+        SILT_TRY(fail_if_session_is_lost(gateway, err));
+        if (status == 403) err->status = SILT_EIO;
+        return silt_error_status(err);
+    }
     if (status == 401 || status == 403 || status == 407) {
         return silt_fail_cure(err, SILT_EIO,
                               "give credentials as USER:PASSWORD@ in the URL, or as headers "
@@ -120,19 +157,20 @@ static silt_status fail_with_answer(silt_gateway *gateway, const silt_http_respo
         return silt_fail_cure(err, SILT_EIO, "give the address that it leads to, or credentials",
                               "%s redirects (HTTP %ld)", gateway->name, status);
     }
-    SILT_AUTO(json_t) body =
-        json_loadb(response->body.data, response->body.size, JSON_ALLOW_NUL, NULL);
-    const json_t *errors = json_object_get(body, "errors");
     if (!json_is_string(json_array_get(errors, json_array_size(errors) - 1))) {
         return silt_fail(err, SILT_ECORRUPT, "%s has answered with HTTP %ld", gateway->name,
                          status);
     }
-    return fail_with_trace(gateway, errors, err);
+    read_trace(gateway, errors, err);
+    SILT_TRY(fail_if_session_is_lost(gateway, err));
+    return SILT_EINVALID;
 }
 
 silt_status silt_gateway_send(silt_gateway *gateway, const char *method, const char *path,
                               const json_t *body, silt_buf *out, silt_error *err) {
-    SILT_AUTO_FREE char *url = silt_sprintf("%s/v%d%s", gateway->url, gateway->version, path);
+    SILT_AUTO_FREE char *url = silt_starts_with(path, "/api/")
+                                   ? silt_sprintf("%s%s", gateway->url, path)
+                                   : silt_sprintf("%s/v%d%s", gateway->url, gateway->version, path);
     SILT_LOCAL(silt_buf) text = {0};
     if (body) silt_json_print(body, JSON_COMPACT, &text);
     silt_http_request request = {.method = method,
@@ -163,11 +201,31 @@ void silt_gateway_close(silt_gateway *gateway, const char *path) {
     silt_log(SILT_LOG_DEBUG, "cannot close %s: %s", path, err.message);
 }
 
+/* The token is for `silt serve`, so nothing else that asks for credentials is given it. */
+static bool add_token(silt_gateway *gateway) {
+    const char *token = getenv("SILT_TOKEN");
+    bool has_credentials = strcmp(gateway->url, gateway->name) != 0;
+    SILT_EACH(header, &gateway->headers)
+        has_credentials |= !strcasecmp(header->key, "Authorization");
+    if (!gateway->wants_token || has_credentials || !token || strpbrk(token, "\r\n")) return false;
+    SILT_AUTO_FREE char *value = silt_sprintf("Bearer %s", token);
+    silt_options_set(&gateway->headers, "Authorization", value);
+    return true;
+}
+
+static silt_status identify(silt_gateway *gateway, silt_error *err) {
+    SILT_AUTO(json_t) info = NULL;
+    SILT_TRY(silt_gateway_call(gateway, "GET", "/info", NULL, &info, err));
+    gateway->is_silt = silt_same_text(silt_json_text(info, "productName"), SILT_WIRE_PRODUCT);
+    return SILT_OK;
+}
+
 static silt_status negotiate(silt_gateway *gateway, silt_error *err) {
     gateway->version = 1; /* which every gateway answers this in */
     SILT_AUTO(json_t) answer = NULL;
     SILT_LOCAL(silt_strings) versions = {0};
     silt_status status = silt_gateway_call(gateway, "GET", "/api_versions", NULL, &answer, err);
+    if (status != SILT_OK && add_token(gateway)) return negotiate(gateway, err);
     if (status == SILT_EUNAVAILABLE) {
         silt_error_cure(err, "check the URL, and that the SQL Gateway has been started");
     } else if (status == SILT_EIO && strstr(err->message, "certificate")) {
@@ -199,6 +257,7 @@ silt_status silt_gateway_connect(const char *url, silt_gateway **out, silt_error
     SILT_TRY(read_url(gateway, url, err));
     SILT_TRY(read_headers(&gateway->headers, err));
     SILT_TRY(negotiate(gateway, err));
+    SILT_TRY(identify(gateway, err));
     *out = SILT_TAKE(gateway);
     return SILT_OK;
 }

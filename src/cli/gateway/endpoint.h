@@ -12,11 +12,13 @@ void silt_gateway_free(silt_gateway *gateway);
 SILT_DEFINE_AUTO(silt_gateway);
 
 const char *silt_gateway_name(const silt_gateway *gateway); /* its URL, without a password */
-silt_veil *silt_gateway_veil(silt_gateway *gateway);        /* through which its errors pass */
+bool silt_gateway_is_silt(const silt_gateway *gateway);
+silt_veil *silt_gateway_veil(silt_gateway *gateway); /* through which its errors pass */
 void silt_gateway_log_traces(silt_gateway *gateway, bool is_on);
 
-/* `path` follows the version, and `body` may be NULL. Fails with SILT_EUNAVAILABLE without an
- * answer, with SILT_ENOTFOUND if the session is gone, and otherwise as silt_trace_reduce says. */
+/* `path` follows the version, unless it is under the service's /api/, and `body` may be NULL. Fails
+ * with SILT_EUNAVAILABLE without an answer, with SILT_ENOTFOUND if the session is gone, and
+ * otherwise as silt_trace_reduce says. */
 SILT_CHECKED silt_status silt_gateway_send(silt_gateway *gateway, const char *method,
                                            const char *path, const json_t *body, silt_buf *out,
                                            silt_error *err);

@@ -3,6 +3,7 @@
 #include <stdio.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "cli/gateway/operation.h"
 
 enum { LEAST_PAUSE_MS = 200, MOST_PAUSE_MS = 5000, PATIENCE_MS = 60000, WAKE_MS = 20 };
@@ -11,6 +12,7 @@ typedef struct {
     silt_job_info info;
     silt_options settings;
     int64_t seen_ms;
+    bool is_failing; /* and the user has been told */
     bool is_named, is_stopping, is_taken;
 } job;
 
@@ -79,7 +81,7 @@ static void note_absence(job *j, const char *reason) {
     if (silt_steady_ms() - j->seen_ms < PATIENCE_MS) return;
     j->info.phase = SILT_JOB_FAILED;
     silt_error_format(&j->info.error, SILT_EUNAVAILABLE, "%s", reason);
-    silt_error_cure(&j->info.error, "it may still run: see SHOW JOBS, or Flink's web UI");
+    silt_error_cure(&j->info.error, "it may still run: see SHOW JOBS, or the web UI");
 }
 
 static void poll_cluster(silt_remote_jobs *jobs, silt_channel **channel, job *const *group,
@@ -105,6 +107,54 @@ static void poll_cluster(silt_remote_jobs *jobs, silt_channel **channel, job *co
     }
 }
 
+static void note_record(silt_remote_jobs *jobs, job *j, const json_t *record) {
+    const char *name = silt_json_text(record, "name"), *state = silt_json_text(record, "state");
+    const json_t *failure = json_object_get(record, "failure");
+    const char *reason = silt_json_text(failure, "message"), *cure = silt_json_text(failure, "fix");
+    if (!j->is_named && name) j->info.name = silt_arena_copy(&jobs->names, name, strlen(name));
+    j->is_named = true;
+    j->seen_ms = silt_steady_ms();
+    bool is_stopped = silt_same_text(state, "stopped");
+    bool is_failing = reason && json_is_true(json_object_get(failure, "current"));
+    if (silt_same_text(state, "finished") || (is_stopped && j->is_stopping)) {
+        j->info.phase = is_stopped ? SILT_JOB_STOPPED : SILT_JOB_FINISHED;
+    } else if (is_stopped || silt_same_text(state, "failed")) {
+        j->info.phase = SILT_JOB_FAILED;
+        silt_error_format(&j->info.error, SILT_EIO, "%s",
+                          is_stopped || !reason ? "someone else has stopped it, or the service"
+                                                : reason);
+        if (cure && !is_stopped) silt_error_cure(&j->info.error, "%s", cure);
+    } else if (is_failing && !j->is_failing) {
+        silt_log(SILT_LOG_WARN, "job %s (%s) has failed, and restarts by itself: %s%s%s",
+                 j->info.id, j->info.name, reason, cure ? "; fix: " : "", cure ? cure : "");
+    }
+    j->is_failing = is_failing;
+}
+
+/* Unlike SHOW JOBS, the service's own route says why a job has failed. */
+static void poll_service(silt_remote_jobs *jobs, job *const *group, size_t count) {
+    SILT_AUTO(json_t) answer = NULL;
+    silt_error err;
+    silt_status status =
+        silt_gateway_call(jobs->gateway, "GET", "/api/v1/jobs", NULL, &answer, &err);
+    const json_t *all = json_object_get(answer, "jobs");
+    SILT_LOCK(&jobs->lock);
+    for (size_t i = 0; i < count; i++) {
+        const json_t *record = NULL;
+        for (size_t at = 0; (record = json_array_get(all, at)); at++) {
+            if (silt_same_text(silt_json_text(record, "id"), group[i]->info.id)) break;
+        }
+        if (record) {
+            note_record(jobs, group[i], record);
+        } else if (status == SILT_OK) {
+            group[i]->info.phase = SILT_JOB_FAILED;
+            silt_error_format(&group[i]->info.error, SILT_EIO, "someone else has deleted it");
+        } else {
+            note_absence(group[i], err.message);
+        }
+    }
+}
+
 /* Jobs that were started with the same settings are asked about together. */
 static void poll_all(silt_remote_jobs *jobs, silt_channel **channel) {
     SILT_AUTO_VEC SILT_VEC(job *) running = {0};
@@ -113,6 +163,10 @@ static void poll_all(silt_remote_jobs *jobs, silt_channel **channel) {
         SILT_EACH(j, &jobs->all) {
             if ((*j)->info.phase == SILT_JOB_RUNNING) SILT_PUSH(&running, *j);
         }
+    }
+    if (silt_gateway_is_silt(jobs->gateway)) {
+        if (running.count) poll_service(jobs, running.items, running.count);
+        return;
     }
     for (size_t start = 0, end = 0; start < running.count; start = end) {
         while (end < running.count &&

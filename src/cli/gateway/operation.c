@@ -3,6 +3,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
+#include "base/log.h"
 
 enum { LEAST_PAUSE_MS = 4, MOST_PAUSE_MS = 200, RETRY_MS = 30000 };
 
@@ -32,13 +33,21 @@ static silt_status fetch(const silt_operation *operation, silt_wire_format forma
     }
 }
 
-silt_status silt_operation_poll(silt_operation *operation, silt_error *err) {
+static silt_status fetch_page(silt_operation *operation, silt_error *err) {
     SILT_TRY(fetch(operation, SILT_WIRE_PLAIN_TEXT, &operation->page, err));
+    SILT_EACH(warning, &operation->page.warnings) silt_log(SILT_LOG_WARN, "%s", *warning);
+    return SILT_OK;
+}
+
+silt_status silt_operation_poll(silt_operation *operation, silt_error *err) {
+    SILT_TRY(fetch_page(operation, err));
     if (!operation->page.is_ready) return SILT_OK;
     return silt_wire_read_schema(&operation->page, &operation->schema, err);
 }
 
 silt_status silt_operation_await(silt_operation *operation, silt_error *err) {
+    /* `silt serve` waits for the result before it answers. */
+    if (silt_gateway_is_silt(operation->gateway)) SILT_TRY(silt_operation_poll(operation, err));
     for (int64_t start_ms = silt_steady_ms(); !operation->page.is_ready;) {
         SILT_TRY(pause_since(operation, start_ms, err));
         SILT_TRY(silt_operation_poll(operation, err));
@@ -95,7 +104,7 @@ static silt_status next_rows(silt_iter *self, silt_batch **out, silt_error *err)
         }
         operation->token += operation->page.is_ready;
         operation->is_page_read = false;
-        SILT_TRY(fetch(operation, SILT_WIRE_PLAIN_TEXT, &operation->page, err));
+        SILT_TRY(fetch_page(operation, err));
     }
 }
 

@@ -6,7 +6,7 @@
 #include "base/random.h"
 #include "cli/cli.h"
 #include "cli/gateway/cancel.h"
-#include "cli/gateway/jobs.h"
+#include "cli/gateway/remote.h"
 #include "cli/gateway/settings.h"
 #include "cli/gateway/statement.h"
 
@@ -16,16 +16,7 @@
 
 enum { CHECK_EVERY_MS = 20 };
 
-typedef struct {
-    silt_engine engine;
-    silt_gateway *gateway;
-    silt_channel *channel;
-    silt_remote_jobs *jobs;
-    silt_options initial;
-    atomic_bool is_cancelled;
-    bool shows_structure;
-    bool is_in_set, set_reads_tables;
-} remote;
+typedef silt_remote remote;
 
 static bool setting_is(const remote *r, const char *key, const char *word) {
     return silt_remote_setting_is(silt_channel_settings(r->channel), key, word);
@@ -210,7 +201,8 @@ static void leave_jobs(silt_engine *self) {
     silt_job_info job;
     for (size_t i = 0; describe_job(self, i, &job); i++) {
         if (job.phase != SILT_JOB_RUNNING) continue;
-        silt_cli_say("[INFO] Job %s runs on in the cluster. STOP JOB ends it.\n", job.id);
+        silt_cli_say("[INFO] Job %s runs on in the %s. STOP JOB ends it.\n", job.id,
+                     self->is_flink ? "cluster" : "service");
     }
 }
 
@@ -254,9 +246,14 @@ silt_status silt_remote_engine_open(const silt_remote_setup *setup, silt_engine 
     silt_remote_initial_settings(setup->warehouse != NULL, &r->initial);
     SILT_TRY(silt_gateway_connect(setup->url, &r->gateway, err));
     engine->gateway = silt_gateway_name(r->gateway);
+    engine->is_flink = !silt_gateway_is_silt(r->gateway);
+    if (!engine->is_flink) engine->execute = silt_served_execute;
     SILT_TRY(silt_channel_open(r->gateway, &r->initial, &r->channel, err));
     r->jobs = silt_remote_jobs_new(r->gateway);
-    if (setup->warehouse) SILT_TRY_CTX(use_warehouse(r, setup, err), err, "--warehouse");
+    if (setup->warehouse) {
+        SILT_TRY_CTX((engine->is_flink ? use_warehouse : silt_served_use_warehouse)(r, setup, err),
+                     err, "--warehouse");
+    }
     *out = SILT_TAKE(engine);
     return SILT_OK;
 }

@@ -1,4 +1,4 @@
-/* Runs statements on a Flink cluster, through its SQL Gateway. */
+/* Runs statements through a SQL Gateway: on a Flink cluster, or on `silt serve`. */
 #pragma once
 
 #include "cli/sql/engine.h"

@@ -122,7 +122,7 @@ static silt_status show(silt_client *client, const silt_result *result, silt_err
 /* HELP and CLEAR are the client's own, so the engine has refused them. */
 static bool run_command(const silt_client *client, silt_script script) {
     if (silt_statement_is_word(script.text, script.offset, "HELP")) {
-        silt_sql_print_help(client->engine->gateway != NULL);
+        silt_sql_print_help(client->engine);
         return true;
     }
     if (!silt_statement_is_word(script.text, script.offset, "CLEAR")) return false;

@@ -197,7 +197,7 @@ static unsigned char complete(EditLine *line, int key) {
     SILT_LOCAL(silt_completion) found = {.is_text = true};
     if (!silt_keyboard_is_pasting(&e->keys)) {
         release(e);
-        silt_complete(e->engine, silt_buf_slice(&text), cursor, &found);
+        silt_complete(silt_engine_informant(e->engine), silt_buf_slice(&text), cursor, &found);
         hold(e);
     }
     if (found.is_text) {

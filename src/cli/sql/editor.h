@@ -1,7 +1,7 @@
 /* Reads statements at a terminal, with libedit. What other threads print goes above the prompt. */
 #pragma once
 
-#include "cli/sql/complete.h"
+#include "cli/sql/engine.h"
 
 typedef struct silt_editor silt_editor;
 

@@ -2,6 +2,14 @@
 
 #include "cli/cli.h"
 
+static silt_status inform(void *engine, silt_script *script, silt_result *out, silt_error *err) {
+    return ((silt_engine *)engine)->execute(engine, script, out, err);
+}
+
+silt_informant silt_engine_informant(silt_engine *engine) {
+    return (silt_informant){inform, engine, engine->is_flink};
+}
+
 size_t silt_engine_count_jobs(silt_engine *engine, silt_job_phase phase) {
     size_t count = 0;
     silt_job_info job;

@@ -1,7 +1,7 @@
 /* What runs a client's statements: a session in this process, or one on a gateway. */
 #pragma once
 
-#include "sql/session.h"
+#include "api/complete/complete.h"
 
 typedef struct silt_engine silt_engine;
 
@@ -17,6 +17,7 @@ struct silt_engine {
     void (*leave_jobs)(silt_engine *self); /* at the client's end; it says what becomes of them */
     void (*destroy)(silt_engine *self);
     const char *gateway; /* its URL, or NULL */
+    bool is_flink;       /* the gateway is not `silt serve` */
 };
 
 static inline void silt_engine_free(silt_engine *engine) {
@@ -24,6 +25,7 @@ static inline void silt_engine_free(silt_engine *engine) {
 }
 SILT_DEFINE_AUTO(silt_engine);
 
+silt_informant silt_engine_informant(silt_engine *engine);
 size_t silt_engine_count_jobs(silt_engine *engine, silt_job_phase phase);
 
 SILT_CHECKED silt_status silt_local_engine_open(const char *warehouse, const silt_options *options,

@@ -33,7 +33,12 @@ static const char gateway_help[] =
     "Through a gateway, Flink runs the statements and takes all of its own. Jobs\n"
     "run on after EXIT, and STOP JOB commits only WITH SAVEPOINT.\n";
 
-void silt_sql_print_help(bool has_gateway) {
+static const char service_help[] =
+    "\n"
+    "The service runs the statements. Its jobs and catalogs stay after EXIT.\n";
+
+void silt_sql_print_help(const silt_engine *engine) {
     silt_cli_write(stdout, silt_slice_of(help));
-    if (has_gateway) silt_cli_write(stdout, silt_slice_of(gateway_help));
+    if (!engine->gateway) return;
+    silt_cli_write(stdout, silt_slice_of(engine->is_flink ? gateway_help : service_help));
 }

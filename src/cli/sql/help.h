@@ -1,5 +1,5 @@
 #pragma once
 
-#include <stdbool.h>
+#include "cli/sql/engine.h"
 
-void silt_sql_print_help(bool has_gateway); /* what HELP prints */
+void silt_sql_print_help(const silt_engine *engine); /* what HELP prints */

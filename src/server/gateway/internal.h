@@ -21,7 +21,7 @@ enum {
 typedef enum {
     SILT_TO_EXECUTE,
     SILT_TO_CONFIGURE, /* the same, for a statement that gives no rows and starts no job */
-    SILT_TO_COMPLETE,  /* its rows are the words that may end its text */
+    SILT_TO_COMPLETE,  /* it gives the words that may stand at a place in its text */
 } silt_errand;
 
 /* What every page of a result says of it. */
@@ -39,7 +39,8 @@ typedef struct {
     char handle[SILT_UUID_SIZE];
     silt_errand errand;
     char *text;
-    size_t cursor;         /* in the text, for completing */
+    size_t cursor;
+    silt_strings choices;  /* at the cursor, once it has ended */
     silt_options settings; /* for it alone */
     int holders;           /* the seat's list, its thread, and requests */
 

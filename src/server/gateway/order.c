@@ -23,6 +23,7 @@ void silt_order_release(silt_order *order) {
     if (!order || --order->holders) return;
     silt_order_drop_pages(order);
     silt_batch_free(order->last_rows);
+    silt_strings_clear(&order->choices);
     silt_strings_clear(&order->warnings);
     silt_strings_clear(&order->last_warnings);
     silt_options_clear(&order->settings);

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 
 #include "base/clock.h"
-#include "column/text.h"
+#include "base/utf8.h"
 #include "server/gateway/internal.h"
 
 enum { NEWEST_VERSION = 4, CANCEL_WAITS_MS = 5000, BAD_REQUEST = 400 };
@@ -112,6 +112,13 @@ static silt_status heartbeat(void *context, const silt_inbound *request, silt_ou
 
 /* Statements */
 
+/* Java counts in units of UTF-16. */
+static size_t offset_of(silt_slice text, int64_t position) {
+    size_t at = 0;
+    while (position > 0 && at < text.size) position -= silt_utf8_next(text, &at) > 0xFFFF ? 2 : 1;
+    return at;
+}
+
 static silt_status submit(visit *v, const silt_inbound *request, silt_errand errand,
                           silt_error *err) {
     SILT_AUTO(json_t) body = NULL;
@@ -125,6 +132,9 @@ static silt_status submit(visit *v, const silt_inbound *request, silt_errand err
                               "'executionTimeout' is not supported");
     }
     v->order = silt_order_new(errand, text);
+    if (errand == SILT_TO_COMPLETE)
+        v->order->cursor =
+            offset_of(silt_slice_of(text), silt_json_int(body, "position", INT64_MAX));
     SILT_TRY(read_settings(body, "executionConfig", &v->order->settings, err));
     SILT_LOCK(&v->seat->lock);
     return silt_seat_add(v->seat, v->order, err);
@@ -160,6 +170,14 @@ static silt_status configure(void *context, const silt_inbound *request, silt_ou
     SILT_TRY(await_end(&v, response, err));
     if (!v.order->warnings.count) return respond(response, json_object());
     return respond(response, json_pack("{so}", "warnings", list_texts(&v.order->warnings)));
+}
+
+static silt_status complete(void *context, const silt_inbound *request, silt_outbound *response,
+                            silt_error *err) {
+    SILT_LOCAL(visit) v = {.sessions = context};
+    SILT_TRY(submit(&v, request, SILT_TO_COMPLETE, err));
+    SILT_TRY(await_end(&v, response, err));
+    return respond(response, json_pack("{so}", "candidates", list_texts(&v.order->choices)));
 }
 
 /* Operations */
@@ -214,15 +232,13 @@ static void print_heading(const silt_heading *heading, silt_buf *out) {
     if (*heading->job_id) silt_buf_printf(out, ",\"jobID\":\"%s\"", heading->job_id);
     if (heading->is_stream) silt_buf_add_text(out, ",\"isStream\":true");
     if (heading->is_text) silt_buf_add_text(out, ",\"isText\":true");
-    const char *count = heading->kind == SILT_RESULT_INSERTED  ? "inserted"
-                        : heading->kind == SILT_RESULT_UPDATED ? "updated"
-                        : heading->kind == SILT_RESULT_DELETED ? "deleted"
-                                                               : NULL;
-    if (count) silt_buf_printf(out, ",\"%s\":%" PRId64, count, heading->changed_rows);
+    for (size_t i = 0; i < SILT_COUNT(silt_wire_count_names); i++) {
+        if (heading->kind != SILT_RESULT_INSERTED + i) continue;
+        silt_buf_printf(out, ",\"%s\":%" PRId64, silt_wire_count_names[i], heading->changed_rows);
+    }
 }
 
-static silt_status print_page(const silt_page *page, silt_wire_format format, silt_buf *out,
-                              silt_error *err) {
+static void print_page(const silt_page *page, silt_wire_format format, silt_buf *out) {
     silt_buf_printf(out, "{\"resultType\":\"%s\"",
                     page->is_last ? "EOS" : (page->rows ? "PAYLOAD" : "NOT_READY"));
     if (page->warnings.count) {
@@ -230,17 +246,16 @@ static silt_status print_page(const silt_page *page, silt_wire_format format, si
         silt_buf_add_text(out, ",\"warnings\":");
         silt_json_print(warnings, JSON_COMPACT, out);
     }
-    if (!page->rows) return SILT_OK;
+    if (!page->rows) return;
     print_heading(&page->heading, out);
     silt_buf_add_text(out, ",\"results\":");
-    return silt_wire_print_results(page->rows, format, page->heading.zone, out, err);
+    silt_wire_print_results(page->rows, format, page->heading.zone, out);
 }
 
 static silt_status fetch(void *context, const silt_inbound *request, silt_outbound *response,
                          silt_error *err) {
     SILT_LOCAL(visit) v = {.sessions = context};
     SILT_LOCAL(silt_page) page = {0};
-    SILT_LOCAL(silt_buf) text = {0};
     silt_wire_format format = SILT_WIRE_JSON;
     int64_t token = 0;
     SILT_TRY(visit_order(&v, request, err));
@@ -251,17 +266,17 @@ static silt_status fetch(void *context, const silt_inbound *request, silt_outbou
         SILT_LOCK(&v.seat->lock);
         SILT_TRY(silt_order_fetch(v.seat, v.order, token, &page, err));
     }
-    SILT_TRY(print_page(&page, format, &text, err));
+    print_page(&page, format, &response->body);
     if (!page.is_last) {
         int version = version_of(request);
         silt_buf_printf(
-            &text, ",\"nextResultUri\":\"/v%d/sessions/%s/operations/%s/result/%" PRId64 "%s%s\"",
-            version, v.seat->handle, v.order->handle, token + (page.rows != NULL),
+            &response->body,
+            ",\"nextResultUri\":\"/v%d/sessions/%s/operations/%s/result/%" PRId64 "%s%s\"", version,
+            v.seat->handle, v.order->handle, token + (page.rows != NULL),
             version > 1 ? "?rowFormat=" : "", version > 1 ? silt_wire_format_names[format] : "");
     }
-    silt_buf_add_char(&text, '}');
+    silt_buf_add_char(&response->body, '}');
     response->code = 0;
-    SILT_SWAP(response->body, text);
     return SILT_OK;
 }
 
@@ -307,6 +322,7 @@ const silt_route silt_gateway_routes[] = {
     SINCE_1("DELETE", "/sessions/*/operations/*/close", close_order),
     SINCE_1("POST", "/sessions/*/statements", execute),
     SINCE_2("POST", "/sessions/*/configure-session", configure),
+    SINCE_2("GET", "/sessions/*/complete-statement", complete),
     SINCE_1("POST", "/sessions/*/heartbeat", heartbeat),
     SINCE_1("GET", "/sessions/*", get_session),
     SINCE_1("DELETE", "/sessions/*", close_session),

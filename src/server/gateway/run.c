@@ -1,4 +1,5 @@
 /* Runs an operation's statement, and gives its result the shape that Flink's has. */
+#include "api/complete/complete.h"
 #include "base/clock.h"
 #include "server/gateway/internal.h"
 #include "sql/syntax/ast.h"
@@ -66,14 +67,12 @@ static void publish(silt_seat *seat, silt_order *order, const silt_heading *head
     pthread_cond_broadcast(&seat->changed);
 }
 
-static silt_batch *words_of(const char *name, const char *const *words, size_t count) {
+static silt_batch *one_word(const char *name, const char *word) {
     const silt_field field = {.name = name, .type = silt_type_of(SILT_VARCHAR)};
-    silt_batch *rows = silt_batch_new(silt_type_row(&field, 1), count);
-    for (size_t i = 0; i < count; i++) {
-        silt_column_add_bytes(rows->columns[0], silt_slice_of(words[i]));
-        silt_batch_end_row(rows, SILT_INSERT);
-    }
-    return rows;
+    silt_batch *row = silt_batch_new(silt_type_row(&field, 1), 1);
+    silt_column_add_bytes(row->columns[0], silt_slice_of(word));
+    silt_batch_end_row(row, SILT_INSERT);
+    return row;
 }
 
 static silt_status pass_rows(silt_seat *seat, silt_order *order, silt_iter *rows, silt_error *err) {
@@ -106,8 +105,7 @@ static silt_status execute(silt_seat *seat, silt_order *order, silt_statement_ki
     if (result.kind != SILT_RESULT_ROWS) {
         bool is_job = result.kind == SILT_RESULT_JOB;
         if (is_job) memcpy(heading.job_id, result.job_id, SILT_JOB_ID_SIZE);
-        const char *word = is_job ? result.job_id : "OK";
-        silt_batch *row = words_of(is_job ? "job id" : "result", &word, 1);
+        silt_batch *row = is_job ? one_word("job id", result.job_id) : one_word("result", "OK");
         heading.schema = row->schema;
         publish(seat, order, &heading, row);
         return SILT_OK;
@@ -121,7 +119,20 @@ static silt_status execute(silt_seat *seat, silt_order *order, silt_statement_ki
     return status;
 }
 
+static silt_status inform(void *session, silt_script *script, silt_result *out, silt_error *err) {
+    return silt_session_execute(session, script, out, err);
+}
+
+static silt_status complete(silt_seat *seat, silt_order *order) {
+    SILT_LOCAL(silt_completion) found = {0};
+    silt_complete((silt_informant){inform, seat->session, false}, silt_slice_of(order->text),
+                  order->cursor, &found);
+    SILT_SWAP(order->choices, found.choices);
+    return SILT_OK;
+}
+
 silt_status silt_order_run(silt_seat *seat, silt_order *order, silt_error *err) {
+    if (order->errand == SILT_TO_COMPLETE) return complete(seat, order);
     silt_statement_kind kind = SILT_SQL_EXIT;
     SILT_TRY(read_kind(order->text, &kind, err));
     if (order->errand == SILT_TO_CONFIGURE) SILT_TRY(check_configures(kind, err));

@@ -1,10 +1,10 @@
 /* The statement is not finished, so this goes by its tokens: the word before says what kind of name
  * is due, and the tables that it mentions, also after the cursor, say which columns there are. */
-#include "cli/sql/complete.h"
+#include "api/complete/complete.h"
 
 #include <ctype.h>
 
-#include "cli/sql/keywords.h"
+#include "api/complete/keywords.h"
 #include "sql/plan/function_names.h"
 #include "sql/syntax/lexer.h"
 
@@ -13,7 +13,7 @@
 enum { MAX_TABLES_DESCRIBED = 50, MAX_REMOTE_TABLES_DESCRIBED = 10 };
 
 typedef struct {
-    silt_engine *engine;
+    silt_informant informant;
     size_t table_limit;
     silt_arena arena;
     silt_tokens tokens; /* of the statement, ending with SILT_TOKEN_END */
@@ -95,7 +95,8 @@ static void ask(completer *c, const char *command, const char *name, silt_string
     silt_script script = {silt_slice_of(sql), 0};
     SILT_LOCAL(silt_result) result = {0};
     silt_error err;
-    if (c->engine->execute(c->engine, &script, &result, &err) != SILT_OK || !result.rows) return;
+    silt_status status = c->informant.execute(c->informant.context, &script, &result, &err);
+    if (status != SILT_OK || !result.rows) return;
     if (!silt_type_is_text(result.schema->fields[0].type)) return;
     for (;;) {
         SILT_AUTO(silt_batch) batch = NULL;
@@ -223,7 +224,7 @@ static void offer_all(completer *c) {
     }
     if (c->choices->count) return;
     if (takes_value) offer_functions(c);
-    if (takes_value && c->engine->gateway) offer_names(c, "SHOW USER FUNCTIONS", "");
+    if (takes_value && c->informant.is_flink) offer_names(c, "SHOW USER FUNCTIONS", "");
     size_t functions = c->choices->count;
     offer_words(c, words);
     c->ends_with_space = !functions;
@@ -253,7 +254,7 @@ static char *common_start(const silt_strings *choices) {
     return silt_strndup(first, size);
 }
 
-void silt_complete(silt_engine *engine, silt_slice text, size_t cursor, silt_completion *out) {
+void silt_complete(silt_informant informant, silt_slice text, size_t cursor, silt_completion *out) {
     size_t line = cursor, start = cursor, backticks = 0;
     while (line && text.data[line - 1] != '\n') backticks += text.data[--line] == '`';
     bool is_quoted = backticks % 2;
@@ -266,8 +267,9 @@ void silt_complete(silt_engine *engine, silt_slice text, size_t cursor, silt_com
     /* A stand-in for the word makes it a token even while it is empty, or its quote is open. */
     SILT_AUTO_FREE char *sql = silt_sprintf("%.*sx %.*s", (int)start, text.data,
                                             (int)(text.size - cursor), text.data + cursor);
-    SILT_LOCAL(completer) c = {.engine = engine, .is_quoted = is_quoted, .choices = &out->choices};
-    c.table_limit = engine->gateway ? MAX_REMOTE_TABLES_DESCRIBED : MAX_TABLES_DESCRIBED;
+    SILT_LOCAL(completer) c = {
+        .informant = informant, .is_quoted = is_quoted, .choices = &out->choices};
+    c.table_limit = informant.is_flink ? MAX_REMOTE_TABLES_DESCRIBED : MAX_TABLES_DESCRIBED;
     c.prefix = (silt_slice){out->typed.data + is_quoted, out->typed.size - is_quoted};
     bool indents = !silt_slice_trim((silt_slice){text.data + line, cursor - line}).size;
     out->is_text = indents || !find_word(&c, silt_slice_of(sql), start);

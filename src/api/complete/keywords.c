@@ -1,4 +1,4 @@
-#include "cli/sql/keywords.h"
+#include "api/complete/keywords.h"
 
 const char silt_statement_words[] =
     " ALTER BEGIN CALL CLEAR CREATE DELETE DESCRIBE DROP END EXECUTE EXIT EXPLAIN HELP INSERT "

@@ -1,4 +1,4 @@
-/* The words that the shell completes. Each list is in upper case, with a space around each word. */
+/* The words that are completed. Each list is in upper case, with a space around each word. */
 #pragma once
 
 extern const char silt_statement_words[]; /* with which a statement starts */
