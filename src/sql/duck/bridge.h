@@ -2,6 +2,7 @@
  * calls. */
 #pragma once
 
+#include "base/log.h"
 #include "base/map.h"
 #include "sql/duck/guard.h"
 #include "sql/duck/query.h"
@@ -14,6 +15,7 @@ typedef struct {
     const silt_plan *plan;
     size_t number; /* among the queries of its database */
     silt_interrupter *interrupter;
+    const silt_log_listener *listener; /* the statement's, for DuckDB's own threads */
     pthread_mutex_t lock;
     silt_error error;
 } silt_bridge;

@@ -207,6 +207,7 @@ static query *query_new(const silt_plan *plan, silt_interrupter *interrupter) {
     q->iter = (silt_iter){next, destroy};
     q->plan = q->bridge.plan = plan;
     q->bridge.interrupter = interrupter ? interrupter : &q->uninterrupted;
+    silt_log_listen(q->bridge.listener = silt_log_listen(NULL));
     pthread_mutex_init(&q->bridge.lock, NULL);
     pthread_mutex_init(&q->uninterrupted.lock, NULL);
     return q;

@@ -99,7 +99,10 @@ static void read_chunk(duck_call_info info, duck_chunk chunk) {
     pass *p = silt_duck.function_get_init_data(info);
     reader *r = silt_duck.function_get_local_init_data(info);
     silt_error err;
-    if (refill(p, r, &err) != SILT_OK) {
+    const silt_log_listener *own = silt_log_listen(p->source.bridge->listener);
+    silt_status status = refill(p, r, &err);
+    silt_log_listen(own);
+    if (status != SILT_OK) {
         silt_bridge_fail(p->source.bridge, &err);
         silt_duck.function_set_error(info, SILT_BRIDGE_FAILURE);
         return;
