@@ -9,7 +9,7 @@ import pytest
 
 from every_type import COLUMNS, rows_of, spelt
 from harness import COMMIT, parse_lines, silt
-from mysql_sql import declare, login
+from mysql_sql import declare, login, mysql_catalog
 from serve_harness import Service
 from shell_harness import Piped
 
@@ -176,6 +176,18 @@ def test_an_error_has_its_place_and_no_secret(service, tmp_path):
         'csv.null-literal' = '${{secret_values.none}}')""")
     message = session.error("SELECT * FROM f")["message"]
     assert "***?" in message and "hunter22" not in message
+
+
+def test_warnings_from_the_threads_of_a_query_reach_its_client(service, tmp_path):
+    folder = tmp_path / "files"
+    folder.mkdir()
+    for n in range(16):
+        (folder / f"{n}.csv").write_text("1\n" * 5000 + "no number\n" * (n == 9))
+    script = f"""SET 'execution.runtime-mode' = 'batch';
+        CREATE TEMPORARY TABLE f (n INT) WITH ('connector' = 'filesystem', 'format' = 'csv',
+            'path' = '{folder}', 'csv.ignore-parse-errors' = 'true');"""
+    said = run(service, script + "SELECT SUM(n) FROM f;" * 10).stderr
+    assert said.count("9.csv, line 5001") == service.running.log.count("9.csv, line 5001") > 0
 
 
 def test_pages_are_bounded_and_the_last_can_be_fetched_again(service):
@@ -353,8 +365,8 @@ def test_a_sync_outlives_its_client_and_a_kill(service, source84, lake):
         "id INT, PRIMARY KEY (id) NOT ENFORCED",
         options={"password": "${secret_values.pw}"},
     )
-    script = f"""USE CATALOG paimon; SET 'execution.checkpointing.interval' = '100 ms';
-        {feed} CREATE TABLE IF NOT EXISTS copy AS TABLE feed; EXIT;"""
+    start = "USE CATALOG paimon; SET 'execution.checkpointing.interval' = '100 ms';"
+    script = f"{start} {feed} CREATE TABLE IF NOT EXISTS copy AS TABLE feed; EXIT;"
     ours = {"SILT_SECRET_PW": "the client's is not used"}
     service.api("PUT", "secrets/pw", value="wrong")
     assert "Access denied" in run(service, script, status=1, env=ours).stderr
@@ -365,12 +377,18 @@ def test_a_sync_outlives_its_client_and_a_kill(service, source84, lake):
     job = re.search(r"Job (\w+) runs on in the service", said)[1]
     service.kill_and_start()
     source84.execute("INSERT INTO t VALUES (2)")
+    service.until(lambda: lake.snapshots("copy"), "the first commit")
     service.until(lambda: lake.values("SELECT COUNT(*) FROM copy") == [(2,)], "the copy")
     listed = run(service, f"SHOW JOBS; STOP JOB '{job}'; SHOW JOBS", "--format", "jsonl").stdout
     assert [(row["job id"], row["status"]) for row in parse_lines(listed)] == [
         (job, "RUNNING"),
         (job, "CANCELED"),
     ]
+
+    whole = f"CREATE DATABASE whole AS DATABASE my.{source84.name} INCLUDING ALL TABLES; EXIT"
+    run(service, f"{start} {mysql_catalog(source84)} {whole}")
+    service.until(lambda: lake.snapshots("t", "whole"), "the first commit")
+    service.until(lambda: lake.values("SELECT COUNT(*) FROM whole.t") == [(2,)], "the database")
 
 
 def test_a_script_waits_for_its_jobs_and_says_why_one_fails(service, lake):

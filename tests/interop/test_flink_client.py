@@ -66,7 +66,8 @@ def test_a_session_of_flinks_client(lake, tmp_path):
                 CREATE TABLE copy (id INT PRIMARY KEY NOT ENFORCED);
                 SET 'execution.runtime-mode' = 'batch';
                 SET 'no.such.setting' = 'gives a page with warnings';
-                INSERT INTO t VALUES (1, 'tea', 1.5, MAP[1, 'a'], TIMESTAMP '2024-07-01 12:00:00.5'),
+                INSERT INTO t VALUES
+                    (1, 'tea', 1.5, MAP[1, 'a'], TIMESTAMP '2024-07-01 12:00:00.5'),
                     (2, NULL, NULL, NULL, NULL);
                 SELECT * FROM t ORDER BY id;""",
                 "2 rows in set",

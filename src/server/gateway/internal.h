@@ -115,7 +115,7 @@ void silt_order_release(silt_order *order);
 void silt_order_drop_pages(silt_order *order);
 const char *silt_order_status(const silt_order *order); /* Flink's word */
 
-/* Waits for room. False if the order has been cancelled. */
+/* Waits for room. False for a query that has been cancelled. */
 bool silt_order_add_rows(silt_seat *seat, silt_order *order, const silt_batch *rows);
 
 typedef struct {

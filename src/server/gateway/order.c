@@ -39,21 +39,23 @@ const char *silt_order_status(const silt_order *order) {
     return order->heading.schema ? "FINISHED" : order->has_begun ? "RUNNING" : "PENDING";
 }
 
+/* What is no query has had its effect by now, so its few rows are given even after a cancel. */
 static bool add_page(silt_seat *seat, silt_order *order, silt_batch *taken) {
     SILT_AUTO(silt_batch) rows = taken;
     SILT_LOCK(&seat->lock);
     silt_batch *last = order->pages.count ? order->pages.items[order->pages.count - 1] : NULL;
-    if (last && last->rows + rows->rows <= SILT_PAGE_ROWS &&
-        silt_batch_memory(last) + silt_batch_memory(rows) <= SILT_PAGE_BYTES) {
-        silt_batch_add_range(last, rows, 0, rows->rows);
-        return !order->is_cancelled;
-    }
-    while (!order->is_cancelled && order->pages.count >= SILT_WAITING_PAGES)
+    bool fits = last && last->rows + rows->rows <= SILT_PAGE_ROWS &&
+                silt_batch_memory(last) + silt_batch_memory(rows) <= SILT_PAGE_BYTES;
+    while (!fits && !order->is_cancelled && order->pages.count >= SILT_WAITING_PAGES)
         pthread_cond_wait(&seat->changed, &seat->lock);
     if (order->is_cancelled && order->heading.is_query) return false;
-    SILT_PUSH(&order->pages, SILT_TAKE(rows));
+    if (fits) {
+        silt_batch_add_range(last, rows, 0, rows->rows);
+    } else {
+        SILT_PUSH(&order->pages, SILT_TAKE(rows));
+    }
     pthread_cond_broadcast(&seat->changed);
-    return !order->is_cancelled;
+    return true;
 }
 
 static bool add_range(silt_seat *seat, silt_order *order, const silt_batch *rows, size_t start,
