@@ -72,6 +72,18 @@ target_link_libraries(silt_core PUBLIC
   Threads::Threads ${CMAKE_DL_LIBS} m)
 target_link_options(silt_core PUBLIC LINKER:--as-needed)
 
+# The console is bundled into files that src/server/console.c embeds.
+set(CONSOLE_DIR ${CMAKE_BINARY_DIR}/console)
+set(CONSOLE_FILES index.html console.js console.css icon.svg licences.txt)
+list(TRANSFORM CONSOLE_FILES PREPEND ${CONSOLE_DIR}/)
+file(GLOB_RECURSE CONSOLE_SOURCES CONFIGURE_DEPENDS console/src/* console/static/*)
+add_custom_command(OUTPUT ${CONSOLE_FILES}
+  COMMAND ${PROJECT_SOURCE_DIR}/scripts/console.sh node bundle.js ${CONSOLE_DIR}
+  DEPENDS ${CONSOLE_SOURCES} console/bundle.js console/package-lock.json console/tsconfig.json
+  COMMENT "Bundling the console" VERBATIM)
+set_source_files_properties(src/server/console.c PROPERTIES
+  OBJECT_DEPENDS "${CONSOLE_FILES}" COMPILE_DEFINITIONS SILT_CONSOLE_DIR="${CONSOLE_DIR}")
+
 add_executable(silt ${CLI_SOURCES})
 target_compile_options(silt PRIVATE ${WARNINGS})
 target_link_libraries(silt PRIVATE silt_core PkgConfig::EDIT PkgConfig::HTTPD)

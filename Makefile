@@ -7,7 +7,7 @@ PYTEST := $(RUN) python -m pytest -n $$(($(JOBS) + 1)) $(PYTEST_ARGS)
 
 .PHONY: stage install uninstall package test-package
 .PHONY: all sanitized test test-release test-sanitized test-threads soak fuzz interop demo bench
-.PHONY: lint format clean
+.PHONY: test-console lint format clean
 
 all:
 	@scripts/build.sh build silt libsilt
@@ -55,6 +55,9 @@ test-threads:
 # only under the same locale settings, which Python must therefore leave alone.
 test-package: all
 	PYTHONCOERCECLOCALE=0 $(RUN) python -m pytest $(PYTEST_ARGS) tests/package
+
+test-console: all
+	$(RUN) python -m pytest $(PYTEST_ARGS) tests/console
 
 soak: test-threads
 	@scripts/build.sh build silt libsilt unit_tests

@@ -49,17 +49,21 @@ create() {
 
 # Needs no root: apt gets package lists of its own, and nothing is installed.
 unpack() {
-    local file=$1 prefix=$2 packages package
+    local file=$1 prefix=$2 packages whole package
     command -v apt-get >/dev/null || fail "$file needs apt-get" "use Debian 12"
     echo "Setting up $prefix (once)" >&2
     rm -rf "$prefix"
-    mkdir -p "$prefix/apt/lists/partial"
-    mapfile -t packages < <(grep -v '^#' "$file")
+    mkdir -p "$prefix"/apt/{lists,archives}/partial
+    mapfile -t packages < <(grep -v '^[#+]' "$file")
+    mapfile -t whole < <(sed -n 's/^+//p' "$file")
     local apt=(apt-get -qq -o "Dir::State::Lists=$prefix/apt/lists" -o "Dir::Cache=$prefix/apt")
     "${apt[@]}" update >&2 || true # a source that fails may not be one that is needed
-    (cd "$prefix/apt" && "${apt[@]}" download "${packages[@]}" >&2) ||
+    (cd "$prefix/apt/archives" && "${apt[@]}" download "${packages[@]}" >&2) ||
         fail "cannot download the packages of $file" "use Debian 12"
-    for package in "$prefix"/apt/*.deb; do dpkg-deb --extract "$package" "$prefix"; done
+    [ ${#whole[@]} -eq 0 ] || "${apt[@]}" -o Debug::NoLocking=1 install --yes --download-only \
+        --no-install-recommends --reinstall "${whole[@]}" >&2 ||
+        fail "cannot download the packages of $file" "use Debian 12"
+    for package in "$prefix"/apt/archives/*.deb; do dpkg-deb --extract "$package" "$prefix"; done
     rm -rf "$prefix/apt"
     touch "$prefix/.complete"
 }

@@ -11,7 +11,7 @@ if [ "${1:-}" = --fix ]; then
     shift
 fi
 paths=("$@")
-[ $# -gt 0 ] || paths=(src include examples tests tools scripts .ci)
+[ $# -gt 0 ] || paths=(src include console examples tests tools scripts .ci)
 
 build_prefix=$(scripts/env.sh build)
 PATH=$(scripts/env.sh lint)/bin:$PATH
@@ -22,7 +22,13 @@ on_files() {
         xargs --null --no-run-if-empty "${@:2}"
 }
 
+# The console is checked as a whole, if any of its files is named.
+on_console() {
+    [[ " ${paths[*]}" != *" console"* ]] || scripts/console.sh "$@"
+}
+
 if $fix; then
+    on_console biome check --write --linter-enabled=false --reporter=summary >/dev/null
     on_files '.*\.(c|cc|h|hh|java)' clang-format -i
     on_files '.*\.py' ruff check --quiet --select I --fix
     on_files '.*\.py' ruff format --quiet
@@ -46,6 +52,8 @@ on_files '.*\.sh|\.ci/run' shellcheck
 on_files '.*\.py' ruff check --quiet
 on_files '.*\.py' ruff format --quiet --check
 on_files 'tools/.*\.py' mypy --python-executable "$build_prefix/bin/python" --no-error-summary
+on_console tsc
+on_console biome ci --error-on-warnings
 
 scripts/build.sh build build.ninja >/dev/null # so that it knows of new files
 target=x86_64-conda-linux-gnu

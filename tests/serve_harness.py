@@ -21,14 +21,14 @@ class Service:
     def __exit__(self, *_):
         self.running.close()
 
-    def start(self):
+    def start(self, port=0):
         """Again after a stop or a kill, too."""
         if self.running:
             self.running.close()
         self.running = Running(
             "serve",
             *("--warehouse", self.lake.path, *self.lake.flags),
-            *("--listen", "127.0.0.1:0", "--secrets", self.secrets, *self.flags),
+            *("--listen", f"127.0.0.1:{port}", "--secrets", self.secrets, *self.flags),
             env={"SILT_TOKEN": self.token} if self.token else None,
         )
         self.port = served_port(self.running)

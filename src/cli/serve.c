@@ -4,6 +4,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "server/console.h"
 #include "server/gateway/gateway.h"
 #include "server/service/service.h"
 
@@ -27,7 +28,7 @@ static silt_status serve(silt_service *service, silt_http_server *taken, silt_er
     const silt_router routers[] = {
         {silt_gateway_routes, sessions}, {silt_job_routes, service},
         {silt_script_routes, service},   {silt_record_routes, service},
-        {silt_monitor_routes, &monitor},
+        {silt_monitor_routes, &monitor}, {silt_console_routes, NULL},
     };
     SILT_TRY(silt_http_server_start(server, routers, SILT_COUNT(routers), err));
     silt_log(SILT_LOG_INFO, "serving at %s", silt_http_server_url(server));

@@ -54,6 +54,9 @@ def test_every_library_has_its_licence(unpacked):
     assert "GNU LESSER GENERAL PUBLIC LICENSE" in texts["libmariadb"]
     assert "GNU GENERAL PUBLIC LICENSE" in texts["libstdc++"]
     assert "GCC RUNTIME LIBRARY EXCEPTION" in texts["libstdc++"]
+    console = (folder / "console.txt").read_text()
+    for name in ("preact", "@codemirror/view", "@lezer/lr"):
+        assert re.search(rf"== {name} [^=]+ ==\s[^=]+Permission is hereby granted", console)
 
 
 def test_a_missing_licence_stops_the_packaging(tmp_path):

@@ -84,6 +84,7 @@ def main() -> None:
     version = subprocess.check_output([BUILD / "bin" / "silt", "version"], text=True).split()[1]
     shutil.rmtree(STAGE, ignore_errors=True)
     licences.collect(add_code(version), prefix("build").resolve(), DOCS / "third-party")
+    shutil.copy(BUILD / "console" / "licences.txt", DOCS / "third-party" / "console.txt")
     add_development_files(version)
     add_documentation(version)
     add_manifest()

@@ -26,6 +26,9 @@ Silt's packaging strips the libraries and rewrites the search paths in them, as
 `tools/package/binaries.py` in Silt's source does. They are linked dynamically, so any of them,
 those under the LGPL included, can be replaced by a compatible build.
 
+The program embeds its web console, whose libraries have their licences in
+[console.txt](console.txt).
+
 | Package | Version | Licence | Origin | Files |
 |---|---|---|---|---|
 """
