@@ -46,7 +46,7 @@ def test_results_are_bounded(console):
     console.write(
         "CREATE TEMPORARY TABLE s (n INT) WITH ('connector' = 'datagen', 'fields.n.kind' = "
         "'sequence', 'fields.n.start' = '1', 'fields.n.end' = '5200', 'rows-per-second' = "
-        "'1000000');\nSELECT * FROM s;"
+        "'1000000');\nSELECT * FROM s; EXIT; SELECT 0;"
     )
     assert console.run()[0] == ["201"]
     console.sees("Only the newest 5,000 are kept")

@@ -35,14 +35,14 @@ export const KINDS: [Kind, ...Kind[]] = [
     { placeholder: "s3://bucket/path", pattern: "s3a?://.+" },
     { key: "s3.endpoint", label: "Endpoint", hint: "For Amazon S3 the region is enough." },
     { key: "s3.region", label: "Region", placeholder: "us-east-1" },
-    { key: "s3.access-key", label: "Access key", isSecret: true },
+    { key: "s3.access-key", label: "Access key" },
     { key: "s3.secret-key", label: "Secret key", isSecret: true },
   ),
   paimon(
     "on OSS",
     { placeholder: "oss://bucket/path", pattern: "oss://.+" },
     { key: "fs.oss.endpoint", label: "Endpoint", required: true },
-    { key: "fs.oss.accessKeyId", label: "Access key ID", isSecret: true },
+    { key: "fs.oss.accessKeyId", label: "Access key ID" },
     { key: "fs.oss.accessKeySecret", label: "Access key secret", isSecret: true },
   ),
   paimon(

@@ -59,6 +59,11 @@ export function DeployDialog({ draft, onClose }: Props) {
         Its streaming writes become jobs of the service. Its other statements run once, now.
       </p>
       <TextField label="Job name" required value={name} onValue={setName} />
+      {draft.place.mode === "batch" && (
+        <Notice tone="warning" title="The script starts in batch mode">
+          <p>Only a write in streaming mode becomes a job.</p>
+        </Notice>
+      )}
       {isTaken && (
         <Notice tone="warning" title="There is a job of this name">
           <p>This replaces its script. Stop it first if it is running.</p>

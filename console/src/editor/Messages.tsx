@@ -1,5 +1,6 @@
 import { href } from "../app/route";
 import { duration, plural } from "../lib/format";
+import { withoutLeadingComments } from "../lib/sql";
 import { Button } from "../ui/Button";
 import { Icon } from "../ui/Icon";
 import { Empty, Loading, Notice, Problem } from "../ui/States";
@@ -8,7 +9,6 @@ import type { Draft, Outcome } from "./draft";
 import type { Step } from "./runner";
 
 const ICONS = { done: "check", stopped: "stop", failed: "warning" } as const;
-const LEADING_COMMENTS = /^(\s+|--.*|\/\*[\s\S]*?\*\/)*/;
 
 function Verdict({ verdict }: { verdict: NonNullable<Outcome["verdict"]> }) {
   if (!("jobs" in verdict)) {
@@ -39,7 +39,7 @@ function StepLine({ step }: { step: Step }) {
     <li class={step.state}>
       <div class="row">
         {step.state === "running" ? <span class="spinner" /> : <Icon name={ICONS[step.state]} />}
-        <code>{step.text.replace(LEADING_COMMENTS, "").slice(0, 200)}</code>
+        <code>{withoutLeadingComments(step.text).slice(0, 200)}</code>
         {step.jobId && <a href={href("jobs", step.jobId)}>Open the job</a>}
         <span>{step.note ?? (step.state === "done" ? rows : step.state)}</span>
         <span class="muted elapsed">

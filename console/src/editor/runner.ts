@@ -4,7 +4,7 @@ import { asFault, Fault } from "../api/http";
 import { MODE_KEY, service } from "../api/service";
 import type { Place } from "../api/types";
 import { plural } from "../lib/format";
-import { quoteName, quoteText } from "../lib/sql";
+import { quoteName, quoteText, withoutLeadingComments } from "../lib/sql";
 import { Store } from "../lib/store";
 import { Result } from "./result";
 
@@ -21,6 +21,7 @@ export interface Step {
 }
 
 const SHOW_EVERY_MS = 100;
+const EXIT = /^(exit|quit)\s*(;|$)/i;
 const MAY_MOVE = /\b(use|set|reset)\b/i;
 
 async function placeOf(session: Session): Promise<Place> {
@@ -89,7 +90,7 @@ export class Runner extends Store {
       const session = await this.sessionAt(place);
       let offset = 0;
       for (const text of statements) {
-        if (signal.aborted) break;
+        if (signal.aborted || EXIT.test(withoutLeadingComments(text))) break;
         const step: Step = { text, offset, state: "running", warnings: [] };
         await this.execute(session, step, signal);
         if (part && !step.result && MAY_MOVE.test(text)) part.onMove(await placeOf(session));

@@ -9,3 +9,6 @@ export const secretReference = (name: string) => `\${secret_values.${name}}`;
 
 export const withClause = (options: [string, string][]) =>
   `WITH (${options.map(([key, value]) => `${quoteText(key)} = ${quoteText(value)}`).join(", ")})`;
+
+export const withoutLeadingComments = (statement: string) =>
+  statement.replace(/^(\s+|--.*|\/\*[\s\S]*?\*\/)*/, "");
