@@ -74,10 +74,11 @@ def origin(record: Record) -> str:
     if not source:
         raise lacking(record, "the source")
     extra = json.loads((folder / "about.json").read_text()).get("extra", {})
-    if not extra.get("sha") or not extra.get("remote_url"):
-        raise lacking(record, "the recipe")
-    feedstock = extra["remote_url"].removesuffix(".git")
-    return f"[source]({source[1]}), [recipe]({feedstock}/tree/{extra['sha']})"
+    if extra.get("sha") and extra.get("remote_url"):
+        feedstock = f"{extra['remote_url'].removesuffix('.git')}/tree/{extra['sha']}"
+    else:  # old builds do not name their commit
+        feedstock = f"https://github.com/conda-forge/{record['name']}-feedstock"
+    return f"[source]({source[1]}), [recipe]({feedstock})"
 
 
 def collect(files: Iterable[Path], environment: Path, folder: Path) -> None:
