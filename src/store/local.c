@@ -10,10 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "base/map.h"
 #include "base/random.h"
 #include "base/thread.h"
+#include "store/notices.h"
 
 enum { MAX_ANCHORED = 1 << 14 };
 
@@ -149,6 +149,7 @@ static silt_status write_through(local_output *self, const char *bytes, size_t s
         }
         if (put > 0) done += (size_t)put;
     }
+    silt_local_notices_cover(self->fd);
     return SILT_OK;
 }
 
@@ -187,6 +188,7 @@ static silt_status output_finish(silt_output *output, silt_error *err) {
     local_output *self = (local_output *)output;
     SILT_TRY(write_pending(self, err));
     if (fdatasync(self->fd) != 0) return silt_fail_errno(err, errno, "cannot sync %s", self->path);
+    silt_local_notices_cover(self->fd);
     self->keep = true;
     return SILT_OK;
 }
@@ -211,6 +213,7 @@ static silt_status create_file(silt_store *store, const char *path, silt_output 
         fd = open(path, flags, 0666);
     }
     if (fd < 0) return silt_fail_errno(err, errno, "cannot create %s", path);
+    silt_local_notices_cover(fd);
     local_output *self = SILT_NEW(local_output);
     *self = (local_output){
         .output = {output_write, output_finish, output_destroy, 0, output_start_finish},
@@ -344,49 +347,14 @@ static silt_status local_check_writable(silt_store *store, const char *directory
     return SILT_OK;
 }
 
-/* A notice is a shared lock on the directory, whose range of bytes stands for a span of time. */
-typedef struct {
-    silt_notice notice;
-    int fd;
-} local_notice;
-
-#define FILE_CLOCK_LAG_MS 2000 /* file systems round the time of a change down */
-
-static void notice_destroy(silt_notice *notice) {
-    close(((local_notice *)notice)->fd);
-    free(notice);
-}
-
-static int open_directory(const silt_store *store, const char *directory) {
-    SILT_AUTO_FREE char *full = full_path(store, directory);
-    return open(full, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-}
-
 static silt_notice *local_give_notice(silt_store *store, const char *directory) {
-    int fd = open_directory(store, directory);
-    if (fd < 0) return NULL;
-    struct flock span = {.l_type = F_RDLCK, .l_start = silt_wall_ms() - FILE_CLOCK_LAG_MS};
-    /* The notices of a job with very many tables must leave descriptors for its files. */
-    if (fd > sysconf(_SC_OPEN_MAX) / 2 || fcntl(fd, F_OFD_SETLK, &span) != 0) {
-        close(fd);
-        return NULL;
-    }
-    local_notice *self = SILT_NEW(local_notice);
-    *self = (local_notice){{notice_destroy}, fd};
-    return &self->notice;
+    SILT_AUTO_FREE char *full = full_path(store, directory);
+    return silt_local_notice_give(full);
 }
 
 static int64_t local_noticed_since_ms(silt_store *store, const char *directory) {
-    int64_t since_ms = INT64_MAX;
-    int fd = open_directory(store, directory);
-    if (fd < 0) return since_ms;
-    while (since_ms > 0) { /* each answer is any one of the locks that start earlier */
-        struct flock span = {.l_type = F_WRLCK, .l_len = since_ms};
-        if (fcntl(fd, F_OFD_GETLK, &span) != 0 || span.l_type == F_UNLCK) break;
-        since_ms = span.l_start;
-    }
-    close(fd);
-    return since_ms;
+    SILT_AUTO_FREE char *full = full_path(store, directory);
+    return silt_local_noticed_since_ms(full);
 }
 
 static void local_destroy(silt_store *store) {

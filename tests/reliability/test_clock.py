@@ -1,12 +1,14 @@
 """The wall clock of Silt's machine jumps, by an hour or by years, and comes back."""
 
+import signal
 import time
 
 import pytest
 
-from fault_harness import JOBS, Bank, Sync, each_job, seeded
+from fault_harness import JOBS, Bank, Sync, each_job, is_paused, seeded
 from faulty_time import FaultyTime
 from stream_harness import datagen
+from sync_harness import Running
 
 MINUTE, HOUR, DAY, YEAR = 60, 3600, 86400, 365 * 86400
 
@@ -56,6 +58,28 @@ def insert(lake, clock, offset, *values):
 
 def times(lake):
     return [snapshot["timeMillis"] / 1000 - time.time() for snapshot in lake.snapshots("t")]
+
+
+def test_a_file_that_is_written_while_the_clock_is_back_is_no_orphan(lake, clock):
+    lake.sql("CREATE TABLE t (id INT); INSERT INTO t VALUES (0)")
+    clock.set_clock(3 * DAY)
+    clock.pause_at(1, "/bucket-0/")
+    insert = Running(
+        "sql", "--warehouse", lake.path, "-e", "INSERT INTO t VALUES (1)", env=clock.env
+    )
+    try:
+        insert.until(lambda: is_paused(insert), "the data file")
+        clock.set_clock(0)
+        clock.pause_at(1, "/bucket-0")
+        insert.process.send_signal(signal.SIGCONT)
+        insert.until(lambda: is_paused(insert), "the sync of its directory")
+        clock.set_clock(3 * DAY)
+        assert lake.values("CALL sys.remove_orphan_files('t')", env=clock.env)[0] == ("0",)
+        insert.process.send_signal(signal.SIGCONT)
+        insert.wait(0)
+    finally:
+        insert.close()
+    assert lake.values("SELECT * FROM t ORDER BY id") == [(0,), (1,)]
 
 
 def test_the_times_of_snapshots_do_not_follow_a_small_step_back(lake, clock):
