@@ -1,6 +1,9 @@
 """A sync and catalogs from their forms, with names that are neither plain SQL nor plain HTML."""
 
+import re
+
 from console_harness import expect
+from mysql_sql import login
 from sync_harness import quote
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -52,6 +55,19 @@ def test_a_sync_is_checked_created_and_shown_as_text(console, source84):
     console.open(catalog)
     console.submit("Drop", "Drop")
     expect(console.role("link", catalog)).to_have_count(0)
+
+
+def test_a_first_copy_shows_its_progress(console, service, source84):
+    source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")
+    source84.fill("t", 20000, "n")
+    source84.execute("ANALYZE TABLE t")
+    form = {key: str(value) for key, value in login(source84.server).items()}
+    slow = {"scan.snapshot.rows-per-second": "200"}
+    service.api("POST", "syncs", name="slow", database=source84.name, mysql_options=slow, **form)
+    console.open("slow")
+    console.sees("Copying 1 table")
+    progress = re.compile(r"[1-9][\d,]* of about [\d,]+ rows copied")
+    expect(console.page.get_by_text(progress).first).to_be_visible()
 
 
 def test_a_failing_job_shows_why(console, service, tmp_path):

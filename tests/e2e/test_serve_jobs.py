@@ -161,7 +161,7 @@ def test_a_sync_from_a_form_is_checked_shows_its_work_and_survives_kills(service
     assert service.api("POST", "syncs/check", **form)["synced_tables"] == [f"{source.name}.t"]
     assert os.listdir(source.lake.path) == ["_silt"]
 
-    slow = {"mysql_options": {"scan.incremental.snapshot.chunk.size": "500"}}
+    slow = {"mysql_options": {"scan.snapshot.rows-per-second": "20000"}}
     [job] = service.api("POST", "syncs", name="shop", **form, **slow)["jobs"]
     r = random.Random(1)
     with in_background(source, transfer):

@@ -19,7 +19,7 @@ function Figures({ job }: { job: JobDetails }) {
     ["Rows per second", isActive(job) ? rate(job.rows_per_second) : UNKNOWN],
     ["Rows written", count(job.rows)],
     ["Checkpoint interval", exactDuration(job.interval_ms)],
-    ["Minimum pause", job.min_pause_ms ? exactDuration(job.min_pause_ms) : "None"],
+    ["Minimum pause", job.min_pause_ms ? exactDuration(job.min_pause_ms) : "Default"],
     ["Restarts", count(job.restarts)],
   ];
   return (

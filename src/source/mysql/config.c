@@ -223,7 +223,8 @@ static silt_status refuse_option(const char *key, silt_error *err) {
                                         "ssl-ca",
                                         "ssl-cert",
                                         "ssl-key",
-                                        "scan.incremental.snapshot.chunk.size"};
+                                        "scan.incremental.snapshot.chunk.size",
+                                        "scan.snapshot.rows-per-second"};
     silt_suggestion near = {.typed = key};
     for (size_t i = 0; i < SILT_COUNT(known); i++) silt_suggestion_offer(&near, known[i]);
     for (const char *const *name = silt_mysql_startup_keys; *name; name++)
@@ -268,6 +269,8 @@ static silt_status set_option(silt_mysql_config *config, const char *key, const 
         return silt_zone_find(value, &config->mapping.zone, err);
     }
     if (silt_mysql_login_takes(key)) return silt_mysql_login_set(&config->login, key, value, err);
+    if (strcmp(key, "scan.snapshot.rows-per-second") == 0)
+        return parse_option_count(value, INT32_MAX, &config->copy_rate, err);
     if (strcmp(key, "scan.incremental.snapshot.chunk.size") == 0) {
         return parse_option_count(value, INT32_MAX, &config->chunk_rows, err);
     }
