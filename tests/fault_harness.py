@@ -6,6 +6,7 @@ changelog of `entries` and in the rows of `notes`."""
 
 import collections
 import contextlib
+import itertools
 import json
 import os
 import random
@@ -195,8 +196,10 @@ class Job:
         """Each that is new since the last call has all the money. No run may be expiring them."""
         ids = [n for n in self.snapshot_ids() if n > self._last_audited]
         query = f"SELECT {self.totals} FROM {self.source.lake_name(self.money)}"
-        script = "".join(f"{query} /*+ OPTIONS('scan.snapshot-id' = '{n}') */;" for n in ids)
-        found = self.lake.values(script) if ids else []
+        queries = [f"{query} /*+ OPTIONS('scan.snapshot-id' = '{n}') */;" for n in ids]
+        # An argument may have 128 KiB.
+        scripts = ("".join(some) for some in itertools.batched(queries, 500))
+        found = [row for script in scripts for row in self.lake.values(script)]
         for n, (count, total) in zip(ids, found, strict=True):
             may_be_empty = not self.has_had_money or self.bank.rebuilds
             if count or not may_be_empty:

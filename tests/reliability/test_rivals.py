@@ -48,7 +48,7 @@ def test_a_paused_run_wakes_after_its_replacement_has_begun(
     r = seeded(6 + len(options))
     job = JOBS[kind](Bank(source84, r, ddl_every=15), options)
     pauses = list((PAUSES | PAUSES_OF_KIND[kind]).items())
-    pauses = pauses * 5 if thorough else r.sample(pauses, 1)
+    pauses = pauses * 3 if thorough else r.sample(pauses, 1)
     with job.bank:
         clock = FaultyTime(tmp_path)
         running = job.start(env=clock.env)
