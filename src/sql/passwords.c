@@ -70,7 +70,8 @@ static silt_status copy_tokens(copying self, bool *has_fault, silt_error *err) {
 static const char *read_string(const char *quote, silt_buf *out) {
     if (*quote != '\'') return NULL;
     for (const char *c = quote + 1; *c && *c != '\n'; c++) {
-        if (*c == '\'' && *++c != '\'') return c;
+        if (*c == '\'' && c[1] != '\'') return c + 1;
+        c += *c == '\'';
         silt_buf_add_char(out, *c);
     }
     return NULL;

@@ -20,8 +20,8 @@ def validate(service, script, status=200, **body):
 
 def test_validating_follows_a_script_and_changes_nothing(service, source84, lake, tmp_path):
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY, v INT)", "INSERT INTO t VALUES (1, 1)")
-    lake.sql("""CREATE TABLE old (id INT PRIMARY KEY NOT ENFORCED, v INT); INSERT INTO old VALUES (1, 1);
-        CREATE DATABASE d; CREATE TABLE d.gone (id INT)""")
+    lake.sql("""CREATE TABLE old (id INT PRIMARY KEY NOT ENFORCED, v INT);
+        INSERT INTO old VALUES (1, 1); CREATE DATABASE d; CREATE TABLE d.gone (id INT)""")
     before = everything(tmp_path)
     outcome = validate(
         service,
@@ -149,7 +149,8 @@ def test_secrets_are_private_and_no_route_gives_one(service, lake):
 def test_a_catalog_lasts_for_every_session(service, source84, tmp_path):
     script = f"""CREATE CATALOG other WITH ('type' = 'paimon', 'warehouse' = '{tmp_path}/other');
         {mysql_catalog(source84)}
-        CREATE DATABASE IF NOT EXISTS other.copy AS DATABASE my.{source84.name} INCLUDING ALL TABLES"""
+        CREATE DATABASE IF NOT EXISTS other.copy
+            AS DATABASE my.{source84.name} INCLUDING ALL TABLES"""
     source84.execute("CREATE TABLE t (id INT PRIMARY KEY)")
     job = service.deploy("j", script)
     service.kill_and_start()

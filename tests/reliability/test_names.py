@@ -115,7 +115,7 @@ def test_a_name_that_is_a_path_is_refused_or_escaped(nested, tmp_path, name):
                 f"CALL sys.rollback_to(`table` => 'keep', tag => {text})",
                 f"CALL sys.reset_consumer('keep', {text})",
                 f"SELECT * FROM keep /*+ OPTIONS('scan.tag-name' = {text}) */",
-                f"SELECT * FROM keep /*+ OPTIONS('incremental-between' = {literal(f'{name},b')}) */",
+                f"SELECT * FROM keep /*+ OPTIONS('incremental-between' = '{name},b') */",
                 f"SELECT * FROM keep /*+ OPTIONS('branch' = {text}) */",
                 f"INSERT INTO keep /*+ OPTIONS('data-file.prefix' = {text}) */ VALUES (2)",
                 f"CREATE TABLE t (id INT) WITH ('data-file.path-directory' = {text})",

@@ -54,8 +54,11 @@ void append(silt_column *column, const Source *values, size_t count, Convert con
     silt_column_reserve(column, count);
     Target *out = static_cast<Target *>(column->values) + column->length;
     bool overflows = false;
-    for (size_t i = 0; i < count; i++)
-        overflows |= __builtin_add_overflow(convert(values[i]), 0, &out[i]);
+    for (size_t i = 0; i < count; i++) {
+        silt_i128 value = convert(values[i]);
+        out[i] = static_cast<Target>(value);
+        overflows |= out[i] != value;
+    }
     if (overflows) {
         throw std::runtime_error(std::string("a value is out of the range of ") +
                                  silt_type_name(column->type));
