@@ -25,7 +25,7 @@ EXCUSES = [
     # jansson counts references atomically, after a plain read that looks for a constant's mark.
     (COUNTING, COUNTING),
     # DuckDB frees a scan's state once an atomic count of the query's tasks is zero.
-    (r"^pass_free at", r"/duck/scan\.c"),
+    (r"^pass_free at", r"/(duck|table/read)/scan\.c"),
 ]
 
 # These only act for their callers.
@@ -67,8 +67,20 @@ def party(stack):
     return next((place for place in frames if not AGENTS.search(place)), "unknown")
 
 
+def is_last_release(stack):
+    """jansson frees a value once its atomic count is zero, so after every other holder's use."""
+    (agent, offset), (caller, _) = [*FRAME.findall(stack), ("", "")][:2]
+    if "libjansson.so" not in caller:
+        return False
+    program = next((prefix("build") / "bin").glob("*addr2line"))
+    name = subprocess.check_output([program, "--functions", "-e", agent, offset], text=True)
+    return name.split()[0].endswith("free")
+
+
 def is_excused(report):
     stacks = [part for part in report.split("\n\n") if FRAME.search(part)]
+    if stacks and is_last_release(stacks[0]):
+        return True
     parties = [party(stack) for stack in stacks if not BACKGROUND.match(stack)]
     return len(parties) == 2 and any(
         re.search(one, x) and re.search(other, y)
