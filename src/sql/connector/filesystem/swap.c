@@ -17,9 +17,9 @@ static silt_status remove_hidden(silt_store *store, const char *note, const silt
     SILT_LOCAL(silt_map) directories = {0};
     SILT_EACH(path, paths) {
         /* Removing first takes away a link to a directory, and not what it points to. */
-        if (store->is_remote || store->ops->remove(store, *path, err) != SILT_OK) {
-            SILT_TRY(silt_store_remove_tree(store, *path, err));
-        }
+        silt_status status =
+            store->is_remote ? SILT_EEXISTS : store->ops->remove(store, *path, err);
+        SILT_TRY(status == SILT_EEXISTS ? silt_store_remove_tree(store, *path, err) : status);
         SILT_AUTO_FREE char *directory = silt_files_parent(*path);
         silt_map_mark(&directories, directory);
     }
